@@ -1,0 +1,1 @@
+"""What the facts mean: areas, kinds, links, pins, changelogs and audits."""

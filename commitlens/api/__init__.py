@@ -1,0 +1,1 @@
+"""One function per job. `commitlens` re-exports the public ones."""

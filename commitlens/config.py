@@ -1,0 +1,194 @@
+"""Settings, from `.commitlens.toml` or `[tool.commitlens]` in `pyproject.toml`."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, get_args
+
+import webencodings
+
+from commitlens.errors import CommitlensError, ConfigError, InputError
+from commitlens.model import Kind, Role
+
+CONTAINERS = (
+    "src", "source", "lib", "libs", "pkg", "packages", "crates", "modules", "apps", "services",
+    "plugins", "components", "cmd", "internal", "3rdparty", "third_party", "vendor",
+)  # fmt: skip
+PIN_RULES = (
+    "any", "added", "removed", "rewind", "diverged", "unpublished", "off-branch", "unmentioned",
+    "url-changed",
+)  # fmt: skip
+GROUPINGS = ("kind", "area")
+_HINT = "docs/configuration.md lists every setting"
+
+
+class Globs:
+    """Patterns in .gitignore syntax."""
+
+    def __init__(self, patterns: Iterable[str]) -> None:
+        from pathspec import GitIgnoreSpec
+
+        self.patterns = list(patterns)
+        try:
+            self.matches: Callable[[str], bool] = GitIgnoreSpec.from_lines(self.patterns).match_file
+        except ValueError as error:
+            raise InputError(str(error), "globs are written as in .gitignore") from error
+
+
+@dataclass(slots=True)
+class KindRule:
+    """Gives `kind` to a commit whose subject matches and whose paths all match."""
+
+    kind: Kind
+    subject: re.Pattern[str] | None = None
+    paths: Globs | None = None
+
+
+@dataclass(slots=True)
+class Config:
+    mail: list[Path] = field(default_factory=list)
+    project: str | None = None
+    web_url: str | None = None
+    containers: frozenset[str] = frozenset(CONTAINERS)
+    areas: dict[str, Globs] = field(default_factory=dict)
+    roles: dict[Role, Globs] = field(default_factory=dict)
+    languages: dict[str, Globs] = field(default_factory=dict)
+    kinds: list[KindRule] = field(default_factory=list)
+    fail_on: list[str] = field(default_factory=list)
+    allow: list[str] = field(default_factory=list)
+    submodule_repos: dict[str, Path] = field(default_factory=dict)
+    group_by: str = "kind"
+    tags: str = "*"
+    tickets: dict[str, str] = field(default_factory=dict)
+    template: Path | None = None
+
+
+def choose(values: Iterable[str], choices: Iterable[str], what: str) -> list[str]:
+    """Split comma-separated `values`, and refuse any that is not among `choices`."""
+    chosen = [word for value in values for word in value.replace(",", " ").split()]
+    known = list(choices)
+    for word in chosen:
+        if word not in known:
+            raise InputError(f"unknown {what} '{word}'", f"choose from: {', '.join(known)}")
+    return chosen
+
+
+def find_config(folders: Iterable[Path]) -> Config:
+    """The settings of the first folder that has any."""
+    for folder in folders:
+        if (own := folder / ".commitlens.toml").is_file():
+            return load_config(own)
+        # Another tool's mistake in a pyproject.toml that does not name us is not our error.
+        if (shared := folder / "pyproject.toml").is_file() and "tool.commitlens" in _text(shared):
+            return load_config(shared)
+    return Config()
+
+
+def load_config(path: Path) -> Config:
+    import tomllib
+
+    try:
+        data = tomllib.loads(_text(path))
+        if "tool" in data or path.name == "pyproject.toml":
+            data = _Table(data, "").table("tool").table("commitlens").data
+        return _build(_Table(data, ""), path.parent)
+    except tomllib.TOMLDecodeError as error:
+        raise ConfigError(f"{path}: {error}", "the file must be valid TOML") from error
+    except CommitlensError as error:
+        raise ConfigError(f"{path}: {error.message}", error.hint or _HINT) from error
+
+
+def _text(path: Path) -> str:
+    try:
+        return str(webencodings.decode(path.read_bytes(), "utf-8", errors="strict")[0])
+    except OSError as error:
+        raise ConfigError(f"cannot read the settings: {error.strerror}") from error
+    except UnicodeDecodeError as error:
+        raise ConfigError(f"{path.name} is not UTF-8", "save it as UTF-8") from error
+
+
+class _Table:
+    """A TOML table whose values are checked as they are taken."""
+
+    def __init__(self, data: dict[str, Any], prefix: str) -> None:
+        self.data = data
+        self.prefix = prefix
+
+    def only(self, *keys: str) -> "_Table":
+        """Refuse other keys. `fail_on` is as good as `fail-on`."""
+        data = {key.replace("_", "-"): value for key, value in self.data.items()}
+        for key in data.keys() - keys:
+            raise ConfigError(f"unknown setting '{self.prefix}{key}'", f"known: {', '.join(keys)}")
+        return _Table(data, self.prefix)
+
+    def table(self, key: str) -> "_Table":
+        if not isinstance(value := self.data.get(key, {}), dict):
+            raise ConfigError(f"'{self.prefix}{key}' must be a table")
+        return _Table(value, f"{self.prefix}{key}.")
+
+    def string(self, key: str, default: str = "") -> str:
+        if not isinstance(value := self.data.get(key, default), str):
+            raise ConfigError(f"'{self.prefix}{key}' must be a string")
+        return value
+
+    def strings(self, key: str, default: Iterable[str] = ()) -> list[str]:
+        value = self.data.get(key, list(default))
+        items = value if isinstance(value, list) else [value]
+        if not all(isinstance(item, str) for item in items):
+            raise ConfigError(f"'{self.prefix}{key}' must be a string or a list of strings")
+        return items
+
+    def one_of(self, key: str, choices: Iterable[str], default: str = "") -> Any:
+        if (value := self.string(key, default)) not in choices:
+            raise ConfigError(f"'{self.prefix}{key}' must be one of: {', '.join(choices)}")
+        return value
+
+    def globs(self) -> dict[Any, Globs]:
+        return {name: Globs(self.strings(name)) for name in self.data}
+
+
+def _build(table: _Table, folder: Path) -> Config:
+    top = table.only(
+        "mail", "project", "web-url", "containers", "areas", "roles", "languages", "kinds",
+        "submodules", "changelog",
+    )  # fmt: skip
+    pins = top.table("submodules").only("fail-on", "allow", "repos")
+    notes = top.table("changelog").only("group-by", "tags", "tickets", "template")
+    repos, tickets = pins.table("repos"), notes.table("tickets")
+    rules = top.data.get("kinds", [])
+    if not (isinstance(rules, list) and all(isinstance(rule, dict) for rule in rules)):
+        raise ConfigError("'kinds' must be a list of tables, each written [[kinds]]")
+
+    def located(name: str) -> Path:
+        return folder / Path(name).expanduser()
+
+    return Config(
+        mail=[located(name) for name in top.strings("mail")],
+        project=top.string("project") or None,
+        web_url=top.string("web-url") or None,
+        containers=frozenset(top.strings("containers", CONTAINERS)),
+        areas=top.table("areas").globs(),
+        roles=top.table("roles").only(*get_args(Role)).globs(),
+        languages=top.table("languages").globs(),
+        kinds=[_kind_rule(_Table(rule, "kinds.")) for rule in rules],
+        fail_on=choose(pins.strings("fail-on"), PIN_RULES, "rule"),
+        allow=pins.strings("allow"),
+        submodule_repos={path: located(repos.string(path)) for path in repos.data},
+        group_by=notes.one_of("group-by", GROUPINGS, "kind"),
+        tags=notes.string("tags", "*"),
+        tickets={key: tickets.string(key) for key in tickets.data},
+        template=located(name) if (name := notes.string("template")) else None,
+    )
+
+
+def _kind_rule(table: _Table) -> KindRule:
+    rule = table.only("kind", "subject", "paths")
+    subject, paths = rule.string("subject"), rule.strings("paths")
+    if not (subject or paths):
+        raise ConfigError("a rule in 'kinds' needs 'subject' or 'paths'")
+    try:
+        pattern = re.compile(subject, re.IGNORECASE) if subject else None
+    except re.error as error:
+        raise ConfigError(f"'kinds.subject' is no regular expression: {error}") from error
+    return KindRule(rule.one_of("kind", get_args(Kind)), pattern, Globs(paths) if paths else None)

@@ -1,0 +1,1 @@
+"""Text to file changes: locate, repair, parse, compare."""

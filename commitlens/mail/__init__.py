@@ -1,0 +1,1 @@
+"""Bytes to messages: files, mbox, Maildir, pasted pages and the archive client."""

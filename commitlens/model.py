@@ -1,0 +1,342 @@
+"""The records that mail and git are both read into.
+
+`None` always means "unknown", never zero or empty. Field names are also the JSON names.
+"""
+
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Literal
+
+Status = Literal["added", "modified", "deleted", "renamed", "copied", "typechanged"]
+Role = Literal[
+    "source", "test", "docs", "example", "build", "ci", "dependency", "generated", "config", "other"
+]
+Kind = Literal[
+    "feature", "fix", "performance", "refactor", "docs", "test", "build", "ci", "dependency",
+    "revert", "other",
+]  # fmt: skip
+DiffState = Literal["intact", "stripped", "truncated", "absent"]
+LinkStatus = Literal[
+    "verified", "present", "differs", "rewritten", "missing", "mail-only", "git-only"
+]
+PinChange = Literal["added", "removed", "forward", "rewind", "diverged", "unchanged", "unknown"]
+Verb = Literal["new", "add", "omit", "discard"]
+PushAction = Literal["created", "updated", "deleted"]
+EventAction = Literal[
+    "opened", "closed", "merged", "commented", "reviewed", "approved", "edited", "removed",
+    "force_pushed", "reopened",
+]  # fmt: skip
+Target = Literal["issue", "pull_request"]
+
+GITLINK = "160000"
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+# Field metadata for `commitlens.serialize`: never in JSON, and in JSON only when set.
+INTERNAL = {"json": "never"}
+OPTIONAL = {"json": "if set"}
+
+
+def same_id(one: str, other: str) -> bool:
+    """Whether two object ids, either of them abbreviated, can name the same object."""
+    return one.startswith(other) or other.startswith(one)
+
+
+@dataclass(slots=True)
+class Person:
+    name: str | None = None
+    email: str | None = None
+
+
+@dataclass(slots=True)
+class Problem:
+    """Something wrong: a stable `code` for programs and a `message` for people."""
+
+    code: str
+    message: str
+
+
+@dataclass(slots=True)
+class Line:
+    """One line of a hunk. `marker` is " ", "+" or "-": one of them per parent in a merge."""
+
+    marker: str
+    text: str
+    old: int | None = None
+    new: int | None = None
+
+
+@dataclass(slots=True)
+class Hunk:
+    header: str
+    lines: list[Line]
+    whitespace_only: bool = False
+
+
+@dataclass(slots=True)
+class FileChange:
+    path: str
+    old_path: str | None = None
+    status: Status | None = None
+    added: int | None = None
+    deleted: int | None = None
+    binary: bool | None = None
+    area: str | None = None
+    role: Role | None = None
+    language: str | None = None
+    old_mode: str | None = None
+    new_mode: str | None = None
+    old_blob: str | None = None
+    new_blob: str | None = None
+    hunks: list[Hunk] | None = field(default=None, metadata=OPTIONAL)
+    #: The condition of this file's part of the diff.
+    diff: DiffState = field(default="absent", metadata=INTERNAL)
+    #: The hunks as well-formed text, repaired if need be, or a "GIT binary patch".
+    patch: str = field(default="", metadata=INTERNAL, repr=False)
+    #: The hunks as they arrived, where that is not `patch`.
+    received: str | None = field(default=None, metadata=INTERNAL, repr=False)
+    #: False where a repair left open which lines changed, or at which line numbers.
+    located: bool = field(default=True, metadata=INTERNAL)
+
+    @property
+    def is_gitlink(self) -> bool:
+        return GITLINK in (self.old_mode, self.new_mode)
+
+    @property
+    def is_combined(self) -> bool:
+        """Whether `patch` is a merge's diff against all its parents at once."""
+        return self.patch.startswith("@@@")
+
+
+@dataclass(slots=True)
+class Summary:
+    """A commit in one line."""
+
+    id: str
+    subject: str
+
+
+@dataclass(slots=True)
+class Pin:
+    """A change to the commit, path or .gitmodules entry of a submodule."""
+
+    path: str
+    old_path: str | None = None
+    name: str | None = None
+    url: str | None = None
+    old: str | None = None
+    new: str | None = None
+    change: PinChange = "unknown"
+    ahead: int | None = None
+    behind: int | None = None
+    old_tag: str | None = None
+    new_tag: str | None = None
+    problems: list[Problem] = field(default_factory=list)
+    #: Problems that `--allow` or a commit trailer permitted.
+    allowed: list[Problem] = field(default_factory=list)
+    #: The command that puts the pin back, given with a problem.
+    restore: str | None = None
+    #: Why `change` is "unknown", or a distance is missing, and what would tell.
+    reason: str | None = None
+    branch: str | None = None
+    #: What .gitmodules said before; the same as `url` and `branch` unless they changed.
+    old_url: str | None = None
+    old_branch: str | None = None
+    compare_url: str | None = None
+    gained: list[Summary] | None = field(default=None, metadata=OPTIONAL)
+    lost: list[Summary] | None = field(default=None, metadata=OPTIONAL)
+    nested: "list[Pin] | None" = field(default=None, metadata=OPTIONAL)
+    #: The commit that made the change, where changes are listed commit by commit.
+    commit: str | None = field(default=None, metadata=OPTIONAL)
+    subject: str | None = field(default=None, metadata=OPTIONAL)
+    date: datetime | None = field(default=None, metadata=OPTIONAL)
+
+
+@dataclass(slots=True)
+class Push:
+    """One arrival of a commit on a ref."""
+
+    pusher: str | None
+    repo: str | None
+    ref: str | None
+    date: datetime | None
+
+
+@dataclass(slots=True)
+class Symbols:
+    """Identifiers on just one side of a change, most telling first."""
+
+    added: list[str]
+    removed: list[str]
+
+
+@dataclass(slots=True)
+class Link:
+    """How an announced commit relates to the clone."""
+
+    status: LinkStatus
+    commit: str | None = None
+    reachable: bool | None = None
+    first_tag: str | None = None
+    mismatches: list[Problem] = field(default_factory=list)
+    #: For "rewritten": what the two commits have in common.
+    matched: list[str] = field(default_factory=list)
+    #: Why a commit is absent or unreachable, where the mail or the clone tells.
+    explanation: str | None = None
+    #: Branches that hold `commit`.
+    branches: list[str] | None = field(default=None, metadata=OPTIONAL)
+    #: Branches that hold the same change under another id, each with that id.
+    copies: dict[str, str] | None = field(default=None, metadata=OPTIONAL)
+
+
+@dataclass(slots=True)
+class Discussion:
+    """A pull request as the mail tells it, in brief."""
+
+    title: str | None
+    state: str | None
+    comments: int
+    reviews: int
+    people: list[str]
+
+
+@dataclass(slots=True)
+class Commit:
+    #: None only for a patch or a bare diff that names no commit.
+    id: str | None
+    subject: str | None = None
+    message: str | None = None
+    author: Person = field(default_factory=Person)
+    author_date: datetime | None = None
+    committer: Person | None = None
+    commit_date: datetime | None = None
+    parents: list[str] | None = None
+    pull_request: int | None = None
+    kind: Kind = "other"
+    kind_reason: str | None = None
+    files: list[FileChange] | None = None
+    areas: list[str] = field(default_factory=list)
+    submodules: list[Pin] = field(default_factory=list)
+    pushes: list[Push] = field(default_factory=list)
+    diff: DiffState = "absent"
+    url: str | None = None
+    pull_request_url: str | None = None
+    symbols: Symbols | None = field(default=None, metadata=OPTIONAL)
+    link: Link | None = field(default=None, metadata=OPTIONAL)
+    discussion: Discussion | None = field(default=None, metadata=OPTIONAL)
+    #: Names of the fields of which only the beginning arrived.
+    cut: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    #: The author as the clone's .mailmap spells them.
+    mapped_author: Person | None = field(default=None, metadata=INTERNAL)
+
+    @property
+    def is_merge(self) -> bool:
+        return len(self.parents or ()) > 1
+
+
+@dataclass(slots=True)
+class Revision:
+    """A row of a push's summary."""
+
+    verb: Verb
+    id: str
+    subject: str | None = None
+    #: Whether `subject` may be only the beginning.
+    cut: bool = False
+
+
+@dataclass(slots=True)
+class BotCommand:
+    """`@some-bot add [Numpy]` is bot "some-bot", command "add", arguments ["Numpy"]."""
+
+    bot: str | None
+    command: str
+    arguments: list[str]
+
+
+@dataclass(slots=True)
+class ReviewComment:
+    path: str | None
+    hunk: str | None
+    body: str | None
+
+
+@dataclass(slots=True)
+class Notice:
+    """What one message says. Always one of the three classes below."""
+
+    type: Literal["push", "event", "other"]
+    emitter: str | None = None
+    message_id: str | None = None
+    date: datetime | None = None
+    #: YYYY-MM-DD, where a page gives the day but no time.
+    day: str | None = field(default=None, metadata=OPTIONAL)
+    repo: str | None = None
+    repo_url: str | None = None
+    subject: str | None = None
+    #: The file that held the message, and its place there.
+    source: str | None = None
+    #: Names of the fields of which only the beginning arrived.
+    cut: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    #: Whether the text came from a web page, without the mail's headers.
+    pasted: bool = field(default=False, metadata=INTERNAL)
+    in_reply_to: str | None = field(default=None, metadata=INTERNAL)
+
+    @property
+    def when(self) -> datetime:
+        """A time to sort by; undated notices come first."""
+        if self.day and not self.date:
+            return datetime.fromisoformat(self.day).replace(tzinfo=UTC)
+        return self.date or EPOCH
+
+
+@dataclass(slots=True)
+class PushNotice(Notice):
+    """A mail about a ref or a commit, a patch, or a bare diff."""
+
+    type: Literal["push"] = "push"
+    pusher: str | None = None
+    ref: str | None = None
+    #: The ref before and after; None also where it did not exist, which `action` tells.
+    old: str | None = None
+    new: str | None = None
+    forced: bool | None = None
+    action: PushAction | None = None
+    #: The object behind an annotated tag; `new` is then the tag object itself.
+    tagged: str | None = None
+    revisions: list[Revision] = field(default_factory=list)
+    commits: list[Commit] = field(default_factory=list)
+    #: Files of the whole push, from mailers that do not list them commit by commit.
+    files: list[FileChange] | None = field(default=None, metadata=OPTIONAL)
+
+
+@dataclass(slots=True)
+class EventNotice(Notice):
+    """Something that happened on an issue or a pull request."""
+
+    type: Literal["event"] = "event"
+    actor: str | None = None
+    action: EventAction = "commented"
+    target: Target | None = None
+    number: int | None = None
+    title: str | None = None
+    url: str | None = None
+    body: str | None = None
+    path: str | None = None
+    hunk: str | None = None
+    bot_commands: list[BotCommand] = field(default_factory=list)
+    #: Every comment of a review mail; `path`, `hunk` and `body` repeat the first.
+    comments: list[ReviewComment] | None = field(default=None, metadata=OPTIONAL)
+    #: For "force_pushed": the branch's tips, and how many pushes the entry stands for.
+    old: str | None = field(default=None, metadata=OPTIONAL)
+    new: str | None = field(default=None, metadata=OPTIONAL)
+    times: int | None = field(default=None, metadata=OPTIONAL)
+
+
+@dataclass(slots=True)
+class OtherNotice(Notice):
+    """A mail that announces no push and no event."""
+
+    type: Literal["other"] = "other"
+    reason: str = ""

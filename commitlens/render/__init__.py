@@ -1,0 +1,1 @@
+"""Results to text, Markdown, JSON, CSV, workflow commands and HTML."""
