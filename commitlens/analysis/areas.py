@@ -49,10 +49,10 @@ _ROLES: list[tuple[Role, re.Pattern[str]]] = [
 ]  # fmt: skip
 # Java and C# name a test by a capital, which the lower-cased path no longer shows.
 _TEST_CLASS = re.compile(r"[a-z0-9](?:Tests?|Suite|IT)\.(?:java|kt|scala|cs|php|swift)$")
-_NOT_CODE = {"CSV", "Diff", "JSON", "Text only", "XML"}
+_NOT_CODE = {"CSV", "Diff", "JSON", "XML"}
 
-# Extensions that `identify` does not know, or gives several languages.
-_LANGUAGES = {"h": "C/C++", "cuh": "CUDA", "txt": "Text only", "ipynb": "Jupyter", "bat": "Batch"}
+# Extensions that `identify` lacks or gives several languages, or that Pygments names oddly.
+_LANGUAGES = {"h": "C/C++", "cuh": "CUDA", "ipynb": "Jupyter", "bat": "Batch", "r": "R"}
 _LEXER_NAMES = {"C/C++": "c++", "Jupyter": "json"}
 
 

@@ -1,0 +1,100 @@
+"""The lines of a file's diff before its first hunk: paths, status, modes and blob ids."""
+
+import re
+
+from commitlens.diff.paths import header_path, marker_path, quote, unquote
+from commitlens.model import FileChange
+
+_KEYWORD = re.compile(
+    r"(diff --(?:git|cc|combined)|index|---|\+\+\+|(?:old|new|new file|deleted file) mode|mode"
+    r"|(?:rename|copy) (?:from|to)|(?:dis)?similarity index|Binary files|GIT binary patch)(?: |$)"
+)
+_INDEX = re.compile(r"([0-9a-f]{4,64})[0-9a-f,]*?\.\.([0-9a-f]{4,64})(?: +([0-7]{6}))?")
+_MAX_WRAPS = 6
+
+
+def read_header(text: str) -> tuple[FileChange | None, bool]:
+    """The file that `text` introduces, if it is a header at all, and whether hunks must follow."""
+    fields = _fields(text)
+    combined = fields.get("diff --cc") or fields.get("diff --combined")
+    old_path = fields.get("rename from") or fields.get("copy from")
+    path = unquote(fields.get("rename to") or fields.get("copy to") or combined or "")
+    path = path or header_path(fields.get("diff --git", "")) or _marked_path(fields)
+    if not path or len(fields) < 2:
+        return None, False
+
+    file = FileChange(path, status="modified", diff="intact")
+    file.binary = "Binary files" in fields or "GIT binary patch" in fields
+    mode = None
+    if index := _INDEX.match(fields.get("index", "")):
+        file.old_blob, file.new_blob = (b if b.strip("0") else None for b in index.group(1, 2))
+        mode = index[3]
+    file.old_mode = fields.get("old mode") or fields.get("deleted file mode") or mode
+    file.new_mode = fields.get("new mode") or fields.get("new file mode") or mode
+    if old_path:
+        file.old_path = unquote(old_path)
+        file.status = "renamed" if "rename from" in fields else "copied"
+    elif "new file mode" in fields or not marker_path(fields.get("---", "?")):
+        file.status = "added"
+    elif "deleted file mode" in fields or not marker_path(fields.get("+++", "?")):
+        file.status = "deleted"
+    edited = index is not None and file.status not in ("added", "deleted")
+    return file, not file.binary and ("---" in fields or edited)
+
+
+def _fields(text: str) -> dict[str, str]:
+    """Each header line's value by its keyword, with wrapped lines put together again."""
+    fields: dict[str, str] = {}
+    last = ""
+    loose: list[str] = []
+    for line in text.split("\n"):
+        match = _KEYWORD.match(line)
+        if match and match[1] not in fields:
+            if loose and last:
+                fields[last] = " ".join([fields[last], *loose]).strip()
+            last, loose = match[1], []
+            fields[last] = line[match.end() :].rstrip(" \r")
+            if last == "GIT binary patch":
+                break
+        elif not line.strip() or line.startswith("--") or len(loose) > _MAX_WRAPS:
+            break
+        else:
+            loose.append(line.strip())
+    if loose and last and not fields[last]:
+        fields[last] = " ".join(loose)
+    return fields
+
+
+def _marked_path(fields: dict[str, str]) -> str | None:
+    old, new = marker_path(fields.get("---", "")), marker_path(fields.get("+++", ""))
+    if old and new and old != new and old.partition("/")[2] == new.partition("/")[2] != "":
+        return new.partition("/")[2]
+    if new:
+        return new.removeprefix("b/") if new != old else new
+    return old.removeprefix("a/") if old else None
+
+
+def write_header(file: FileChange) -> str:
+    """The header that git would write for `file`, up to its first hunk."""
+    old, new = quote(f"a/{file.old_path or file.path}"), quote(f"b/{file.path}")
+    lines = [f"diff --git {old} {new}"]
+    mode = ""
+    if file.status == "added":
+        lines.append(f"new file mode {file.new_mode or 100644}")
+    elif file.status == "deleted":
+        lines.append(f"deleted file mode {file.old_mode or 100644}")
+    elif file.old_mode != file.new_mode:
+        lines += [f"old mode {file.old_mode}", f"new mode {file.new_mode}"]
+    elif file.new_mode:
+        mode = f" {file.new_mode}"
+    if file.old_path:
+        verb = "copy" if file.status == "copied" else "rename"
+        lines += [f"{verb} from {quote(file.old_path)}", f"{verb} to {quote(file.path)}"]
+    if known := file.old_blob or file.new_blob:
+        absent = "0" * len(known)
+        lines.append(f"index {file.old_blob or absent}..{file.new_blob or absent}{mode}")
+    if file.patch and not file.binary:
+        tab = "\t" if " " in old + new else ""
+        lines.append("--- /dev/null" if file.status == "added" else f"--- {old}{tab}")
+        lines.append("+++ /dev/null" if file.status == "deleted" else f"+++ {new}{tab}")
+    return "\n".join(lines) + "\n"

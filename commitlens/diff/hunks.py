@@ -1,0 +1,71 @@
+"""A file's well-formed patch as hunks of numbered lines."""
+
+from unidiff import PatchSet, UnidiffParseError
+
+from commitlens.diff.rawhunk import split_hunks
+from commitlens.model import FileChange, Hunk, Line
+
+
+def read_hunks(file: FileChange) -> list[Hunk]:
+    """Hunks for display. A line number that a repair could not settle is None."""
+    if file.binary:
+        return []
+    if file.is_combined:
+        return _combined(file.patch)
+    try:
+        # Paths come from git's header lines: unidiff misreads quoted and spaced ones.
+        parsed = PatchSet(f"--- a\n+++ b\n{file.patch}")[0] if file.patch else None
+    except UnidiffParseError:
+        parsed = None
+    if not parsed:
+        return _as_received(file.received or file.patch)
+    headers = [line for line in file.patch.split("\n") if line.startswith("@@")]
+    hunks = []
+    for header, hunk in zip(headers, parsed, strict=False):
+        lines = []
+        for line in hunk:
+            if line.line_type in ("+", "-", " "):
+                # A repair knows how many blank lines went, but not between which context lines.
+                known = file.received is None or (file.located and not line.is_context)
+                numbers = (line.source_line_no, line.target_line_no) if known else (None, None)
+                lines.append(Line(line.line_type, line.value.removesuffix("\n"), *numbers))
+        hunks.append(Hunk(header, lines, _whitespace_only(lines)))
+    return hunks
+
+
+def changed_lines(file: FileChange, marker: str) -> list[str]:
+    """The text of the lines that `file` adds ("+") or removes ("-")."""
+    if file.binary:
+        return []
+    text = file.patch or file.received or ""
+    width = len(text) - len(text.lstrip("@")) - 1 if file.is_combined else 1
+    return [line[width:] for line in text.split("\n") if line.startswith(marker)]
+
+
+def _whitespace_only(lines: list[Line]) -> bool:
+    old = "".join(line.text for line in lines if line.marker != "+")
+    new = "".join(line.text for line in lines if line.marker != "-")
+    return "".join(old.split()) == "".join(new.split())
+
+
+def _as_received(text: str) -> list[Hunk]:
+    """Hunks that do not add up, such as one cut midway: the lines, without numbers."""
+    return [
+        Hunk(raw.header, [Line(s[0], s[1:]) if s[:1] in ("+", "-", " ") else Line(" ", s)
+                          for s in raw.lines])
+        for raw in split_hunks(text)
+    ]  # fmt: skip
+
+
+def _combined(patch: str) -> list[Hunk]:
+    """unidiff does not read `diff --cc`, whose lines have one marker per parent."""
+    width = len(patch) - len(patch.lstrip("@")) - 1
+    hunks = []
+    for line in patch.removesuffix("\n").split("\n"):
+        if line.startswith("@@@"):
+            hunks.append(Hunk(line, []))
+        elif line[:width].strip("+- "):
+            hunks[-1].lines.append(Line(" " * width, line))
+        else:
+            hunks[-1].lines.append(Line(line[:width], line[width:]))
+    return hunks

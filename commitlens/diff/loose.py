@@ -1,0 +1,57 @@
+"""Compare text from a mail with text from git, allowing for what mailers and archives do to it."""
+
+import re
+
+CUT_MARK = " [...]"
+# zh...@intel.com, [email protected] and a line cut by the mailer each stand for unknown text.
+_GAP = re.compile(r"\.\.\.(?=at)|\[emailprotected\]|\[\.\.\.\]")
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]")
+_CUT_LINE = re.compile(r" \[\.\.\.\]\n")
+_SHORTEST_CUT = 70
+
+
+def squash(text: str) -> str:
+    """`text` without whitespace, and with `@` spelt as Pipermail spells it."""
+    return "".join(text.split()).replace("@", "at")
+
+
+def is_obscured(text: str) -> bool:
+    """Whether an archive shortened an address in `text`."""
+    return "...@" in text and re.search(r"\w\.\.\.@\w", text) is not None
+
+
+def is_cut(patch: str) -> bool:
+    """Whether the mailer cut a long line of `patch`. A short one ends in [...] by itself."""
+    return any(
+        match.start() - patch.rfind("\n", 0, match.start()) > _SHORTEST_CUT
+        for match in _CUT_LINE.finditer(patch)
+    )
+
+
+def has_gap(squashed: str) -> bool:
+    return _GAP.search(squashed) is not None
+
+
+def matches(mailed: str, true: str, *, cut: bool = False) -> bool:
+    """Whether squashed text from a mail can be `true`, or with `cut` its beginning."""
+    if mailed == true:
+        return True
+    if not true.isascii() and ("?" in mailed or "\ufffd" in mailed):
+        # A list without the charset turns each character into "?"; bad bytes become U+FFFD.
+        mailed, true = _NOT_ASCII.sub("?", mailed), _NOT_ASCII.sub("?", true)
+    first, *pieces = _GAP.split(mailed)
+    if not true.startswith(first):
+        return False
+    position = len(first)
+    if not pieces:
+        return cut or position == len(true)
+    for piece in pieces if cut else pieces[:-1]:
+        if (found := true.find(piece, position)) < 0:
+            return False
+        position = found + len(piece)
+    return cut or true.endswith(pieces[-1], position)
+
+
+def agrees(mailed: str, true: str, *, cut: bool = False) -> bool:
+    """`matches`, for text that is not squashed yet."""
+    return mailed == true or matches(squash(mailed), squash(true), cut=cut)

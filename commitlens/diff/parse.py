@@ -1,0 +1,214 @@
+"""A diff, with the diffstat before it if there is one, to file changes."""
+
+import re
+from dataclasses import dataclass, field
+
+from commitlens.diff.count import count_hunks
+from commitlens.diff.header import read_header
+from commitlens.diff.loose import is_cut, is_obscured
+from commitlens.diff.paths import same_path
+from commitlens.diff.rawhunk import split_hunks
+from commitlens.diff.repair import repair
+from commitlens.diff.stat import Diffstat, StatRow
+from commitlens.model import GITLINK, DiffState, FileChange
+
+GIT_SECTION = re.compile(r"\ndiff --(?:git|cc|combined)[ \n]")
+PLAIN_SECTION = re.compile(r"\n--- [^\n]++\n\+\+\+ [^\n]++\n@@ -\d")
+_BINARY_PATCH = re.compile(r"\nGIT binary patch\n(?:(?:literal|delta) \d+\n(?:\S++\n)*+\n?){1,2}")
+_COMBINED_BODY = re.compile(r"(?:(?!-- ?\n|-{70}\n)[-+ @\\][^\n]*+\n|\n(?=[-+ @]))*+")
+_GITLINK_LINE = re.compile(r"^([-+])Subproject commit\s+([0-9a-f]{40,64})", re.MULTILINE)
+_UNINDENTED = re.compile(r"\n[^-+ @\\\n]")
+_LISTED = 3
+
+
+@dataclass(slots=True)
+class Diff:
+    #: None where there is neither a diff nor a diffstat.
+    files: list[FileChange] | None
+    state: DiffState
+    warnings: list[str] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class _Section:
+    file: FileChange
+    needs_hunks: bool
+    #: The text from the first hunk on, and that of later sections that proved to be its content.
+    parts: list[str]
+    row: StatRow | None = None
+
+
+def parse_diff(
+    text: str, stat: Diffstat | None = None, *, stripped: bool = False, truncated: bool = False
+) -> Diff:
+    """Read every file of the diff in `text`.
+
+    `stripped` and `truncated` pass on what the text around the diff has shown; damage is also
+    recognised without them.
+    """
+    text = f"\n{text}" if text.endswith("\n") else f"\n{text}\n"
+    sections = _sections(text, stat)
+    diff = Diff([], "absent")
+    files = []
+    for section in sections:
+        _read_body(section, diff, stripped, cut=truncated and section is sections[-1])
+        if files and _is_typechange(files[-1], section.file):
+            _merge_typechange(files[-1], section.file)
+        else:
+            files.append(section.file)
+    states = {file.diff for file in files}
+    if stat:
+        listed = {id(section.row) for section in sections}
+        files += [row.as_file() for row in stat.rows if id(row) not in listed]
+        truncated |= (
+            bool(states) and not sections[0].file.is_combined and files[-1].diff == "absent"
+        )
+        _check_totals(files, stat, diff)
+
+    if truncated or "truncated" in states:
+        diff.state = "truncated"
+    elif states:
+        diff.state = "stripped" if stripped or "stripped" in states else "intact"
+    diff.files = files if files or stat else None
+    _warn(diff, "line counts cannot be settled", [f for f in files if _uncounted(f)])
+    _warn(diff, "lines are cut or missing", [f for f in files if f.diff == "truncated"])
+    _warn(diff, "which lines changed is a best reading", [f for f in files if not f.located])
+    return diff
+
+
+def _sections(text: str, stat: Diffstat | None) -> list[_Section]:
+    starts = [m.start() for m in GIT_SECTION.finditer(text)]
+    starts = starts or [m.start() for m in PLAIN_SECTION.finditer(text)]
+    sections: list[_Section] = []
+    rows = stat.rows if stat else []
+    by_path = {row.path: index for index, row in enumerate(rows)}
+    upcoming = 0
+    for start, end in zip(starts, [*starts[1:], len(text) - 1], strict=False):
+        hunks = text.find("\n@@", start, end)
+        file, needs_hunks = read_header(text[start + 1 : end if hunks < 0 else hunks])
+        row = None
+        if file and sections and _is_typechange(sections[-1].file, file):
+            row = sections[-1].row
+        elif file and rows:
+            in_order = upcoming < len(rows) and same_path(rows[upcoming].path, file.path)
+            if (index := upcoming if in_order else by_path.get(file.path)) is not None:
+                row, upcoming = rows[index], index + 1
+        # Unindented, the context of a changed .patch file looks like a header; the diffstat tells.
+        if file and (row or not (stat and stat.indent == 0 and len(starts) > len(rows))):
+            if file.binary and (literal := _BINARY_PATCH.search(text, start, end + 1)):
+                file.patch = literal[0].strip("\n") + "\n\n"
+            body = text[hunks + 1 : end + 1] if hunks >= 0 else ""
+            sections.append(_Section(file, needs_hunks, [body], row))
+        elif sections and sections[-1].parts[0]:
+            sections[-1].parts.append(text[start + 1 : end + 1])
+    return sections
+
+
+def _read_body(section: _Section, diff: Diff, stripped: bool, cut: bool) -> None:
+    file, row, body = section.file, section.row, "".join(section.parts)
+    if file.binary:
+        return
+    if body.startswith("@@@"):
+        kept = _COMBINED_BODY.match(body)
+        file.patch = body if stripped or not kept else kept[0]
+        file.added, file.deleted = (row and row.counts()) or (None, None)
+    elif not body and not section.needs_hunks and not (row and row.total):
+        file.added = file.deleted = 0
+    elif not (
+        _count(file, body, row, diff, stripped, cut) or _repair(file, body, row, stripped, cut)
+    ):
+        file.diff, file.received = "truncated", body
+        file.added, file.deleted = (row and row.counts()) or (None, None)
+
+    if file.diff == "intact" and (stripped or is_obscured(file.patch)):
+        file.diff = "stripped"
+    if is_cut(file.patch):
+        file.diff = "truncated"
+    if file.is_gitlink or (not file.new_mode and "Subproject commit" in body[:200]):
+        _read_gitlink(file, body)
+
+
+def _count(
+    file: FileChange, body: str, row: StatRow | None, diff: Diff, stripped: bool, cut: bool
+) -> bool:
+    if not (counted := count_hunks(body)):
+        return False
+    whole_file = file.status in ("added", "deleted")  # half of a type change, perhaps
+    if cut and not whole_file and not (row and row.total == counted.added + counted.deleted):
+        return False
+    if row and row.total not in (None, counted.added + counted.deleted) and not whole_file:
+        if stripped or (row.total or 0) > counted.added + counted.deleted:
+            return False
+        diff.warnings.append(f"{file.path}: the diff has more changes than the diffstat")
+    rest = body[counted.end :]
+    if rest[:1].strip() and not rest.startswith(("--", "Index: ", "diff ")):
+        return False  # the tail of a wrapped last line
+    file.added, file.deleted, file.patch = counted.added, counted.deleted, body[: counted.end]
+    if "\n\n" in file.patch:
+        file.patch = file.patch.replace("\n\n", "\n \n").replace("\n\n", "\n \n")
+        file.diff = "stripped"
+    return True
+
+
+def _repair(file: FileChange, body: str, row: StatRow | None, stripped: bool, cut: bool) -> bool:
+    total = row.total if row else None
+    if file.status in ("added", "deleted"):
+        total = None  # the header says it all, and the row may cover both halves of a type change
+    elif cut and total is None:
+        return False
+    hunks = split_hunks(body.rstrip("\n"))
+    unindented = stripped or ("\n " not in body and _UNINDENTED.search(body) is not None)
+    if not (fixed := repair(hunks, total, unindented)):
+        return False
+    file.diff, file.patch, file.received = "stripped", fixed.patch, body
+    file.located = fixed.located
+    if fixed.settled:
+        file.added, file.deleted = fixed.added, fixed.deleted
+    return True
+
+
+def _read_gitlink(file: FileChange, body: str) -> None:
+    """The `index` line abbreviates a pin; the hunk has it in full."""
+    for sign, commit in _GITLINK_LINE.findall(body):
+        if sign == "-" and file.status != "added":
+            file.old_blob, file.old_mode = commit, GITLINK
+        elif sign == "+" and file.status != "deleted":
+            file.new_blob, file.new_mode = commit, GITLINK
+
+
+def _is_typechange(first: FileChange, second: FileChange) -> bool:
+    return (first.status, second.status) == ("deleted", "added") and first.path == second.path
+
+
+def _merge_typechange(file: FileChange, second: FileChange) -> None:
+    """Git writes a file that became a link, or the reverse, as a deletion and an addition."""
+    file.status, file.new_mode, file.new_blob = "typechanged", second.new_mode, second.new_blob
+    file.binary = file.binary or second.binary
+    file.added, file.deleted = (None, None) if file.binary else (second.added, file.deleted)
+    file.patch += second.patch
+    if second.diff != "intact":
+        file.diff = second.diff
+
+
+def _check_totals(files: list[FileChange], stat: Diffstat, diff: Diff) -> None:
+    stat.settle(files)
+    if any(map(_uncounted, files)):
+        return
+    totals = sum(f.added or 0 for f in files), sum(f.deleted or 0 for f in files)
+    if totals != (stat.added, stat.deleted) and all(f.status != "typechanged" for f in files):
+        diff.warnings.append(
+            f"the diffstat says +{stat.added} -{stat.deleted}, the diff +{totals[0]} -{totals[1]}"
+        )
+        for file in files:
+            if file.received is not None:
+                file.added = file.deleted = None
+
+
+def _uncounted(file: FileChange) -> bool:
+    return file.added is None and not file.binary
+
+
+def _warn(diff: Diff, problem: str, files: list[FileChange]) -> None:
+    if files:
+        more = f" and {len(files) - _LISTED} more" if len(files) > _LISTED else ""
+        diff.warnings.append(f"{problem} in {', '.join(f.path for f in files[:_LISTED])}{more}")

@@ -1,0 +1,84 @@
+"""Paths as git writes them: C-quoted, prefixed, and shortened in a diffstat."""
+
+import re
+
+_QUOTED = r'"(?:[^"\\]|\\.)*+"'
+_ESCAPE = re.compile(rb"\\([0-3][0-7]{2}|.)", re.DOTALL)
+_CHARACTERS = dict(zip(b'abtnvfr"\\', b'\a\b\t\n\v\f\r"\\', strict=True))
+_LETTERS = {code: chr(letter) for letter, code in _CHARACTERS.items()}
+CUT = "..."
+
+
+def unquote(path: str) -> str:
+    r"""`"docs/mar\303\251es.md"` is docs/marées.md. Bytes that are not UTF-8 stay as \xNN."""
+    if len(path) < 2 or path[0] != '"' or path[-1] != '"':
+        return path
+
+    def unescape(match: re.Match[bytes]) -> bytes:
+        code = match[1]
+        return bytes([int(code, 8) if len(code) == 3 else _CHARACTERS.get(code[0], code[0])])
+
+    return _ESCAPE.sub(unescape, path[1:-1].encode()).decode(errors="backslashreplace")
+
+
+def quote(path: str) -> str:
+    """The inverse of `unquote`."""
+    raw = re.sub(rb"\\x([89a-f][0-9a-f])", lambda m: bytes([int(m[1], 16)]), path.encode())
+    text = "".join(
+        f"\\{_LETTERS[byte]}" if byte in _LETTERS
+        else chr(byte) if 32 <= byte < 127
+        else f"\\{byte:03o}"
+        for byte in raw
+    )  # fmt: skip
+    return text if text == path and "\\" not in text else f'"{text}"'
+
+
+def header_path(names: str) -> str | None:
+    """The path in what follows `diff --git `, if both sides name the same one.
+
+    Spaces are not escaped there, so only the equality of the halves tells where to split.
+    """
+    middle = len(names) // 2
+    if names[middle : middle + 1] != " ":
+        return None
+    old, new = unquote(names[:middle]), unquote(names[middle + 1 :])
+    if old == new:  # --no-prefix
+        return new
+    path = new.partition("/")[2]
+    return path if path and path == old.partition("/")[2] else None
+
+
+def marker_path(value: str) -> str | None:
+    """The path of a `---` or `+++` line, prefix and all; None for /dev/null."""
+    quoted = re.match(_QUOTED, value)
+    path = unquote(quoted[0]) if quoted else value.partition("\t")[0].rstrip()
+    return None if path == "/dev/null" else path
+
+
+def stat_paths(name: str) -> tuple[str | None, str]:
+    """The old and new path of a diffstat row: `a`, `a => b`, `x/{a => b}/y` or `.../y`."""
+    cut = name.startswith(CUT)
+    if cut and name.endswith('"'):
+        name = CUT + unquote('"' + name[3:])
+    before, arrow, after = name.partition(" => ")
+    if not arrow:
+        return None, unquote(name.replace("}", "", 1) if cut and "{" not in name else name)
+    head, brace, old = before.rpartition("{")
+    new, closed, tail = after.partition("}")
+    if brace and closed:
+        return _joined(head, old, tail), _joined(head, new, tail)
+    if cut and closed:
+        return None, _joined(CUT + "/", new, tail)
+    return unquote(before), unquote(after)
+
+
+def _joined(*parts: str) -> str:
+    return "".join(parts).replace("//", "/").lstrip("/")
+
+
+def same_path(given: str, path: str) -> bool:
+    """Whether `given`, which a diffstat may have shortened or a page respaced, names `path`."""
+    if given == path:
+        return True
+    given, path = "".join(given.split()), "".join(path.split())
+    return ("/" + path).endswith(given[3:]) if given.startswith(CUT) else given == path
