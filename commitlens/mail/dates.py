@@ -1,0 +1,22 @@
+"""Dates as mailers and git write them."""
+
+import re
+from datetime import UTC, datetime
+
+_COLON_ZONE = re.compile(r"(?<= [+-]\d\d):(?=\d\d$)")
+_ZONE_BEFORE_YEAR = re.compile(r"( [+-]\d{4})( \d{4})$")
+
+
+def parse_date(text: str) -> datetime | None:
+    """RFC 2822, git's default format or ISO 8601. A time without a zone is UTC."""
+    from email.utils import parsedate_to_datetime
+
+    text = " ".join(text[:100].split())
+    try:
+        if text[:4].isdigit():
+            date = datetime.fromisoformat(re.sub(r" (?=[+-]\d\d)", "", text))
+        else:
+            date = parsedate_to_datetime(_ZONE_BEFORE_YEAR.sub(r"\2\1", _COLON_ZONE.sub("", text)))
+    except (ValueError, OverflowError):
+        return None
+    return date if date.tzinfo else date.replace(tzinfo=UTC)

@@ -1,0 +1,169 @@
+"""One mail, decoded: the headers that we read, and its text."""
+
+import binascii
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import TYPE_CHECKING, Any
+
+import webencodings
+
+from commitlens.errors import InputError
+from commitlens.mail.dates import parse_date
+
+if TYPE_CHECKING:
+    import email.message
+
+MAX_MESSAGE = 64 << 20
+MAX_NESTING = 32
+_MAX_HEADER = 8192
+_SEPARATOR_DATE = re.compile(r"\w{3} \w{3} +\d+ \d\d:\d\d:\d\d(?: [+-]\d{4})? \d{4}")
+# format-patch and public-inbox write the same date on every mail.
+_CONSTANT_DATES = ("Mon Sep 17 00:00:00 2001", "1970")
+_ATTACHED_PATCH = ("text/x-patch", "text/x-diff")
+
+
+@dataclass(slots=True)
+class Message:
+    #: The text, with LF line ends.
+    body: str
+    #: The first value of each header, by its lower-cased name, still folded and encoded.
+    headers: dict[str, str] = field(default_factory=dict)
+    #: The mbox "From " line.
+    separator: str = ""
+    date: datetime | None = None
+    day: str | None = None
+    #: Text of a web page or a file without headers; as a `snippet`, it may stop anywhere.
+    pasted: bool = False
+    snippet: bool = False
+    warnings: list[str] = field(default_factory=list)
+
+    def header(self, name: str) -> str:
+        """A header as written, or "" if there is none."""
+        value = re.sub(r"\n[ \t]", " ", self.headers.get(name, "")[:_MAX_HEADER]).strip()
+        if "=?" not in value:
+            return value
+        from email.policy import default
+
+        return str(default.header_factory("subject", value))
+
+    @property
+    def subject(self) -> str:
+        return self.header("subject")
+
+
+def decode_text(data: bytes, charset: str | None, warnings: list[str]) -> str:
+    """Mail that names no charset, or names ASCII, is UTF-8 in practice."""
+    named = charset and "ascii" not in charset and webencodings.lookup(charset)
+    text: str = webencodings.decode(data, named or "utf-8")[0]
+    if "\ufffd" in text and "\ufffd".encode() not in data:
+        warnings.append(f"some bytes are not {charset if named else 'UTF-8'} and read as \ufffd")
+    return text
+
+
+def unix_lines(data: bytes) -> bytes:
+    """Undo the line ends of the transport. A CR that was part of a diff's line stays."""
+    first = data.find(b"\n")
+    if first < 0:
+        return data.replace(b"\r", b"\n")
+    return data.replace(b"\r\n", b"\n") if data[first - 1 : first] == b"\r" else data
+
+
+def decode_mail(raw: bytes) -> Message:
+    from email.parser import HeaderParser
+
+    head, _, payload = unix_lines(raw).partition(b"\n\n")
+    warnings: list[str] = []
+    parsed = HeaderParser().parsestr(decode_text(head, None, warnings))
+    if stray := parsed.get_payload():  # the empty line after the headers is missing
+        payload = f"{stray}\n\n".encode() + payload
+    if parsed.get_content_maintype() in ("multipart", "message"):
+        body = _text_of_parts(head + b"\n\n" + payload, warnings)
+    else:
+        body = _text(parsed, _transfer_decoded(parsed, payload), warnings)
+    headers = {name.lower(): str(value) for name, value in reversed(parsed.items())}
+    separator = (parsed.get_unixfrom() or "")[:_MAX_HEADER]
+    message = Message(body, headers, separator, warnings=warnings)
+    message.date = _date(message)
+    return message
+
+
+def _transfer_decoded(part: "email.message.Message", payload: bytes) -> bytes:
+    """What `get_payload(decode=True)` gives, without `email` going through every line."""
+    encoding = str(part.get("content-transfer-encoding", "")).strip().lower()
+    if encoding == "quoted-printable":
+        return binascii.a2b_qp(payload)
+    if encoding == "base64":
+        # A list may have appended its footer in plain text.
+        encoded = re.match(rb"(?:[A-Za-z0-9+/=]*+(?:\n|\Z))*+", payload)
+        try:
+            return binascii.a2b_base64((encoded[0] if encoded else b"") + b"==")
+        except binascii.Error as error:
+            raise InputError("its base64 text is damaged") from error
+    return payload
+
+
+def _text(part: "email.message.Message", payload: bytes, warnings: list[str]) -> str:
+    text = decode_text(payload, part.get_content_charset(), warnings)
+    if text.partition("\n")[0].endswith("\r"):
+        text = text.replace("\r\n", "\n")
+    if part.get_content_type() == "text/html":
+        from commitlens.mail.html import html_to_text
+
+        return html_to_text(text)
+    if str(part.get_param("format")).lower() == "flowed":
+        return _unflowed(text, delete_space=str(part.get_param("delsp")).lower() == "yes")
+    return text
+
+
+def _text_of_parts(raw: bytes, warnings: list[str]) -> str:
+    import email.message
+
+    class Shallow(email.message.Message):
+        depth = 0
+
+        def attach(self, payload: Any) -> None:
+            payload.depth = self.depth + 1
+            if payload.depth > MAX_NESTING:
+                raise InputError(f"its MIME parts nest more than {MAX_NESTING} deep")
+            super().attach(payload)
+
+    parts = list(_text_parts(email.message_from_bytes(raw, Shallow)))
+    plain = [part for part in parts if part.get_content_type() != "text/html"]
+    payloads = ((part, part.get_payload(decode=True)) for part in plain or parts)
+    return "\n".join(_text(p, data, warnings) for p, data in payloads if isinstance(data, bytes))
+
+
+def _text_parts(mail: "email.message.Message") -> Iterator["email.message.Message"]:
+    for part in mail.walk():
+        readable = part.get_content_type() in ("text/plain", "text/html", *_ATTACHED_PATCH)
+        # A multipart without its boundary is one piece of text.
+        broken = part.get_content_maintype() == "multipart" and not part.is_multipart()
+        if readable or broken or (part.get_filename() or "").endswith((".patch", ".diff")):
+            yield part
+
+
+def _unflowed(text: str, delete_space: bool) -> str:
+    """RFC 3676: a leading space is stuffing, and a trailing one joins the next line."""
+    out = []
+    for stuffed in text.split("\n"):
+        line = stuffed.removeprefix(" ")
+        # Senders leave the blank lines of a diff or an indented message as they are.
+        if line.endswith(" ") and line.strip() and line != "-- ":
+            out.append(line[:-1] if delete_space else line)
+        else:
+            out.append(line + "\n")
+    return "".join(out).removesuffix("\n")
+
+
+def _date(message: Message) -> datetime | None:
+    """The Date header; early GitBox mail has none, so then the time of arrival."""
+    if date := parse_date(message.header("date")):
+        return date
+    if "date" in message.headers:
+        message.warnings.append("the Date header cannot be read")
+    if date := parse_date(message.header("received").rpartition(";")[2]):
+        return date
+    stamp = _SEPARATOR_DATE.search(message.separator)
+    return parse_date(stamp[0]) if stamp and not stamp[0].endswith(_CONSTANT_DATES) else None

@@ -1,0 +1,150 @@
+"""Raw bytes to messages: one for a mail, any number for the text of an archive's page."""
+
+import re
+import textwrap
+from dataclasses import dataclass
+
+from commitlens.mail.dates import parse_date
+from commitlens.mail.message import Message, decode_mail, decode_text, unix_lines
+
+# A mail has nothing but headers at its top. So have some bodies ("Author:", "Commit-ID:"), so
+# one of the usual ones must be among them.
+_HEADERS = re.compile(rb"(?:From [^\n]*+\n)?+(?:[!-9;-~]{1,76}:[^\n]*+\n(?:[ \t][^\n]*+\n)*+)++")
+_MAIL_HEADER = re.compile(rb"^(?:from|subject|message-id|received):", re.IGNORECASE | re.MULTILINE)
+_HTML = re.compile(r"\s*+(?:<\?xml|<!--|<!doctype html|<html|<head|<body|<pre|<div)", re.IGNORECASE)
+# `git-multimail --stdout` puts each mail between rules; a sendmail log, in a here-document.
+_PRINTED = re.compile(rb"(?:^={75}|<<EOF)\n(?=[\w-]{1,76}:)", re.MULTILINE)
+_PRINTED_END = re.compile(rb"^(?:={75}|EOF)$", re.MULTILINE)
+
+_OPENING = re.compile(
+    r"This is an automated email from the (?:ASF dual-hosted git|git hooks/post-receive)"
+    r"|Git[hH]ub user \S+ (?:opened|commented|closed|reopened) "
+)
+_EVENT = re.compile(
+    r"[\w.\[\]-]{1,60} (?:opened|reopened|closed|merged|commented|edited|removed) "
+    r"[a-zA-Z ,]{1,40}#\d{1,9}:"
+)
+_PONY_MAIL = re.compile(r"Posted to \S+ by .{1,200} on (\d{4})/(\d\d)/(\d\d) ([\d:]{8}) UTC")
+_PONY_REPLY = re.compile(r"Posted by .{1,200}\.$")
+_MAIL_ARCHIVE = re.compile(r"(\d{4}-\d\d-\d\d) +Thread\b")
+_FULL_DATE = re.compile(r".{0,100}?(\w{3}, \d\d? \w{3} \d{4} [\d:]{8} [+-]\d{4})$")
+_LIST_END = re.compile(r"(?:\d+ - \d+ of )?\d+ match(?:es)?$")
+_PAGE_END = ("Mail list logo", "Previous message", "Reply via email to")
+_LOOK = 6  # lines that a wrapped subject and the space around it may take
+
+
+@dataclass(slots=True)
+class _Entry:
+    """A message's place on a page: its heading starts at `top` and its text at `body`."""
+
+    top: int
+    body: int
+    subject: str = ""
+    date: str = ""
+    day: str | None = None
+
+
+def is_mail(data: bytes) -> bool:
+    """Whether `data` starts with a mail's headers."""
+    headers = _HEADERS.match(unix_lines(data[:65536]) + b"\n")
+    return bool(headers and _MAIL_HEADER.search(headers[0]))
+
+
+def read_messages(data: bytes) -> list[Message]:
+    if is_mail(data):
+        return [decode_mail(data)]
+    data = unix_lines(data)
+    printed = [_PRINTED_END.split(part, 1)[0] for part in _PRINTED.split(data)[1:]]
+    if printed and all(map(is_mail, printed)):
+        return [decode_mail(part) for part in printed]
+    warnings: list[str] = []
+    text = decode_text(data, None, warnings)
+    if _HTML.match(text):
+        from commitlens.mail.html import html_to_text
+
+        text = html_to_text(text)
+    if "\n\xa0" in text:  # a browser kept the indentation as no-break spaces
+        text = text.replace("\xa0", " ")
+    if text.startswith((" ", "\t")) and not re.search(r"\n\S", text):
+        text = textwrap.dedent(text)
+    messages = _split_page(text)
+    for message in messages:
+        message.warnings += warnings
+    return messages
+
+
+def _split_page(text: str) -> list[Message]:
+    lines = text.split("\n")
+    entries = _entries(lines)
+    if not entries:
+        return [Message(text, pasted=True)]
+    end = len(lines)
+    listing = len(entries) > 1 and not any(entry.subject for entry in entries)
+    for index in range(len(lines) - 1, max(entries[-1].body, len(lines) - 60), -1):
+        line = lines[index].strip()
+        if line in _PAGE_END or _LIST_END.match(line):
+            end = index
+    return [
+        Message(
+            "\n".join(lines[entry.body : stop]).strip("\n") + "\n",
+            {"subject": entry.subject} if entry.subject else {},
+            date=parse_date(entry.date),
+            day=entry.day,
+            pasted=True,
+            snippet=listing,
+        )
+        for entry, stop in zip(entries, [*(e.top for e in entries[1:]), end], strict=True)
+    ]
+
+
+def _entries(lines: list[str]) -> list[_Entry]:
+    entries: list[_Entry] = []
+    heading: _Entry | None = None  # one whose text has not shown how it opens yet
+    for index, line in enumerate(lines):
+        floor = max(entries[-1].body + 1 if entries else 0, index - _LOOK)
+        if pony := _PONY_MAIL.match(line):
+            date = "{}-{}-{}T{}".format(*pony.groups())
+            heading = _Entry(index, index + 2, "".join(lines[index + 1 : index + 2]), date)
+            entries.append(heading)
+        elif entries and entries[0].date and _PONY_REPLY.match(line):
+            entries.append(heading := _below_subject(lines, floor, index))
+        elif (day := _MAIL_ARCHIVE.match(line)) and parse_date(day[1]):
+            entries.append(heading := _below_subject(lines, floor, index))
+            heading.day = day[1]
+        elif _opens(lines, index):
+            if heading and index - heading.body <= _LOOK:
+                heading.subject = _joined([heading.subject, *lines[heading.body : index]])
+                heading.body = index
+            else:
+                entries.append(_Entry(index, index))
+                _take_date(entries[-1], lines, floor)
+            heading = None
+    return entries
+
+
+def _opens(lines: list[str], index: int) -> bool:
+    if _OPENING.match(lines[index]):
+        return True
+    following = lines[index + 1 : index + _LOOK]
+    return bool(_EVENT.match(lines[index])) and any(s.startswith("URL:") for s in following)
+
+
+def _below_subject(lines: list[str], floor: int, index: int) -> _Entry:
+    """The entry whose byline is at `index`, with its subject above."""
+    above = [i for i in range(floor, index) if lines[i].strip()]
+    starts = [i for i in above if lines[i].startswith(("[", "(", "Re:"))] or above[-1:] or [index]
+    # A subject's own wrapped tail may start with a bracket too.
+    top = next((i for i in starts if "] " in lines[i] or ") " in lines[i]), starts[-1])
+    return _Entry(top, index + 1, _joined(lines[top:index]))
+
+
+def _take_date(entry: _Entry, lines: list[str], floor: int) -> None:
+    """mail-archive.com shows a single message under its subject, sender and full date."""
+    for index in range(floor, entry.top):
+        if dated := _FULL_DATE.match(lines[index].rstrip()):
+            heading = _below_subject(lines, floor, index)
+            entry.top, entry.subject, entry.date = heading.top, heading.subject, dated[1]
+
+
+def _joined(lines: list[str]) -> str:
+    return " ".join(" ".join(lines).split())

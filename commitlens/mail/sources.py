@@ -1,0 +1,110 @@
+"""Files, folders and standard input to raw messages. What a file is comes from its content."""
+
+import io
+import re
+import sys
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+
+import webencodings
+
+from commitlens.errors import InputError
+from commitlens.mail.mbox import is_mbox, split_mbox
+from commitlens.mail.message import MAX_MESSAGE
+
+STDIN = Path("-")
+_CHUNK = 1 << 20
+_BOMS = (b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")
+_TOO_LARGE = f"it is larger than the limit of {MAX_MESSAGE >> 20} MiB"
+
+
+@dataclass(slots=True)
+class Raw:
+    """The bytes of one mail, or of one page with any number of them."""
+
+    source: str
+    data: bytes = b""
+    #: Why there are no bytes.
+    problem: str | None = None
+    #: Where the message starts in a plain mbox file, from which reading can resume.
+    offset: int | None = None
+
+
+def list_files(source: Path) -> list[Path]:
+    """The files of a folder or Maildir, in natural order; or `source` itself."""
+    if source == STDIN or (source.exists() and not source.is_dir()):
+        return [source]
+    if not source.exists():
+        raise InputError(f"no such file or folder: {source}", "give a mail file, a folder or -")
+    maildir = (source / "cur").is_dir()
+    files = []
+    try:
+        for entry in sorted(source.iterdir(), key=_natural):
+            # A Maildir keeps half-written mail in tmp, and its subfolders start with a dot.
+            hidden = entry.name.startswith(".") and not (entry / "cur").is_dir()
+            if hidden or (maildir and entry.name == "tmp"):
+                continue
+            if entry.is_file() or (entry.is_dir() and not entry.is_symlink()):
+                files += list_files(entry)
+    except OSError as error:
+        raise InputError(f"cannot read {source}: {error.strerror}") from error
+    return files
+
+
+def _natural(path: Path) -> list[str]:
+    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", path.name)]
+
+
+def read_file(path: Path, offset: int = 0, before: int = 0) -> Iterator[Raw]:
+    """The messages of a file from `offset` on, there being `before` of them ahead of it."""
+    name = "standard input" if path == STDIN else str(path)
+    try:
+        if path == STDIN:
+            yield from read_stream(sys.stdin.buffer, name)  # type: ignore[arg-type]
+            return
+        with path.open("rb") as stream:
+            if offset:
+                stream.seek(offset)
+            yield from read_stream(stream, name, offset, before)
+    except (EOFError, zlib.error):
+        yield Raw(name, problem="its gzip data is damaged or cut short")
+    except OSError as error:
+        yield Raw(name, problem=f"it cannot be read: {error.strerror or error}")
+
+
+def read_stream(
+    stream: io.BufferedReader, name: str, offset: int = 0, before: int = 0
+) -> Iterator[Raw]:
+    source: io.BufferedIOBase = stream
+    if compressed := stream.peek(2).startswith(b"\x1f\x8b"):
+        import gzip
+
+        source = gzip.GzipFile(fileobj=stream)
+    start = source.read(8192)
+    # `read1` hands over what precedes the damage in a gzip file; `read` would drop it.
+    chunks: Iterator[bytes] = chain([start], iter(lambda: source.read1(_CHUNK), b""))
+    if marked := start.startswith(_BOMS):
+        chunks = (text.encode() for text in webencodings.iter_decode(chunks, "utf-8")[0])
+    start = next(chunks, b"")
+    content = start.lstrip(b"\r\n")
+    chunks = chain([content], chunks)
+
+    if is_mbox(content):
+        resumable = not (compressed or marked or content != start)
+        for number, (at, data) in enumerate(split_mbox(chunks), before + 1):
+            problem = _TOO_LARGE if data is None else None
+            place = offset + at if resumable else None
+            yield Raw(f"{name}, message {number}", data or b"", problem, place)
+    elif b"\0" in content:
+        yield Raw(name, problem="it is a binary file, not mail")
+    else:
+        whole = bytearray()
+        for chunk in chunks:
+            whole += chunk
+            if len(whole) > MAX_MESSAGE:
+                yield Raw(name, problem=_TOO_LARGE)
+                return
+        yield Raw(name, bytes(whole)) if whole.strip() else Raw(name, problem="it is empty")

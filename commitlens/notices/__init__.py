@@ -1,0 +1,44 @@
+"""A message to a notice: one module per emitter, listed in one table."""
+
+from collections.abc import Callable, Sequence
+
+from commitlens.errors import InputError
+from commitlens.mail.message import Message
+from commitlens.mail.pages import read_messages
+from commitlens.model import Notice
+from commitlens.notices import github_page, multimail, other, patch, relay, relay_legacy
+
+#: Returns the notices of a message, or none if it is not this emitter's.
+Reader = Callable[[Message], Sequence[Notice]]
+
+# Each reader tests how the text opens, never the subject: subjects are configurable, and replies
+# quote whole commit mails. The first that answers wins, so those that only need a diff come last.
+READERS: list[Reader] = [
+    multimail.read,
+    relay.read,
+    relay_legacy.read,
+    github_page.read,
+    other.read_known,
+    patch.read,
+    other.read_rest,
+]
+
+
+def read_notices(data: bytes, source: str | None = None) -> list[Notice]:
+    """The notices in one mail or page. Raises `InputError`, naming the cause, if it has none."""
+    notices = [notice for message in read_messages(data) for notice in _read(message, source)]
+    if not notices:
+        raise InputError("there is no commit notification, patch or mail in it")
+    return notices
+
+
+def _read(message: Message, source: str | None) -> Sequence[Notice]:
+    notices = next(filter(None, (reader(message) for reader in READERS)), ())
+    for notice in notices:
+        notice.message_id = message.header("message-id") or None
+        notice.in_reply_to = message.header("in-reply-to") or None
+        notice.subject = message.subject or None
+        notice.date, notice.day = message.date, notice.day or message.day
+        notice.source, notice.pasted = source, message.pasted
+        notice.warnings += message.warnings
+    return notices

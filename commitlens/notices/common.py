@@ -1,0 +1,76 @@
+"""Pieces that several mailers share: ids, people, footers and pull request numbers."""
+
+import re
+
+from commitlens.diff.parse import Diff
+from commitlens.model import Commit, Person, PushAction
+
+HEX = r"[0-9a-f]{6,64}"
+_FOOTERS = re.compile(
+    r"\n(?:-- ?\n(?:To stop receiving notification|\d+\.\d+[^\n]{0,60}\n*+\Z)"
+    r"|-{60,80}\nTo unsubscribe, e-mail:"
+    r"|_{40,80}\n[^\n]{1,100} mailing list"
+    r"|-------------- next part --------------\n)"
+)
+_FOOTER_REACH = 3000
+_PULL_REQUEST = re.compile(
+    r"^Merge pull request #(\d{1,9})\b|\(#(\d{1,9})\)\.?$"
+    r"|^Merged PR (\d{1,9}):|^Auto merge of #(\d{1,9})"
+)
+_MERGE_REQUEST = re.compile(r"^See merge request [\w./-]{0,200}!(\d{1,9})$", re.MULTILINE)
+
+
+def without_footer(body: str) -> str:
+    """`body` without what the mailer, git or the list appended. Those lines look like removals."""
+    while footer := _FOOTERS.search(body, max(len(body) - _FOOTER_REACH, 0)):
+        body = body[: footer.start() + 1]
+    return body
+
+
+def person(text: str) -> Person:
+    """`Name <address>`, as git writes it: nothing in the name is quoted or special."""
+    name, bracket, address = " ".join(text.split()).rpartition("<")
+    if not bracket:
+        return Person(address or None)
+    return Person(name.strip() or None, address.removesuffix(">").replace(" at ", "@") or None)
+
+
+def object_id(text: str | None) -> str | None:
+    """`text` if it is an id, and not the zeros that stand for "no object"."""
+    return text if text and re.fullmatch(HEX, text) and text.strip("0") else None
+
+
+def ref_action(old: str | None, new: str | None) -> PushAction:
+    """What a push did, given both ends as `object_id` returns them."""
+    return "updated" if old and new else "created" if new else "deleted"
+
+
+def repo_name(location: str) -> str:
+    """The last part of a repository's URL or path."""
+    return location.rstrip("/").removesuffix(".git").rpartition("/")[2]
+
+
+def subject_of(message: str) -> str:
+    """As git has it: the first paragraph, on one line."""
+    return " ".join(line.strip() for line in message.strip().partition("\n\n")[0].split("\n"))
+
+
+def pull_request_of(subject: str, message: str = "") -> int | None:
+    """The pull request that a forge's merge or squash names."""
+    match = _PULL_REQUEST.search(subject.rstrip()) or _PULL_REQUEST.search(
+        message.partition("\n")[0]
+    )
+    if not match and "See merge request" in message:
+        match = _MERGE_REQUEST.search(message)
+    return int(next(filter(None, match.groups()))) if match else None
+
+
+def set_message(commit: Commit, message: str, subject: str | None = None) -> None:
+    commit.message = message.strip("\n").rstrip()
+    commit.subject = subject or subject_of(commit.message)
+    commit.pull_request = pull_request_of(commit.subject, commit.message)
+
+
+def set_diff(commit: Commit, diff: Diff) -> None:
+    commit.files, commit.diff = diff.files, diff.state
+    commit.warnings += diff.warnings

@@ -1,0 +1,135 @@
+"""Commits as `git log --stat -p` prints them, whole or as a web page leaves them.
+
+commit <id>
+Merge: <id> <id>
+Author: <name> <<address>>
+AuthorDate: <date>
+
+    <message>
+---
+ <diffstat>
+
+diff --git ...
+"""
+
+import re
+from itertools import islice
+
+from commitlens.diff.loose import CUT_MARK, agrees, squash
+from commitlens.diff.parse import GIT_SECTION, Diff, parse_diff
+from commitlens.diff.stat import Diffstat, find_diffstats, read_rows
+from commitlens.mail.dates import parse_date
+from commitlens.model import Commit
+from commitlens.notices.common import HEX, person, set_diff, set_message
+
+COMMIT_LINE = re.compile(
+    r"^commit\s([0-9a-f]{40}(?:[0-9a-f]{24})?)(?: \([^\n]{0,500}\))? *\n(?=Author:|Merge:)",
+    re.MULTILINE,
+)
+_FIELD = re.compile(
+    r"(Merge|Author|AuthorDate|Date|Commit|CommitDate): *+([^\n]*+)"
+    r"(\n(?!\w+: )[^\n]{0,200}>[ ]*(?=\n\w+: ))?\n?"  # an address wrapped onto the next line
+)
+_UNINDENTED = re.compile(r"\n(?!    |[ \t]*\n)")
+_CANDIDATES = 8
+
+
+def read_commits(
+    text: str, *, truncated: bool = False, subjects: tuple[str, ...] = ()
+) -> list[Commit]:
+    """Every commit in `text`. `subjects` are what the mail calls them elsewhere."""
+    starts = list(COMMIT_LINE.finditer(text))
+    ends = [*(match.start() for match in starts[1:]), len(text)]
+    return [
+        read_commit(start[1], text[start.end() : end], truncated and end == len(text), subjects)
+        for start, end in zip(starts, ends, strict=False)
+    ]
+
+
+def read_commit(id: str, text: str, truncated: bool, subjects: tuple[str, ...] = ()) -> Commit:
+    """The commit whose `text` begins at the line after `commit <id>`."""
+    commit = Commit(id)
+    position = 0
+    while match := _FIELD.match(text, position):
+        _set_field(commit, match[1], match[2] + (match[3] or ""))
+        position = match.end()
+        if match[1].endswith("Date") and not text.startswith("Commit", position):
+            break  # in a stripped mail, the message follows at once and may look like a field
+    rest = "\n" + text[position:]
+    stripped = not rest.lstrip("\n").startswith("    ") and not rest.startswith("\n\n")
+    message, diff = split_message(rest, stripped=stripped, truncated=truncated, indented=True)
+    set_diff(commit, diff)
+    if stripped:
+        message = "\n".join(line.strip() for line in message.strip().split("\n"))
+        set_message(commit, message, _stripped_subject(message, subjects))
+    else:
+        set_message(commit, _dedented(message))
+    if (truncated and diff.files is None) or f"{CUT_MARK}\n" in f"{commit.message}\n":
+        commit.cut.append("message")
+    if truncated and not any(file.diff != "absent" for file in diff.files or ()):
+        commit.cut.append("files")
+    return commit
+
+
+def _set_field(commit: Commit, name: str, value: str) -> None:
+    if name == "Merge":
+        commit.parents = re.findall(HEX, value)
+    elif name == "Author":
+        commit.author = person(value)
+    elif name == "Commit":
+        commit.committer = person(value)
+    elif name == "CommitDate":
+        commit.commit_date = parse_date(value)
+    else:
+        commit.author_date = parse_date(value)
+
+
+def split_message(
+    text: str, *, stripped: bool = False, truncated: bool = False, indented: bool = False
+) -> tuple[str, Diff]:
+    """Part a commit's message from the diffstat and diff after it.
+
+    A message may quote a diff. Where it is `indented` that does no harm; elsewhere the diffstat
+    that the rest of the text bears out marks the end.
+    """
+    text = text if text.startswith("\n") else "\n" + text
+    floor = 0
+    if indented and not stripped:
+        floor = max((end.start() if (end := _UNINDENTED.search(text)) else len(text)) - 1, 0)
+    if stat := _borne_out(text, floor, first=indented and not stripped):
+        message = text[: stat.start].rstrip().removesuffix("\n---")
+        stripped |= stat.indent == 0
+        return message, parse_diff(text[stat.end :], stat, stripped=stripped, truncated=truncated)
+    section = GIT_SECTION.search(text, floor)
+    end = section.start() if section else len(text)
+    rule = text.rfind("\n---\n", floor, end + 1)
+    diff = parse_diff(text[end:], stripped=stripped, truncated=truncated)
+    if rule >= 0 and not section and (rows := read_rows(text[rule + 5 :].strip("\n"))):
+        diff = Diff([row.as_file() for row in rows], "truncated", ["the diffstat is cut short"])
+    return text[: rule if rule >= 0 and diff.files else end], diff
+
+
+def _borne_out(text: str, floor: int, first: bool) -> Diffstat | None:
+    candidates = []
+    for stat in islice(find_diffstats(text, floor), _CANDIDATES):
+        if first or len(GIT_SECTION.findall(text, stat.end)) == len(stat.rows):
+            return stat
+        candidates.append(stat)
+    return candidates[0] if candidates else None
+
+
+def _dedented(message: str) -> str:
+    lines: list[list[str]] = []
+    for line in message.partition("\n\nNotes:\n")[0].split("\n"):
+        if line.startswith("    ") or not line.strip() or not lines:
+            lines.append([line[4:].rstrip()])
+        else:  # an archive wrapped the line before
+            lines[-1].append(line.strip())
+    return "\n".join(" ".join(parts) for parts in lines)
+
+
+def _stripped_subject(message: str, subjects: tuple[str, ...]) -> str:
+    """With no blank line after it, a wrapped subject is whole only where the mail repeats it."""
+    first = message.partition("\n")[0]
+    whole = (s for s in subjects if CUT_MARK not in s and agrees(s, message[:2000], cut=True))
+    return max([first, *islice(whole, 3)], key=lambda subject: len(squash(subject)))

@@ -1,0 +1,45 @@
+"""Mail that is no push and no event, each with the reason."""
+
+import re
+
+from commitlens.mail.message import Message
+from commitlens.model import OtherNotice
+
+_SVN = re.compile(
+    r"\s*+Author: [^\n]*+\n(?:Date|Revision): [^\n]*+\n(?:New Revision|Modified prop)"
+)
+_DISCUSSION = re.compile(r"\s*+GitHub user \S+ [a-z ]{1,40} discussion:")
+_REPLY = re.compile(r"(?:\[(?![^\]]{0,60}PATCH)[^\]]{0,60}\] *)?(?:re|aw|sv|fwd?): ", re.IGNORECASE)
+_QUOTED_COMMIT = re.compile(
+    r"^>[> ]{0,20}(?:diff --git |commit [0-9a-f]{40}|Commit(?:-ID)?: |\S{1,60} pushed a )", re.M
+)
+
+
+def read_known(message: Message) -> list[OtherNotice]:
+    """Mail that may hold a diff or a commit id, and still announces none."""
+    subject, body = message.subject, message.body
+    if _SVN.match(body) or subject.startswith(("svn commit:", "svn propchange:", "svn lock:")):
+        return [OtherNotice(emitter="svn", reason="a Subversion commit, which has no git id")]
+    if subject.startswith("[jira]") or "x-jira-fingerprint" in message.headers:
+        return [OtherNotice(emitter="jira", reason="a Jira notification")]
+    if _DISCUSSION.match(body):
+        return [OtherNotice(emitter="github-discussions", reason="a GitHub discussion")]
+    if subject.startswith("[GH] (") and ": Workflow run " in subject:
+        return [OtherNotice(emitter="github-actions", reason="the result of a workflow run")]
+    if "] Diff for: [GitHub]" in subject:
+        return [
+            OtherNotice(emitter="gitbox-relay", reason="the diff of a pull request, not a push")
+        ]
+    if _REPLY.match(subject):
+        quoting = _QUOTED_COMMIT.search(body)
+        return [OtherNotice(reason="a reply that quotes a commit" if quoting else "a reply")]
+    return []
+
+
+def read_rest(message: Message) -> list[OtherNotice]:
+    """Any other mail. Text without headers is not even that, unless it is one entry of many."""
+    if not message.headers and not message.snippet:
+        return []
+    if "\ndiff -" in message.body:
+        return [OtherNotice(reason="discussion that includes a diff")]
+    return [OtherNotice(reason="discussion, or a mailer that commitlens does not know")]
