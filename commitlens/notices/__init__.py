@@ -6,7 +6,21 @@ from commitlens.errors import InputError
 from commitlens.mail.message import Message
 from commitlens.mail.pages import read_messages
 from commitlens.model import Notice
-from commitlens.notices import github_page, multimail, other, patch, relay, relay_legacy
+from commitlens.notices import (
+    adacore,
+    github_page,
+    github_push,
+    gitlab,
+    gitwip,
+    multimail,
+    other,
+    patch,
+    pgsql,
+    post_receive,
+    relay,
+    relay_legacy,
+    tipbot,
+)
 
 #: Returns the notices of a message, or none if it is not this emitter's.
 Reader = Callable[[Message], Sequence[Notice]]
@@ -19,6 +33,14 @@ READERS: list[Reader] = [
     relay_legacy.read,
     github_page.read,
     other.read_known,
+    post_receive.read,
+    github_push.read,
+    gitlab.read,
+    tipbot.read,
+    adacore.read,
+    # These two open with the commit's message, so they search the text.
+    gitwip.read,
+    pgsql.read,
     patch.read,
     other.read_rest,
 ]

@@ -1,0 +1,198 @@
+"""ASF git-wip-us, the mailer before GitBox: one mail per commit, sent in the pusher's name.
+
+Repository: <repo>                      these lines only in the first mail of a push
+Updated Branches:
+  <ref> <id> -> <id>
+
+<message, not indented>
+
+Project: <url>/repo
+Commit: <url>/commit/<id>
+Tree: <url>
+Diff: <url>
+
+Branch: <ref>
+Commit: <id>
+Parents, Author, Authored, Committer and Committed, a line each
+
+<rule>
+ <diffstat>
+<rule>
+
+<url>/blob/<id>/<path>                  before each file; a large commit's other mails open here
+<rule>
+diff --git ...
+"""
+
+import re
+
+from commitlens.diff.parse import Diff, parse_diff
+from commitlens.diff.stat import find_diffstats, read_rows
+from commitlens.mail.dates import parse_date
+from commitlens.mail.message import Message
+from commitlens.model import Commit, PushNotice
+from commitlens.notices.common import (
+    HEX,
+    person,
+    repo_name,
+    set_diff,
+    set_message,
+    without_footer,
+)
+
+_EMITTER = "git-wip-us"
+_OPENING = re.compile(
+    r"\s*+(?:Repository: (\S++) *+\n)?+(?=Updated (?:Branches|Tags):\s++refs/\S++\s)"
+)
+_UPDATE = re.compile(
+    r"\s*+(?:Updated (?:Branches|Tags):\s++)?+(?P<ref>refs/\S++)\s++"
+    rf"(?:(?P<old>{HEX}) -> |\[(?P<verb>created|deleted)\] )(?P<id>{HEX})"
+    r"(?P<forced> \(forced update\))? *+\n"
+)
+_BLOCK = re.compile(
+    r"\nProject:\s{1,3}+(?P<home>\S{1,500})/repo *+\nCommit:\s{1,3}+(?P<url>\S{1,600}+) *+\n"
+    r"Tree:\s{1,3}+\S{1,600}+ *+\nDiff:\s{1,3}+\S{1,600}+ *+\n(?P<gap>\n?)"
+    r"Branch: (?P<ref>\S{1,500}+) *+\nCommit: (?P<id>[0-9a-f]{40,64}+) *+\n"
+)
+_FIELD = re.compile(r"(Parents|Author|Authored|Committer|Committed):([^\n]*+)\n")
+_RULE = "-" * 70 + "\n"
+_BANNER = re.compile(
+    rf"^\n?(https?://\S{{1,500}}?)/blob/({HEX})/[^\n]{{0,4096}}+\n(?:-{{70}}\n|\Z)", re.MULTILINE
+)
+_SENDER = re.compile(r"(?:^|<)([\w.+-]{1,64})(?:@| at )[\w.-]{1,255}(?:>|$| \()")
+_OTHER_OPENING = re.compile(r"\s*+(?:commit [0-9a-f]{40}|diff --git )")
+
+
+def read(message: Message) -> list[PushNotice]:
+    opening = _OPENING.match(message.body)
+    block = _find_block(message.body)
+    banner = None if opening or block else _BANNER.match(message.body[:6000].lstrip())
+    if not opening and not ((block or banner) and _may_be_later_mail(message)):
+        return []
+    notices, position = _read_updates(message, opening.end()) if opening else ([], 0)
+    home = None
+    if block:
+        home = block["home"]
+        if not (notice := next((n for n in notices if n.ref == block["ref"]), None)):
+            notices.append(notice := PushNotice(emitter=_EMITTER, ref=block["ref"]))
+        commit = _read_commit(message, position, block)
+        notice.commits = [commit]
+        if notice.new and block["id"].startswith(notice.new):
+            notice.new = commit.id
+    elif banner:
+        home = banner[1]
+        notices = [PushNotice(emitter=_EMITTER, commits=[_read_part(message, banner[2])])]
+    elif notices and without_footer(message.body[position - 1 :]).strip():
+        notices[0].cut.append("commits")
+    pusher = _pusher(message)
+    for notice in notices:
+        notice.pusher, notice.repo_url = pusher, home
+        notice.repo = repo_name(home) if home else opening[1] if opening else None
+    return notices
+
+
+def _find_block(body: str) -> re.Match[str] | None:
+    """The message above the block may quote another; so may the diff below, once unindented."""
+    if "\nProject:" not in body or not (blocks := list(_BLOCK.finditer(body))):
+        return None
+    return blocks[-1] if blocks[-1]["gap"] else blocks[0]
+
+
+def _may_be_later_mail(message: Message) -> bool:
+    """Such a mail opens with free text, so whatever else is known of it has to agree."""
+    if message.subject:
+        return "git commit:" in message.subject or "ASF-Git" in message.header("x-mailer")
+    return not _OTHER_OPENING.match(message.body)
+
+
+def _pusher(message: Message) -> str | None:
+    sender = _SENDER.search(message.header("from"))
+    return sender[1] if sender and not sender[1].endswith("...") else None
+
+
+def _read_updates(message: Message, position: int) -> tuple[list[PushNotice], int]:
+    """A notice for each ref that the push changed, and where their list ends."""
+    notices = []
+    while row := _UPDATE.match(message.body, position):
+        position = row.end()
+        notice = PushNotice(emitter=_EMITTER, ref=row["ref"])
+        if row["verb"] == "created":
+            notice.action, notice.new = "created", row["id"]
+        elif row["verb"] == "deleted":
+            notice.action, notice.old = "deleted", row["id"]
+        else:
+            notice.action, notice.old, notice.new = "updated", row["old"], row["id"]
+            notice.forced = True if row["forced"] else None
+        notices.append(notice)
+    if len(notices) == 1 and notices[0].action == "updated":
+        notices[0].forced = "[Forced Update!]" in message.subject or notices[0].forced
+    return notices, position
+
+
+def _read_commit(message: Message, start: int, block: re.Match[str]) -> Commit:
+    commit = Commit(block["id"], url=block["url"])
+    stripped = not block["gap"]
+    set_plain_message(commit, message.body[start : block.start()], stripped=stripped)
+    text, truncated = whole_lines(message, without_footer(message.body[block.end() :]))
+    position = 0
+    while field := _FIELD.match(text, position):
+        _set_field(commit, field[1], field[2])
+        position = field.end()
+    text = text[position:].lstrip("\n").removeprefix(_RULE)
+    table, rule, patch = f"\n{text}".partition(f"\n{_RULE}")
+    if stat := next(find_diffstats(table), None):
+        patch = _BANNER.sub("", patch)
+        set_diff(commit, parse_diff(patch, stat, stripped=stripped, truncated=truncated))
+    elif rows := read_rows(table.strip("\n")):
+        files = [row.as_file() for row in rows]
+        set_diff(commit, Diff(files, "truncated", ["the diffstat is cut short"]))
+        commit.cut.append("files")
+    elif not rule:
+        commit.cut.append("files")
+    return commit
+
+
+def _set_field(commit: Commit, name: str, value: str) -> None:
+    if name == "Parents":
+        commit.parents = re.findall(HEX, value)
+    elif name == "Author":
+        commit.author = person(value)
+    elif name == "Authored":
+        commit.author_date = parse_date(value)
+    elif name == "Committer":
+        commit.committer = person(value)
+    else:
+        commit.commit_date = parse_date(value)
+
+
+def _read_part(message: Message, id: str) -> Commit:
+    """Some files of a commit that is spread over several mails."""
+    commit = Commit(id, cut=["files"])
+    text, truncated = whole_lines(message, without_footer(message.body))
+    set_diff(commit, parse_diff(_BANNER.sub("", text), truncated=truncated))
+    commit.diff = "truncated"
+    return commit
+
+
+def whole_lines(message: Message, text: str) -> tuple[str, bool]:
+    """`text`, the end of `message`, without a line that stops halfway; and whether it is cut.
+
+    Only pasted text may lack its last line end and still be whole.
+    """
+    if text.endswith("\n") or (message.pasted and not message.snippet):
+        return text, message.snippet
+    return text[: text.rfind("\n") + 1], True
+
+
+def set_plain_message(commit: Commit, text: str, *, stripped: bool, cut: bool = False) -> None:
+    """Set a message that the mailer did not indent, and say what may be missing of it."""
+    text = text.strip("\n").rstrip()
+    if cut:
+        commit.cut.append("message")
+    if cut and not text:
+        return
+    # Without its blank lines, a message does not show where a subject of several lines ends.
+    first, more, _ = text.partition("\n")
+    set_message(commit, text, first.strip() if stripped else None)
+    if (stripped and more) or (cut and "\n\n" not in text):
+        commit.cut.append("subject")
