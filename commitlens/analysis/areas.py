@@ -1,7 +1,7 @@
 """The area, role and language of a file, each from its path alone."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 from identify.extensions import EXTENSIONS, NAMES
 
@@ -10,50 +10,89 @@ from commitlens.model import FileChange, Role
 
 ROOT_AREA = "(root)"
 
-# Tried in order on "/" + the lower-cased path. What a file is outranks where it lies, so that a
-# lock file under docs/ is a dependency; among folders, tests outrank examples and docs.
-_ROLES: list[tuple[Role, re.Pattern[str]]] = [
-    ("dependency", re.compile(
-        r"(?:\.lock|\.lockb|\.lockfile|[-.]lock\.(?:json|ya?ml)|/npm-shrinkwrap\.json|/go\.sum"
-        r"|/go\.mod|/\.gitmodules|/(?:[a-z]{1,12}[-_])?(?:requirements|constraints)[^/]{0,40}"
-        r"\.(?:txt|in)|/requirements/[^/]+|/pipfile|/gemfile|\.versions\.toml)$"
-        r"|^/(?:vendor|third[-_]?party|3rdparty)/|/node_modules/")),
-    ("ci", re.compile(
-        r"^/(?:\.?ci|\.circleci|\.buildkite|\.azure-pipelines|\.woodpecker|\.teamcity|cd)/"
-        r"|/\.github/(?:workflows|actions)/|/(?:ci_build|jenkins|travis)/|/jenkinsfile[^/]{0,60}$"
-        r"|/\.?(?:travis|gitlab-ci|appveyor|azure-pipelines|cirrus|drone|codecov|dependabot)"
-        r"\.ya?ml$")),
-    ("generated", re.compile(
-        r"(?:\.min\.(?:js|css)|\.(?:js|css)\.map|_pb2(?:_grpc)?\.pyi?|\.pb\.(?:go|cc|h)"
-        r"|[._]generated\.\w{1,8}|\.designer\.cs|\.g\.dart)$|/_{0,2}generated_{0,2}/|^/dist/")),
-    ("test", re.compile(
-        r"/(?:tests?|testing|__tests?__|__snapshots__|specs?|testdata|test[-_]data|fixtures|e2e"
-        r"|(?:unit|integration)[-_]?tests?|testsuite|benchmarks?|benches)/|^/t/"
-        r"|/(?:test_[^/]+|conftest\.py|tests?\.\w{1,4})$|[._-](?:test|spec)s?\.\w{1,6}$|\.snap$")),
-    ("example", re.compile(r"/(?:examples?|samples?|demos?|playground)/")),
-    ("build", re.compile(
-        r"/(?:(?:gnu)?makefile(?:\.\w{1,8})?|cmakelists\.txt|meson\.build|configure(?:\.ac)?"
-        r"|setup\.(?:py|cfg)|pyproject\.toml|manifest\.in|package\.json|cargo\.toml|pom\.xml"
-        r"|build\.(?:xml|sbt|rs|sh)|build|workspace|rakefile|justfile|gradlew|mvnw|project\.clj"
-        r"|composer\.json|dockerfile[^/]{0,60}|(?:webpack|rollup|vite)\.config\.\w{1,4})$"
-        r"|\.(?:cmake|mk|gradle|gradle\.kts|bazel|bzl|gemspec|csproj|vcxproj|sln|m4|dockerfile)$"
-        r"|^/(?:cmake|make|gradle|docker|packaging|debian)/")),
-    ("docs", re.compile(
-        r"/(?:docs?|documentation|man|tutorials?)/|^/(?:website|\.changeset)/"
-        r"|\.(?:md|mdx|markdown|rst|adoc|asciidoc|rdoc|pod|texi|rd)$"
-        r"|/(?:readme|licen[cs]e|copying|notice|authors|contributors|change(?:s|log)|news"
-        r"|disclaimer)(?:\.txt)?$")),
-    ("config", re.compile(
-        r"/\.[^/]+$|\.(?:ya?ml|toml|ini|cfg|conf|properties)$|/codeowners$|^/\.[^/]+/"
-        r"|/[jt]sconfig[^/]{0,40}\.json$|\.config\.\w{1,4}$")),
-]  # fmt: skip
+
+def _by_word(**roles: str) -> dict[str, str]:
+    return {word: role for role, words in roles.items() for word in words.split()}
+
+
+# The tables below are read with the path in lower case. Where several roles fit, the first of these
+# wins, so that a lock file under docs/ is a dependency and a test under examples/ is a test.
+_RANKED: tuple[Role, ...] = (
+    "dependency", "ci", "generated", "test", "example", "build", "docs", "config",
+)  # fmt: skip
+_FOLDERS = _by_word(
+    dependency="node_modules",
+    ci="ci_build jenkins travis",
+    generated="generated _generated __generated__",
+    test="test tests testing __test__ __tests__ __snapshots__ __mocks__ __fixtures__ spec specs "
+    "testdata test-data test_data fixtures e2e unittest unittests integrationtest integrationtests "
+    "testsuite",
+    example="example examples sample samples demo demos playground",
+    docs="doc docs documentation man tutorial tutorials",
+)
+_TEST_FOLDER_ENDS = re.compile(r"[-_]tests?/|\.tests/")
+# These hold tests, unless they are part of an example.
+_BENCHMARK_FOLDERS = {"benchmark", "benchmarks", "benches"}
+_TOP_FOLDERS = _by_word(
+    dependency="vendor third_party third-party thirdparty 3rdparty",
+    ci="ci .ci cd .circleci .buildkite .azure-pipelines .woodpecker .teamcity",
+    generated="dist",
+    test="t",
+    build="cmake make gradle docker packaging debian",
+    docs="website .changeset changelog.d newsfragments",
+)
+_FILE_NAMES = _by_word(
+    dependency="npm-shrinkwrap.json go.sum go.mod .gitmodules pipfile gemfile",
+    test="conftest.py",
+    build="cmakelists.txt meson.build configure configure.ac setup.py setup.cfg pyproject.toml "
+    "manifest.in package.json cargo.toml pom.xml build.xml build.sbt build.rs build.sh build "
+    "workspace rakefile justfile gradlew mvnw project.clj composer.json flake.nix default.nix "
+    "shell.nix",
+    config="codeowners",
+)
+_EXTENSIONS = _by_word(
+    dependency="lock lockb lockfile",
+    test="snap",
+    build="cmake mk gradle bazel bzl gemspec nuspec podspec csproj vcxproj sln m4 dockerfile",
+    docs="md mdx markdown rst adoc asciidoc rdoc pod texi rd",
+    config="yaml yml toml ini cfg conf properties",
+)
+# The last word of the name with the extension, as in `package-lock.json`. "*" is any extension.
+_ENDINGS = _by_word(
+    dependency="lock.json lock.yaml lock.yml",
+    generated="min.js min.css js.map css.map pb2.py pb2.pyi pb.go pb.cc pb.h generated.* "
+    "designer.cs g.dart",
+    test="test.* tests.* spec.* specs.*",
+    build="gradle.kts",
+)
+# Matched at the start of the file's name. Each group is named after its role.
+_NAME_PATTERN = re.compile(
+    r"(?P<dependency>(?:[a-z]{1,12}+[-_])?(?:requirements|constraints).{0,40}\.(?:txt|in)$"
+    r"|\w++\.versions\.toml$)"
+    r"|(?P<ci>jenkinsfile"
+    r"|\.?(?:travis|gitlab-ci|appveyor|azure-pipelines|cirrus|drone|codecov|dependabot)\.ya?ml$)"
+    r"|(?P<test>test_.|tests?\.\w{1,4}$)"
+    r"|(?P<build>(?:gnu)?makefile(?:\.\w{1,8})?$|dockerfile|(?:webpack|rollup|vite)\.config\.\w+$"
+    r"|(?:taskfile|\.?goreleaser)(?:[-.]\w{1,20})?\.ya?ml$)"
+    r"|(?P<docs>(?:mkdocs|\.readthedocs)\.ya?ml$|(?:readme|licen[cs]e|copying|notice|authors"
+    r"|contributors|change(?:s|log)|news|disclaimer)(?:\.txt)?$)"
+    r"|(?P<config>\.|[jt]sconfig.{0,40}\.json$)"
+)
 # Java and C# name a test by a capital, which the lower-cased path no longer shows.
-_TEST_CLASS = re.compile(r"[a-z0-9](?:Tests?|Suite|IT)\.(?:java|kt|scala|cs|php|swift)$")
+_TEST_CLASS = re.compile(r"[a-z0-9](?:Tests?|Suite|IT)\.\w+$")
+_CLASS_EXTENSIONS = {"java", "kt", "scala", "cs", "php", "swift"}
 _NOT_CODE = {"CSV", "Diff", "JSON", "XML"}
 
-# Extensions that `identify` lacks or gives several languages, or that Pygments names oddly.
-_LANGUAGES = {"h": "C/C++", "cuh": "CUDA", "ipynb": "Jupyter", "bat": "Batch", "r": "R"}
-_LEXER_NAMES = {"C/C++": "c++", "Jupyter": "json"}
+# Extensions that `identify` or Pygments lacks, gives several languages or names oddly.
+_LANGUAGES = {
+    "h": "C/C++", "cuh": "CUDA", "ipynb": "Jupyter", "bat": "Batch", "r": "R",
+    "astro": "Astro", "cts": "TypeScript", "cue": "CUE", "ejs": "EJS", "elv": "Elvish",
+    "gotmpl": "Go template", "metal": "Metal", "mts": "TypeScript", "mustache": "Mustache",
+    "njk": "Nunjucks", "nu": "Nushell", "prisma": "Prisma", "styl": "Stylus",
+    "sv": "SystemVerilog", "svelte": "Svelte", "svh": "SystemVerilog", "tcl": "Tcl",
+    "templ": "Templ", "vb": "VB.net", "xsh": "Xonsh",
+}  # fmt: skip
+_LEXER_NAMES = {"C/C++": "c++", "Jupyter": "json", "Astro": "html", "Svelte": "html"}
 
 
 class Classifier:
@@ -91,18 +130,61 @@ def lexer_name(language: str) -> str | None:
 
 
 def _role(path: str, language: str | None) -> Role:
-    lowered = "/" + path[-1024:].lower()
-    for role, pattern in _ROLES:
-        if pattern.search(lowered) or (role == "test" and _TEST_CLASS.search(path)):
+    folder, _, name = path[-1024:].rpartition("/")
+    fitting = _name_roles(name) | _folder_roles(folder)
+    for role in _RANKED:
+        if role in fitting:
             return role
     return "source" if language and language not in _NOT_CODE else "other"
+
+
+@lru_cache(maxsize=4096)
+def _name_roles(written: str) -> frozenset[str | None]:
+    name = written.lower()
+    stem, dot, extension = name.rpartition(".")
+    match = _NAME_PATTERN.match(name)
+    roles = {_FILE_NAMES.get(name), match.lastgroup if match else None}
+    if dot:
+        roles.add(_EXTENSIONS.get(extension))
+        before, _, word = stem.replace("_", ".").replace("-", ".").rpartition(".")
+        if before:
+            roles.add(_ENDINGS.get(f"{word}.{extension}") or _ENDINGS.get(f"{word}.*"))
+        if ".config." in name:
+            roles.add("config")
+        if name.endswith(("_pb2_grpc.py", "_pb2_grpc.pyi")):
+            roles.add("generated")
+        elif extension in _CLASS_EXTENSIONS and _TEST_CLASS.search(written):
+            roles.add("test")
+    return frozenset(roles)
+
+
+@lru_cache(maxsize=4096)
+def _folder_roles(path: str) -> frozenset[str | None]:
+    path = path.lower()
+    folders = path.split("/")
+    roles = {_TOP_FOLDERS.get(folders[0]), *map(_FOLDERS.get, folders)}
+    if path.startswith("."):
+        roles.add("config")
+    if folders[-1] == "requirements":
+        roles.add("dependency")
+    if ".github" in folders and re.search(r"\.github/(?:workflows|actions)/", path + "/"):
+        roles.add("ci")
+    benchmark = "example" not in roles and not _BENCHMARK_FOLDERS.isdisjoint(folders)
+    if benchmark or ("test" in path and _TEST_FOLDER_ENDS.search(path + "/")):
+        roles.add("test")
+    return frozenset(roles)
 
 
 def _language(name: str) -> str | None:
     extension = name.rpartition(".")[2].lower() if "." in name else ""
     if name not in NAMES and extension in _LANGUAGES:
         return _LANGUAGES[extension]
-    tags = NAMES.get(name) or EXTENSIONS.get(extension) or NAMES.get(name.partition(".")[0], set())
+    tags = NAMES.get(name) or EXTENSIONS.get(extension) or NAMES.get(name.partition(".")[0])
+    return _tagged_language(frozenset(tags)) if tags else None
+
+
+@cache
+def _tagged_language(tags: frozenset[str]) -> str | None:
     if "image" in tags or "binary" in tags:
         return None
     names = _lexers()[0]
