@@ -40,98 +40,103 @@ TAGS: Vocabulary = {
 # The subject's first word, in any inflection.
 VERBS: Vocabulary = {
     "feature": {
-        5: "add implement introduce support",
-        4: "expose new",
-        3: "allow enable provide extend create initial accept offer configure export enhance",
-        2: "show print display warn generate expand integrate",
+        6: "implement introduce expose",
+        5: "add support new export extend",
+        4: "enable provide configure show print allow",
+        3: "create initial accept offer enhance display",
+        2: "warn generate expand integrate",
     },
     "fix": {
-        6: "fix bugfix hotfix",
-        5: "correct repair prevent ensure handle resolve preserve respect honor honour escape "
-        "workaround guard properly correctly",
-        4: "avoid don't dont restore ignore keep catch throw raise reject stop address solve "
-        "tolerate sanitize unbreak mitigate",
-        3: "only never pass check apply disable adjust close strip treat exclude match return "
-        "set fallback fall retry force quote validate clear reset wait disallow suppress "
-        "silence account propagate forward sort filter limit truncate require work patch "
-        "verify forbid omit restrict trim protect enforce recognize delay defer unescape decode "
-        "encode "
-        "initialize await flush",
-        2: "skip include normalize convert emit call read detect always better map",
-        1: "use change make improve",
+        6: "bugfix hotfix ensure prevent respect honor honour properly correctly",
+        5: "fix correct repair handle preserve escape workaround guard keep",
+        4: "don't dont restore catch reject stop address solve tolerate sanitize unbreak mitigate",
+        3: "avoid resolve ignore throw never pass close strip treat exclude match fallback "
+        "clear reset wait disallow suppress silence account propagate forward sort truncate work "
+        "patch forbid omit trim protect recognize unescape decode encode await flush "
+        "force quote retain recover clamp redact harden invalidate cancel abort",
+        2: "only raise disable check fall filter limit require validate verify enforce "
+        "delay defer initialize normalize emit call always relax tighten cast coerce "
+        "align hide fail skip",
+        1: "adjust apply return set retry restrict include convert read detect",
     },
     "performance": {
-        6: "speedup accelerate",
-        5: "optimize optimise parallelize parallelise vectorize memoize faster",
-        2: "reduce cache",
+        7: "speedup accelerate optimize optimise parallelize parallelise vectorize memoize faster",
+        3: "reduce cache",
     },
     "refactor": {
-        6: "refactor restructure reorganize reorganise",
-        5: "simplify cleanup tidy consolidate",
-        4: "rename extract unify deduplicate dedupe decouple inline clean",
-        3: "move split standardize rework reuse modernize remove delete",
-        2: "replace rewrite reimplement migrate port drop deprecate switch",
+        6: "refactor restructure simplify extract rename",
+        5: "reorganize reorganise cleanup tidy consolidate",
+        4: "move split standardize rework unify deduplicate dedupe decouple inline port",
+        3: "clean reuse modernize remove delete replace switch",
+        2: "rewrite reimplement migrate drop deprecate",
+        1: "use change make",
     },
-    "docs": {5: "document clarify", 3: "explain describe mention reword"},
-    "test": {3: "test"},
+    "docs": {7: "document clarify", 4: "explain describe mention reword"},
+    "test": {4: "test cover"},
 }
 
 # Anywhere in the subject, as written here.
 WORDS: Vocabulary = {
     "feature": {
-        4: "support_for ability_to option_to",
-        3: "support supports",
-        2: "new option flag allow experimental customize configurable implementation "
-        "add adds added feature",
+        4: "ability_to",
+        3: "support supports support_for option_to customize configurable",
+        2: "new option experimental feature allow_to to_specify via by_default",
+        1: "flag allow add adds added environment",
     },
     "fix": {
         7: "add_missing add_back",
-        5: "fix fixes fixed fixing bugfix",
-        4: "bug bugs crash crashes crashing segfault panic panics "
-        "leak leaks deadlock regression overflow incorrect incorrectly wrong broken race "
-        "not_working correctly properly hang hangs infinite cve vulnerability",
-        3: "should shouldn't do_not don't doesn't does_not correct invalid missing workaround "
-        "failure failures fails failing fail unexpected corrupt corruption malformed",
-        2: "not bad cannot can't error errors exception issue issues problem empty nil null "
-        "undefined avoid prevent ensure handle handling escape double was even edge_case "
-        "edge_cases stale when on_windows mismatch conflict conflicts inconsistent inconsistency",
-        1: "if after before without during only non same duplicate work warning warnings "
-        "path paths relative absolute case cases order compatible compatibility check "
-        "again still always never too twice multiple proper false true zero negative",
+        5: "should shouldn't correct",
+        4: "fix fixes fixed fixing bugfix bug bugs crash crashes crashing segfault panic panics "
+        "leak leaks deadlock regression overflow incorrect incorrectly wrong race "
+        "not_working correctly hang hangs infinite cve vulnerability",
+        3: "do_not don't doesn't does_not invalid missing workaround broken proper properly "
+        "fails fail unexpected corrupt corruption malformed null undefined stale was work "
+        "unhandled uncaught stuck accidentally spurious no_longer",
+        2: "bad cannot can't error exception issues problem empty nil failure failures "
+        "prevent ensure handle handling escape escaping double even edge_case edge_cases when "
+        "on_windows mismatch conflict conflicts inconsistent inconsistency "
+        "after without non same paths relative compatibility ignored lost trailing circular",
+        1: "not before during only duplicate warning warnings errors issue failing avoid "
+        "path absolute cases order compatible "
+        "again still always never too twice multiple false true zero negative "
+        "fallback nested timeout encoding unicode newline newlines quotes spaces symlink symlinks",
     },
     "performance": {
         7: "speed_up speedup faster performance perf",
         4: "memory_usage memory_footprint overhead latency throughput allocations slow "
-        "quadratic efficient efficiently efficiency speed",
-        3: "optimization optimizations optimisation lazy lazily copies preallocate",
+        "quadratic efficient efficiently efficiency speed optimization optimizations optimisation",
+        3: "lazy lazily copies preallocate",
     },
     "refactor": {
-        4: "refactor refactoring refactored dead_code clean_up cleanup readability",
-        3: "unused simplify",
-        2: "unnecessary unneeded redundant useless obsolete deprecated legacy helper helpers "
-        "duplication rename in_favor typing",
-        1: "into logic code internal constant constants consistency",
+        5: "readability",
+        4: "refactor refactoring refactored dead_code cleanup simplify",
+        3: "unused clean_up",
+        2: "unnecessary unneeded redundant useless obsolete legacy helper helpers "
+        "duplication rename in_favor typing logic code constants method methods",
+        1: "into internal constant consistency deprecated function",
     },
     "docs": {
-        9: "typo typos spelling docstring docstrings doc_string doc_comments",
+        9: "spelling docstring docstrings doc_string doc_comments",
+        7: "typo typos",
         6: "documentation documentations docs doc readme tutorial tutorials javadoc javadocs "
-        "jsdoc scaladoc scaladocs godoc rustdoc doxygen sphinx",
-        5: "examples",
-        4: "example",
-        3: "comment comments guide wording website walkthrough grammar document",
+        "jsdoc scaladoc scaladocs godoc rustdoc doxygen sphinx example examples",
+        4: "comment comments guide wording",
+        3: "website walkthrough grammar document",
     },
     "test": {
         8: "flaky flakiness",
         6: "test_case test_cases unit_test unit_tests tests_for test_for",
-        4: "test tests unittest unittests e2e",
-        2: "testing coverage",
+        5: "test tests unittest unittests",
+        3: "e2e coverage",
+        2: "testing",
     },
     "build": {
-        5: "cmake makefile cmakelists build_system build_error build_errors build_failure",
-        3: "compilation dockerfile packaging",
-        1: "build builds building",
+        5: "cmake cmakelists build_system",
+        3: "makefile build_error build_errors build_failure",
+        2: "compilation dockerfile packaging build",
+        1: "builds building",
     },
-    "ci": {4: "ci", 3: "jenkins travis jenkinsfile github_actions", 1: "workflow nightly"},
+    "ci": {4: "ci", 3: "jenkins travis jenkinsfile", 2: "github_actions workflow nightly"},
 }
 
 # Early in the body. They only add to a kind for which the subject or the files give some evidence.

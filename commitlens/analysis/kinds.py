@@ -6,7 +6,7 @@ and a kind wins only by a clear lead.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -15,12 +15,14 @@ from commitlens.config import KindRule
 from commitlens.model import Commit, FileChange, Kind, Role
 
 Choice = tuple[Kind, str]
-#: A kind, its points, the reason, and the word of the subject that fills the reason's gap.
+#: A kind, its points, the reason, and the word that gave them (none if the files did).
 Clue = tuple[Kind, int, str, str]
 
 # A kind needs this many points, and this many more than any other.
 _ENOUGH = 3
 _LEAD = 2
+# A fix needs this many of its points from words, or one fewer if a test changed with it.
+_FIX_WORDS = 2
 # The most that the body adds to one kind.
 _BODY_POINTS = 2
 # Only this many characters are read, which also bounds the time that any pattern can take.
@@ -49,14 +51,38 @@ _ROLE_KINDS: list[tuple[Role, Kind, str, set[Role | None]]] = [
     ("ci", "ci", "CI files", {"config", "other", "build", "dependency"}),
     ("example", "docs", "examples", {"config", "other"}),
 ]
-# The points that these roles give when they are mixed and no source changed.
-_SUPPORT_ROLES: list[tuple[Role, Kind, str, int]] = [
-    ("build", "build", "build files", 2),
-    ("ci", "ci", "CI files", 3),
-    ("test", "test", "tests", 3),
-    ("docs", "docs", "documentation", 2),
-    ("example", "docs", "examples", 0),
-]
+# What the files show: the reason to give, and the points that it adds to or takes from each kind.
+_SIGNS: dict[str, tuple[str, dict[Kind, int]]] = {
+    "one": ("it changes one source file", {"fix": 2}),
+    "few": ("it changes few source files", {"fix": 1}),
+    "many": ("it changes many source files", {"refactor": 2, "feature": 1}),
+    "added": ("it adds source files", {"feature": 3}),
+    "moved": ("source files were moved or deleted", {"refactor": 2}),
+    "tested": ("source and tests changed together", {"fix": 1, "feature": 1, "docs": -4}),
+    "untested": ("it changes source and no tests", {"refactor": 1, "test": -2}),
+    "documented": ("source and documentation changed together", {"feature": 4, "docs": 2}),
+    "mainly documented": ("it changes mostly documentation", {"docs": 5, "feature": 1}),
+    "with ci": ("it changes CI files", {"ci": 3}),
+    "with build": ("it changes build files", {"build": 1}),
+    # The rest apply when no source changed but scripts. "most": more than half of the files.
+    "scripts": ("it changes only the project's own scripts", {"build": 1, "ci": 1}),
+    "build": ("it changes build files and no source", {"build": 2, "ci": 1}),
+    "ci": ("it changes CI files and no source", {"ci": 4}),
+    "test": ("it changes tests and no source", {"test": 3}),
+    "docs": ("it changes documentation and no source", {"docs": 2}),
+    "most ci": ("it changes CI files and no source", {"ci": 6}),
+    "most test": ("it changes tests and no source", {"test": 5}),
+    "most docs": ("it changes documentation and no source", {"docs": 5}),
+    "example": ("it changes examples and no source", {"docs": 1}),
+}
+_SIGN_CLUES: dict[str, list[Clue]] = {
+    sign: [(kind, points, reason, "") for kind, points in worth.items()]
+    for sign, (reason, worth) in _SIGNS.items()
+}
+_SCRIPT_FOLDERS = ("script/", "scripts/", "hack/")
+# Release notes come with fixes as much as with features, unlike other documentation.
+_NOTES = re.compile(r"(?:^|/)\.?(?:change|news|history|release.?notes)", re.I)
+_CLOSES = re.compile(r"(?:(fix)(?:e[sd])?|close[sd]?|resolve[sd]?):? (?:#\d|http)")
 _PRODUCT_KINDS: set[Kind] = {"feature", "fix", "performance", "refactor"}
 
 _PREFIX = re.compile(r" {0,8}([A-Za-z]{2,13})(!?)(?: ?\(([^()\n]{0,80})\))?(!?) ?:(?!:)")
@@ -141,12 +167,16 @@ def _infer(subject: str, body: str, files: list[FileChange], is_merge: bool) -> 
     if not clues and (not _ROUTINE.isdisjoint(words[:2]) or "license header" in text):
         return "other", "it only tidies the form of the code"
     clues += _word_clues(words, roles)
-    clues += _file_clues(files, roles)
+    for sign in _signs(files, roles):
+        clues += _SIGN_CLUES[sign]
+    if ("#" in body or "http" in body) and (closes := _CLOSES.search(body.lower())):
+        # Features close issues too, so only "fixes" counts as a word for a fix.
+        clues.append(("fix", 1, "the message closes an issue", closes[1] or ""))
     scores = _score(clues, body, roles)
     if prefix:  # chore or style, from an author who could have written feat or fix
         for kind in scores.keys() & {"feature", "fix", "performance"}:
             scores[kind] -= 5
-    return _winner(scores, clues, subject)
+    return _winner(scores, clues, subject, "test" in roles)
 
 
 def _subject_and_body(commit: Commit) -> tuple[str, str]:
@@ -238,26 +268,35 @@ def _word_clues(words: list[str], roles: set[Role | None]) -> list[Clue]:
     return list(clues.values())
 
 
-def _file_clues(files: list[FileChange], roles: set[Role | None]) -> Iterator[Clue]:
-    if "source" not in roles:
-        for role, kind, name, points in _SUPPORT_ROLES:
+def _signs(files: list[FileChange], roles: set[Role | None]) -> list[str]:
+    """The keys of `_SIGNS` that hold for these files."""
+    source = [file for file in files if file.role == "source"]
+    if all(file.path.startswith(_SCRIPT_FOLDERS) for file in source):
+        signs = ["scripts"] if source else []
+        for role in ("build", "ci", "test", "docs", "example"):
             if role in roles:
                 most = 2 * sum(file.role == role for file in files) > len(files)
-                yield kind, points + 2 * most, f"it changes {name} and no source", ""
-        return
-    statuses = [file.status for file in files if file.role == "source"]
+                signs.append(f"most {role}" if most and f"most {role}" in _SIGNS else role)
+        return signs
+    statuses = {file.status for file in source}
+    signs = ["tested" if "test" in roles else "untested"]
     if "deleted" in statuses or "renamed" in statuses:
-        yield "refactor", 2, "source files were moved or deleted", ""
+        signs.append("moved")
     elif "added" in statuses:
-        yield "feature", 4 if "test" in roles or "docs" in roles else 2, "it adds source files", ""
+        signs.append("added")
+    elif len(source) <= 3:
+        signs.append("one" if len(source) == 1 else "few")
+    if len(source) > 8:
+        signs.append("many")
     if "docs" in roles:
-        if sum(file.role == "docs" for file in files) > 2 * len(statuses):
-            yield "docs", 3, "it changes mostly documentation", ""
-        else:
-            points = 3 if "test" in roles and len(statuses) > 1 else 2
-            yield "feature", points, "source and documentation changed together", ""
-    elif len(statuses) <= 3 and "added" not in statuses:
-        yield "fix", 2 if "test" in roles else 1, "it changes few source files", ""
+        pages = sum(f.role == "docs" and not _NOTES.search(f.path[-200:]) for f in files)
+        if pages:
+            signs.append("mainly documented" if pages > 2 * len(source) else "documented")
+    if "ci" in roles:
+        signs.append("with ci")
+    if "build" in roles:
+        signs.append("with build")
+    return signs
 
 
 def _score(clues: list[Clue], body: str, roles: set[Role | None]) -> dict[Kind, int]:
@@ -274,15 +313,20 @@ def _score(clues: list[Clue], body: str, roles: set[Role | None]) -> dict[Kind, 
     return scores
 
 
-def _winner(scores: dict[Kind, int], clues: list[Clue], subject: str) -> Choice:
+def _winner(scores: dict[Kind, int], clues: list[Clue], subject: str, tested: bool) -> Choice:
     ranked = sorted(scores, key=scores.__getitem__, reverse=True)
     if not ranked or scores[ranked[0]] < _ENOUGH:
         return "other", "too little evidence" if ranked else "no evidence"
     best = ranked[0]
+    own = [clue for clue in clues if clue[0] == best]
+    worded = [clue for clue in own if clue[3]]
+    # Size alone makes neither a small change a fix nor a wide one a refactoring.
+    needed = _FIX_WORDS - tested if best == "fix" else best == "refactor"
+    if sum(clue[1] for clue in worded) < needed:
+        return "other", "too little evidence"
     if len(ranked) > 1 and scores[best] - scores[ranked[1]] < _LEAD:
         return "other", f"it could be {best} or {ranked[1]}"
-    own = [clue for clue in clues if clue[0] == best]
-    _, _, reason, word = max([clue for clue in own if clue[3]] or own, key=itemgetter(1))
+    _, _, reason, word = max(worded or own, key=itemgetter(1))
     return best, reason.format(_as_written(word, subject)) if word else reason
 
 

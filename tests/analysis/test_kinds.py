@@ -93,6 +93,13 @@ def test_kind_and_reason(subject, roles, kind, reason):
         ("Fix flaky paging", "source test", "test"),
         ("Fix the CMake flags", "build", "build"),
         ("Add a paging demo", "+example", "docs"),
+        ("Add paging", "source", "feature"),
+        ("Add paging", "source test", "feature"),
+        ("Paging", "source test", "other"),
+        ("Paging", "source " * 9, "other"),
+        ("Reader path", "source", "other"),
+        ("Reader path", "source test", "fix"),
+        ("Rearrange things", "build", "other"),
         ("Speed up the reader", "source", "performance"),
         ("Simplify the reader", "source", "refactor"),
         ("Drop support for Latin-1", "source docs", "other"),
@@ -149,8 +156,10 @@ def test_a_revert_known_by_its_body():
 
 def test_the_body_supports_but_does_not_decide():
     body = "The crash was caused by a wrong index."
-    assert choose_kind(commit("Use the last page", "source", body))[0] == "fix"
-    assert choose_kind(commit("Use the last page", "source"))[0] == "other"
+    assert (
+        choose_kind(commit("Check the last page", "source source source source", body))[0] == "fix"
+    )
+    assert choose_kind(commit("Check the last page", "source source source source"))[0] == "other"
     assert choose_kind(commit("Last page", None, body))[0] == "other"
 
 
@@ -176,6 +185,22 @@ def test_the_reason_for_a_merge_points_to_the_title():
 
 def test_merge_is_also_an_ordinary_verb():
     assert choose_kind(commit("Merge the two guides", "docs"))[0] == "docs"
+
+
+@pytest.mark.parametrize(("body", "kind"), [("Fixes #12", "fix"), ("Closes #12", "other")])
+def test_an_issue_that_is_closed(body, kind):
+    assert choose_kind(commit("Last page", "source test", body))[0] == kind
+
+
+@pytest.mark.parametrize(("page", "kind"), [("docs/paging.md", "feature"), ("NEWS.md", "other")])
+def test_release_notes_are_no_sign_of_a_feature(page, kind):
+    changed = [FileChange(page, role="docs"), *files("source source source source")]
+    assert choose_kind(commit("Paging", changed))[0] == kind
+
+
+def test_scripts_are_not_the_product():
+    script = FileChange("scripts/release.sh", status="added", role="source")
+    assert choose_kind(commit("Release script", [script]))[0] == "other"
 
 
 def test_unknown_fields():
