@@ -64,9 +64,14 @@ class Config:
     template: Path | None = None
 
 
+def listed(values: Iterable[str]) -> list[str]:
+    """A lone string is one value, not its letters."""
+    return [values] if isinstance(values, str) else list(values)
+
+
 def choose(values: Iterable[str], choices: Iterable[str], what: str) -> list[str]:
     """Split comma-separated `values`, and refuse any that is not among `choices`."""
-    chosen = [word for value in values for word in value.replace(",", " ").split()]
+    chosen = [word for value in listed(values) for word in value.replace(",", " ").split()]
     known = list(choices)
     for word in chosen:
         if word not in known:

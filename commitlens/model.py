@@ -106,6 +106,11 @@ class FileChange:
         """Whether `patch` is a merge's diff against all its parents at once."""
         return self.patch.startswith("@@@")
 
+    @property
+    def marker_width(self) -> int:
+        """How many characters open each line of `patch`: one for each parent."""
+        return self.patch.find(" ") - 1 if self.is_combined else 1
+
 
 @dataclass(slots=True)
 class Summary:
@@ -131,6 +136,8 @@ class Pin:
     old_tag: str | None = None
     new_tag: str | None = None
     problems: list[Problem] = field(default_factory=list)
+    #: What is just as true, but breaks no rule that was asked for.
+    notes: list[Problem] = field(default_factory=list)
     #: Problems that `--allow` or a commit trailer permitted.
     allowed: list[Problem] = field(default_factory=list)
     #: The command that puts the pin back, given with a problem.
@@ -149,6 +156,8 @@ class Pin:
     commit: str | None = field(default=None, metadata=OPTIONAL)
     subject: str | None = field(default=None, metadata=OPTIONAL)
     date: datetime | None = field(default=None, metadata=OPTIONAL)
+    #: `url` with any credentials that it has.
+    fetch_url: str | None = field(default=None, metadata=INTERNAL, repr=False)
 
 
 @dataclass(slots=True)

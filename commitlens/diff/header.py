@@ -19,7 +19,7 @@ def read_header(text: str) -> tuple[FileChange | None, bool]:
     combined = fields.get("diff --cc") or fields.get("diff --combined")
     old_path = fields.get("rename from") or fields.get("copy from")
     path = unquote(fields.get("rename to") or fields.get("copy to") or combined or "")
-    path = path or header_path(fields.get("diff --git", "")) or _marked_path(fields)
+    path = path or header_path(fields.get("diff --git", "")) or _marked_path(fields) or ""
     if not path or len(fields) < 2:
         return None, False
 
@@ -34,9 +34,9 @@ def read_header(text: str) -> tuple[FileChange | None, bool]:
     if old_path:
         file.old_path = unquote(old_path)
         file.status = "renamed" if "rename from" in fields else "copied"
-    elif "new file mode" in fields or not marker_path(fields.get("---", "?")):
+    elif "new file mode" in fields or fields.get("---", "").startswith("/dev/null"):
         file.status = "added"
-    elif "deleted file mode" in fields or not marker_path(fields.get("+++", "?")):
+    elif "deleted file mode" in fields or fields.get("+++", "").startswith("/dev/null"):
         file.status = "deleted"
     edited = index is not None and file.status not in ("added", "deleted")
     return file, not file.binary and ("---" in fields or edited)

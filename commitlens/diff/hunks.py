@@ -1,6 +1,7 @@
 """A file's well-formed patch as hunks of numbered lines."""
 
-from unidiff import PatchSet, UnidiffParseError
+from unidiff.errors import UnidiffParseError
+from unidiff.patch import PatchSet
 
 from commitlens.diff.rawhunk import split_hunks
 from commitlens.model import FileChange, Hunk, Line
@@ -11,7 +12,7 @@ def read_hunks(file: FileChange) -> list[Hunk]:
     if file.binary:
         return []
     if file.is_combined:
-        return _combined(file.patch)
+        return _combined(file.patch, file.marker_width)
     try:
         # Paths come from git's header lines: unidiff misreads quoted and spaced ones.
         parsed = PatchSet(f"--- a\n+++ b\n{file.patch}")[0] if file.patch else None
@@ -33,15 +34,6 @@ def read_hunks(file: FileChange) -> list[Hunk]:
     return hunks
 
 
-def changed_lines(file: FileChange, marker: str) -> list[str]:
-    """The text of the lines that `file` adds ("+") or removes ("-")."""
-    if file.binary:
-        return []
-    text = file.patch or file.received or ""
-    width = len(text) - len(text.lstrip("@")) - 1 if file.is_combined else 1
-    return [line[width:] for line in text.split("\n") if line.startswith(marker)]
-
-
 def _whitespace_only(lines: list[Line]) -> bool:
     old = "".join(line.text for line in lines if line.marker != "+")
     new = "".join(line.text for line in lines if line.marker != "-")
@@ -57,9 +49,8 @@ def _as_received(text: str) -> list[Hunk]:
     ]  # fmt: skip
 
 
-def _combined(patch: str) -> list[Hunk]:
+def _combined(patch: str, width: int) -> list[Hunk]:
     """unidiff does not read `diff --cc`, whose lines have one marker per parent."""
-    width = len(patch) - len(patch.lstrip("@")) - 1
     hunks = []
     for line in patch.removesuffix("\n").split("\n"):
         if line.startswith("@@@"):

@@ -7,14 +7,13 @@ from functools import cache
 
 from pygments.lexer import Lexer
 from pygments.lexers import get_lexer_by_name
-from pygments.token import Comment, Name, String, _TokenType
+from pygments.token import Comment, Name, _TokenType
 
 from commitlens.model import Hunk, Line, Symbols
 
 Token = tuple[_TokenType, str]
 
 _IDENTIFIER = re.compile(r"[^\W\d]\w+")
-_DEFINITIONS = (Name.Function, Name.Class)
 # Pygments' patterns backtrack, and are slow on minified or generated text. What is past these
 # limits is shown plain and gives no identifiers.
 MAX_LINE = 500
@@ -59,7 +58,7 @@ def find_symbols(hunks: Iterable[tuple[Hunk, str]], message: str) -> Symbols:
             for kind, value in tokens:
                 found = _names(kind, value)
                 names[line.marker[:1] or " "].update(found)
-                if any(kind in definition for definition in _DEFINITIONS):
+                if kind[:2] in (Name.Function, Name.Class):
                     defined.update(found)
 
     mentioned = set(_IDENTIFIER.findall(message))
@@ -79,9 +78,9 @@ def find_symbols(hunks: Iterable[tuple[Hunk, str]], message: str) -> Symbols:
 
 
 def _names(kind: _TokenType, value: str) -> list[str]:
-    if kind in Comment.Preproc:  # "define NAME", which Pygments does not take apart
+    if kind == Comment.Preproc:  # "define NAME", which Pygments does not take apart
         return [word for word in _IDENTIFIER.findall(value) if _is_compound(word)]
-    if kind in String or kind not in Name or kind in Name.Builtin:
+    if kind[:1] != Name or kind[:2] == Name.Builtin:
         return []
     return _IDENTIFIER.findall(value)
 

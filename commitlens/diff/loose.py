@@ -2,6 +2,8 @@
 
 import re
 
+from commitlens.model import FileChange
+
 CUT_MARK = " [...]"
 # zh...@intel.com, [email protected] and a line cut by the mailer each stand for unknown text.
 _GAP = re.compile(r"\.\.\.(?=at)|\[emailprotected\]|\[\.\.\.\]")
@@ -55,3 +57,12 @@ def matches(mailed: str, true: str, *, cut: bool = False) -> bool:
 def agrees(mailed: str, true: str, *, cut: bool = False) -> bool:
     """`matches`, for text that is not squashed yet."""
     return mailed == true or matches(squash(mailed), squash(true), cut=cut)
+
+
+def changed_lines(file: FileChange, marker: str) -> list[str]:
+    """The text of the lines that `file` adds ("+") or removes ("-")."""
+    if file.binary:
+        return []
+    text = file.patch or file.received or ""
+    width = file.marker_width
+    return [line[width:] for line in text.split("\n") if line.startswith(marker)]

@@ -39,19 +39,26 @@ class _Section:
 
 
 def parse_diff(
-    text: str, stat: Diffstat | None = None, *, stripped: bool = False, truncated: bool = False
+    text: str,
+    stat: Diffstat | None = None,
+    *,
+    stripped: bool = False,
+    truncated: bool = False,
+    from_git: bool = False,
 ) -> Diff:
     """Read every file of the diff in `text`.
 
     `stripped` and `truncated` pass on what the text around the diff has shown; damage is also
-    recognised without them.
+    recognised without them, unless the text is straight `from_git`.
     """
     text = f"\n{text}" if text.endswith("\n") else f"\n{text}\n"
     sections = _sections(text, stat)
     diff = Diff([], "absent")
-    files = []
+    files: list[FileChange] = []
     for section in sections:
         _read_body(section, diff, stripped, cut=truncated and section is sections[-1])
+        if not from_git:
+            _note_alterations(section.file, stripped)
         if files and _is_typechange(files[-1], section.file):
             _merge_typechange(files[-1], section.file)
         else:
@@ -118,14 +125,19 @@ def _read_body(section: _Section, diff: Diff, stripped: bool, cut: bool) -> None
         _count(file, body, row, diff, stripped, cut) or _repair(file, body, row, stripped, cut)
     ):
         file.diff, file.received = "truncated", body
-        file.added, file.deleted = (row and row.counts()) or (None, None)
+        if row and (stripped or body.count("\n+") + body.count("\n-") <= (row.total or 0)):
+            file.added, file.deleted = row.counts() or (None, None)
 
+    if file.is_gitlink or (not file.new_mode and "Subproject commit" in body[:200]):
+        _read_gitlink(file, body)
+
+
+def _note_alterations(file: FileChange, stripped: bool) -> None:
+    """Damage that leaves the hunks well-formed."""
     if file.diff == "intact" and (stripped or is_obscured(file.patch)):
         file.diff = "stripped"
     if is_cut(file.patch):
         file.diff = "truncated"
-    if file.is_gitlink or (not file.new_mode and "Subproject commit" in body[:200]):
-        _read_gitlink(file, body)
 
 
 def _count(

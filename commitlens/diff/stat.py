@@ -105,7 +105,7 @@ def _top_of_rows(text: str, floor: int, end: int, count: int) -> int | None:
 
 def read_rows(block: str) -> list[StatRow]:
     """The rows of `block`, up to the first thing that is not one."""
-    rows = []
+    rows: list[StatRow] = []
     for line in block.split("\n"):
         name, _, amount = line.rpartition(" | ")
         if not (name and (match := _AMOUNT.fullmatch(amount))):

@@ -1,10 +1,11 @@
 """Files, folders and standard input to raw messages. What a file is comes from its content."""
 
 import io
+import os
 import re
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -18,6 +19,10 @@ from commitlens.mail.message import MAX_MESSAGE
 STDIN = Path("-")
 _CHUNK = 1 << 20
 _BOMS = (b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")
+BINARY = "it is a binary file, not mail"
+EMPTY = "it is empty"
+UNRECOGNISED = "there is no commit notification, patch or mail in it"
+NOT_MAIL = (BINARY, EMPTY, UNRECOGNISED)
 _TOO_LARGE = f"it is larger than the limit of {MAX_MESSAGE >> 20} MiB"
 
 
@@ -58,9 +63,11 @@ def _natural(path: Path) -> list[str]:
     return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", path.name)]
 
 
-def read_file(path: Path, offset: int = 0, before: int = 0) -> Iterator[Raw]:
+def read_file(path: Path, offset: int = 0, before: int = 0, name: str = "") -> Iterator[Raw]:
     """The messages of a file from `offset` on, there being `before` of them ahead of it."""
-    name = "standard input" if path == STDIN else str(path)
+    name = name or (
+        "standard input" if path == STDIN else os.fsencode(path).decode(errors="replace")
+    )
     try:
         if path == STDIN:
             yield from read_stream(sys.stdin.buffer, name)  # type: ignore[arg-type]
@@ -99,7 +106,7 @@ def read_stream(
             place = offset + at if resumable else None
             yield Raw(f"{name}, message {number}", data or b"", problem, place)
     elif b"\0" in content:
-        yield Raw(name, problem="it is a binary file, not mail")
+        yield Raw(name, problem=BINARY)
     else:
         whole = bytearray()
         for chunk in chunks:
@@ -107,4 +114,28 @@ def read_stream(
             if len(whole) > MAX_MESSAGE:
                 yield Raw(name, problem=_TOO_LARGE)
                 return
-        yield Raw(name, bytes(whole)) if whole.strip() else Raw(name, problem="it is empty")
+        yield Raw(name, bytes(whole)) if whole.strip() else Raw(name, problem=EMPTY)
+
+
+class Skips:
+    """Names each message that is left out; but if all are, raises one error instead."""
+
+    def __init__(self, warn: Callable[[str], None]) -> None:
+        self._warn = warn
+        self._held: list[tuple[str, str]] | None = []
+
+    def note(self, source: str, problem: str | None) -> None:
+        if problem and self._held is not None:
+            self._held.append((source, problem))
+            return
+        for name, cause in [(source, problem)] if problem else self._held or ():
+            self._warn(f"skipped {name}: {cause}")
+        self._held = None
+
+    def finish(self, sources: Sequence[Path]) -> None:
+        if self._held is None:
+            return
+        hint = "commitlens reads .eml, mbox, Maildir, a patch, or the text of an archive's page"
+        if len({cause for _, cause in self._held}) == 1:
+            raise InputError("{}: {}".format(*self._held[0]), hint)
+        raise InputError(f"there is no mail in {', '.join(map(str, sources))}", hint)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from commitlens.errors import InputError
 from commitlens.mail.message import Message
 from commitlens.mail.pages import read_messages
+from commitlens.mail.sources import UNRECOGNISED
 from commitlens.model import Notice
 from commitlens.notices import (
     adacore,
@@ -50,7 +51,7 @@ def read_notices(data: bytes, source: str | None = None) -> list[Notice]:
     """The notices in one mail or page. Raises `InputError`, naming the cause, if it has none."""
     notices = [notice for message in read_messages(data) for notice in _read(message, source)]
     if not notices:
-        raise InputError("there is no commit notification, patch or mail in it")
+        raise InputError(UNRECOGNISED)
     return notices
 
 

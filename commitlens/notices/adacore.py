@@ -25,9 +25,8 @@ import re
 
 from commitlens.mail.message import Message
 from commitlens.model import PushAction, PushNotice, Revision
-from commitlens.notices.common import object_id, without_footer
+from commitlens.notices.common import object_id, sender_login, whole_lines, without_footer
 from commitlens.notices.gitlog import COMMIT_LINE, read_commit
-from commitlens.notices.gitwip import whole_lines
 
 _EMITTER = "adacore"
 _COMMIT = re.compile(r"\s*+(?:(https?://\S++)\s++)?+(?=commit [0-9a-f]{40})")
@@ -49,7 +48,6 @@ _ROW = re.compile(r"^ {0,2}([0-9a-f]{7,64}+)\.\.\. ?([^\n]*+)(\n?)", re.MULTILIN
 _ROW_WIDTH = 58  # subjects are cut at 59 characters, the last of which may be a space
 _UNMAILED = " (*)"
 _TAG = re.compile(r"\[([\w.+-]{1,200}+)(?:/([^\]\s]{1,500}+)|\((refs/[^)\s]{1,500}+)\))?")
-_SENDER = re.compile(r"(?:^|<)([\w.+-]{1,64})(?:@| at )[\w.-]{1,255}(?:>|$| \()")
 
 
 def read(message: Message) -> list[PushNotice]:
@@ -61,14 +59,8 @@ def read(message: Message) -> list[PushNotice]:
         return []
     notice.repo = message.header("x-act-checkin") or notice.repo
     notice.ref = message.header("x-git-refname") or notice.ref
-    notice.pusher = _pusher(message.header("from"))
+    notice.pusher = sender_login(message)
     return [notice]
-
-
-def _pusher(sender: str) -> str | None:
-    """The login, unless a list has put its own address there or an archive has shortened it."""
-    login = _SENDER.search(sender)
-    return login[1] if login and " via " not in sender and not login[1].endswith("...") else None
 
 
 def _read_commit_mail(message: Message, opening: re.Match[str]) -> PushNotice | None:

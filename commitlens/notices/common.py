@@ -3,6 +3,7 @@
 import re
 
 from commitlens.diff.parse import Diff
+from commitlens.mail.message import Message
 from commitlens.model import Commit, Person, PushAction
 
 HEX = r"[0-9a-f]{6,64}"
@@ -13,6 +14,9 @@ _FOOTERS = re.compile(
     r"|-------------- next part --------------\n)"
 )
 _FOOTER_REACH = 3000
+_LOGIN = re.compile(r"(?:^|<)([\w.+-]{1,64})(?:@| at )[\w.-]{1,255}(?:>|$| \()")
+#: Text that opens like this is git's own output, whatever a message or diff in it quotes.
+GIT_OUTPUT = re.compile(r"\s*+(?:commit [0-9a-f]{40}|diff --git )")
 _PULL_REQUEST = re.compile(
     r"^Merge pull request #(\d{1,9})\b|\(#(\d{1,9})\)\.?$"
     r"|^Merged PR (\d{1,9}):|^Auto merge of #(\d{1,9})"
@@ -22,9 +26,10 @@ _MERGE_REQUEST = re.compile(r"^See merge request [\w./-]{0,200}!(\d{1,9})$", re.
 
 def without_footer(body: str) -> str:
     """`body` without what the mailer, git or the list appended. Those lines look like removals."""
-    while footer := _FOOTERS.search(body, max(len(body) - _FOOTER_REACH, 0)):
-        body = body[: footer.start() + 1]
-    return body
+    floor, end = max(len(body) - _FOOTER_REACH, 0), len(body)
+    while footer := _FOOTERS.search(body, floor, end):
+        end = footer.start() + 1
+    return body[:end]
 
 
 def person(text: str) -> Person:
@@ -74,3 +79,42 @@ def set_message(commit: Commit, message: str, subject: str | None = None) -> Non
 def set_diff(commit: Commit, diff: Diff) -> None:
     commit.files, commit.diff = diff.files, diff.state
     commit.warnings += diff.warnings
+
+
+def closed_pull_request(message: str) -> int | None:
+    """The number in "This closes #36", by which ASF commits closed pull requests before GitBox."""
+    match = (
+        re.search(r"\b[Tt]his closes #(\d{1,9})\b", message) if "his closes" in message else None
+    )
+    return int(match[1]) if match else None
+
+
+def whole_lines(message: Message, text: str) -> tuple[str, bool]:
+    """`text`, the end of `message`, without a line that stops halfway; and whether it is cut.
+
+    Only pasted text may lack its last line end and still be whole.
+    """
+    if text.endswith("\n") or (message.pasted and not message.snippet):
+        return text, message.snippet
+    return text[: text.rfind("\n") + 1], True
+
+
+def set_plain_message(commit: Commit, text: str, *, stripped: bool, cut: bool = False) -> None:
+    """Set a message that the mailer did not indent, and say what may be missing of it."""
+    text = text.strip("\n").rstrip()
+    if cut:
+        commit.cut.append("message")
+    if cut and not text:
+        return
+    # Without its blank lines, a message does not show where a subject of several lines ends.
+    first, more, _ = text.partition("\n")
+    set_message(commit, text, first.strip() if stripped else None)
+    if (stripped and more) or (cut and "\n\n" not in text):
+        commit.cut.append("subject")
+
+
+def sender_login(message: Message) -> str | None:
+    """The sender's login, unless a list put its own address there or an archive shortened it."""
+    sender = message.header("from")
+    login = _LOGIN.search(sender)
+    return login[1] if login and " via " not in sender and not login[1].endswith("...") else None

@@ -27,7 +27,8 @@ _ENTRY = re.compile(
     r"force-pushed\s++the\s++\S++\s++branch\s++(?:(?P<times>\d{1,6}) times, most recently\s++)?"
     r"from\s++(?P<old>[0-9a-f]{7,40})\s++to\s++(?P<new>[0-9a-f]{7,40})(?:\s++Compare)?"
     r"|(?P<verb>reviewed|approved|requested|commented|closed|reopened|merged)"
-    r"(?: these changes| changes| this(?: as \w+)?| commit \w+ into\s++\S++| \d+ commits? into\s++\S++"
+    r"(?: these changes| changes| this(?: as \w+)?| commit \w+ into\s++\S++"
+    r"| \d+ commits? into\s++\S++"
     r"|(?=\s++[A-Z][a-z]{2} \d)))"
     r"(?:\s++(?P<day>[A-Z][a-z]{2} \d\d?, \d{4}))?",
     re.MULTILINE,

@@ -23,8 +23,15 @@ import re
 
 from commitlens.mail.message import Message
 from commitlens.model import Commit, FileChange, PushNotice, Revision, Status
-from commitlens.notices.common import HEX, object_id, person, ref_action, repo_name, without_footer
-from commitlens.notices.gitwip import set_plain_message
+from commitlens.notices.common import (
+    HEX,
+    object_id,
+    person,
+    ref_action,
+    repo_name,
+    set_plain_message,
+    without_footer,
+)
 
 _INTRO = re.compile(r"\s*+Branch: (refs/\S++) *+\n *+Home:\s++(https?://\S++) *+(?=\n|\Z)")
 _COMMIT = re.compile(r"\n {0,2}+Commit: ([0-9a-f]{40,64}+) *+\n\s{0,20}+(\S{1,600}+) *+(?=\n)")

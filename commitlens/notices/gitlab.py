@@ -30,8 +30,7 @@ from commitlens.diff.parse import Diff, parse_diff
 from commitlens.mail.dates import parse_date
 from commitlens.mail.message import Message
 from commitlens.model import Commit, FileChange, Person, PushAction, PushNotice, Revision, Verb
-from commitlens.notices.common import HEX, repo_name, set_diff, without_footer
-from commitlens.notices.gitwip import set_plain_message
+from commitlens.notices.common import HEX, repo_name, set_diff, set_plain_message, without_footer
 
 _INTRO = re.compile(
     r"\s*+(?P<pusher>[^\s>][^\n]{0,200}?) (?P<verb>pushed to|pushed new|deleted) "

@@ -66,6 +66,8 @@ def read_commit(id: str, text: str, truncated: bool, subjects: tuple[str, ...] =
         set_message(commit, _dedented(message))
     if (truncated and diff.files is None) or f"{CUT_MARK}\n" in f"{commit.message}\n":
         commit.cut.append("message")
+    if commit.subject and commit.subject.endswith(CUT_MARK):
+        commit.cut.append("subject")
     if truncated and not any(file.diff != "absent" for file in diff.files or ()):
         commit.cut.append("files")
     return commit
@@ -95,7 +97,8 @@ def split_message(
     text = text if text.startswith("\n") else "\n" + text
     floor = 0
     if indented and not stripped:
-        floor = max((end.start() if (end := _UNINDENTED.search(text)) else len(text)) - 1, 0)
+        outdent = _UNINDENTED.search(text)
+        floor = max((outdent.start() if outdent else len(text)) - 1, 0)
     if stat := _borne_out(text, floor, first=indented and not stripped):
         message = text[: stat.start].rstrip().removesuffix("\n---")
         stripped |= stat.indent == 0

@@ -32,11 +32,14 @@ from commitlens.mail.dates import parse_date
 from commitlens.mail.message import Message
 from commitlens.model import Commit, PushNotice
 from commitlens.notices.common import (
+    GIT_OUTPUT,
     HEX,
     person,
     repo_name,
+    sender_login,
     set_diff,
-    set_message,
+    set_plain_message,
+    whole_lines,
     without_footer,
 )
 
@@ -59,8 +62,6 @@ _RULE = "-" * 70 + "\n"
 _BANNER = re.compile(
     rf"^\n?(https?://\S{{1,500}}?)/blob/({HEX})/[^\n]{{0,4096}}+\n(?:-{{70}}\n|\Z)", re.MULTILINE
 )
-_SENDER = re.compile(r"(?:^|<)([\w.+-]{1,64})(?:@| at )[\w.-]{1,255}(?:>|$| \()")
-_OTHER_OPENING = re.compile(r"\s*+(?:commit [0-9a-f]{40}|diff --git )")
 
 
 def read(message: Message) -> list[PushNotice]:
@@ -84,7 +85,7 @@ def read(message: Message) -> list[PushNotice]:
         notices = [PushNotice(emitter=_EMITTER, commits=[_read_part(message, banner[2])])]
     elif notices and without_footer(message.body[position - 1 :]).strip():
         notices[0].cut.append("commits")
-    pusher = _pusher(message)
+    pusher = sender_login(message)
     for notice in notices:
         notice.pusher, notice.repo_url = pusher, home
         notice.repo = repo_name(home) if home else opening[1] if opening else None
@@ -102,12 +103,7 @@ def _may_be_later_mail(message: Message) -> bool:
     """Such a mail opens with free text, so whatever else is known of it has to agree."""
     if message.subject:
         return "git commit:" in message.subject or "ASF-Git" in message.header("x-mailer")
-    return not _OTHER_OPENING.match(message.body)
-
-
-def _pusher(message: Message) -> str | None:
-    sender = _SENDER.search(message.header("from"))
-    return sender[1] if sender and not sender[1].endswith("...") else None
+    return not GIT_OUTPUT.match(message.body)
 
 
 def _read_updates(message: Message, position: int) -> tuple[list[PushNotice], int]:
@@ -172,27 +168,3 @@ def _read_part(message: Message, id: str) -> Commit:
     set_diff(commit, parse_diff(_BANNER.sub("", text), truncated=truncated))
     commit.diff = "truncated"
     return commit
-
-
-def whole_lines(message: Message, text: str) -> tuple[str, bool]:
-    """`text`, the end of `message`, without a line that stops halfway; and whether it is cut.
-
-    Only pasted text may lack its last line end and still be whole.
-    """
-    if text.endswith("\n") or (message.pasted and not message.snippet):
-        return text, message.snippet
-    return text[: text.rfind("\n") + 1], True
-
-
-def set_plain_message(commit: Commit, text: str, *, stripped: bool, cut: bool = False) -> None:
-    """Set a message that the mailer did not indent, and say what may be missing of it."""
-    text = text.strip("\n").rstrip()
-    if cut:
-        commit.cut.append("message")
-    if cut and not text:
-        return
-    # Without its blank lines, a message does not show where a subject of several lines ends.
-    first, more, _ = text.partition("\n")
-    set_message(commit, text, first.strip() if stripped else None)
-    if (stripped and more) or (cut and "\n\n" not in text):
-        commit.cut.append("subject")

@@ -14,7 +14,14 @@ import re
 from commitlens.diff.loose import CUT_MARK
 from commitlens.mail.message import Message
 from commitlens.model import PushNotice, Revision, Verb, same_id
-from commitlens.notices.common import HEX, object_id, ref_action, repo_name, without_footer
+from commitlens.notices.common import (
+    HEX,
+    object_id,
+    ref_action,
+    repo_name,
+    whole_lines,
+    without_footer,
+)
 from commitlens.notices.gitlog import COMMIT_LINE, read_commit, read_commits
 
 _INTRO = re.compile(
@@ -63,7 +70,8 @@ def read(message: Message) -> list[PushNotice]:
     if suppressed:
         text = text[: suppressed.start() + 1]
         notice.warnings.append(f"the mailer left out the last {suppressed[1]} lines")
-    truncated = bool(suppressed) or message.snippet
+    text, truncated = whole_lines(message, text) if "\ncommit " in text else (text, False)
+    truncated |= bool(suppressed)
 
     first = COMMIT_LINE.search(text)
     summary = text[: first.start()] if first else text
@@ -141,7 +149,7 @@ def _rows(summary: str) -> tuple[list[tuple[str, str, str]], str | None]:
 
 
 def _read_ends(notice: PushNotice, message: Message) -> None:
-    """Headers have both ends in full, where an archive has kept them; the subject has them short."""
+    """Headers, where an archive has kept them, have both ends in full; the subject, short."""
     old, new = message.header("x-git-oldrev"), message.header("x-git-newrev")
     if object_id(old) or object_id(new):
         notice.old, notice.new = object_id(old), object_id(new)

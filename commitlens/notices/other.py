@@ -9,7 +9,7 @@ _SVN = re.compile(
     r"\s*+Author: [^\n]*+\n(?:Date|Revision): [^\n]*+\n(?:New Revision|Modified prop)"
 )
 _DISCUSSION = re.compile(r"\s*+GitHub user \S+ [a-z ]{1,40} discussion:")
-_REPLY = re.compile(r"(?:\[(?![^\]]{0,60}PATCH)[^\]]{0,60}\] *)?(?:re|aw|sv|fwd?): ", re.IGNORECASE)
+_REPLY = re.compile(r"(?:\[(?![^\]]{0,60}PATCH)[^\]]{0,60}\] *)?(?:R[Ee]|AW|SV|F[Ww][Dd]?): ")
 _QUOTED_COMMIT = re.compile(
     r"^>[> ]{0,20}(?:diff --git |commit [0-9a-f]{40}|Commit(?:-ID)?: |\S{1,60} pushed a )", re.M
 )

@@ -33,7 +33,7 @@ def read(message: Message) -> list[PushNotice]:
         stat = next(find_diffstats(text[: section.start()]), None)
         set_diff(commit, parse_diff(body, stat, stripped=bool(stat and stat.indent == 0)))
         return [PushNotice(emitter="diff", commits=[commit])] if commit.files else []
-    if not (separator or tags):
+    if not (separator or tags or ("\n---\n" in text and next(find_diffstats(text), None))):
         return []  # a diff that someone pasted into a discussion
 
     fields = {

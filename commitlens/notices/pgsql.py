@@ -32,8 +32,14 @@ from commitlens.diff.parse import Diff, parse_diff
 from commitlens.diff.stat import find_diffstats, read_rows
 from commitlens.mail.message import Message
 from commitlens.model import Commit, Person, PushNotice
-from commitlens.notices.common import person, set_diff, without_footer
-from commitlens.notices.gitwip import set_plain_message, whole_lines
+from commitlens.notices.common import (
+    GIT_OUTPUT,
+    person,
+    set_diff,
+    set_plain_message,
+    whole_lines,
+    without_footer,
+)
 
 _EMITTER = "pgsql"
 _FILES = "\nModified Files\n--------------\n"
@@ -52,7 +58,6 @@ _REF = re.compile(
     r"\s*+((Branch|Tag) (\S{1,500}+) (?:was|has been) (created|removed))\."
     r"(?:\s++View:\s++(\S++)|\s*+\Z)"
 )
-_OTHER_OPENING = re.compile(r"\s*+(?:commit [0-9a-f]{40}|diff --git )")
 
 
 def read(message: Message) -> list[PushNotice]:
@@ -93,7 +98,7 @@ def read(message: Message) -> list[PushNotice]:
 def _opens_with_subject(message: Message) -> bool:
     """The text opens freely, but the subject repeats the start of its first line."""
     if not message.subject:
-        return not _OTHER_OPENING.match(message.body)
+        return not GIT_OUTPUT.match(message.body)
     first = message.body[:1000].lstrip().partition("\n")[0]
     return squash(first)[:20] in squash(message.subject)
 

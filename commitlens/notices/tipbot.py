@@ -21,9 +21,14 @@ import re
 from commitlens.mail.dates import parse_date
 from commitlens.mail.message import Message
 from commitlens.model import Commit, PushNotice
-from commitlens.notices.common import person, set_diff, without_footer
+from commitlens.notices.common import (
+    person,
+    set_diff,
+    set_plain_message,
+    whole_lines,
+    without_footer,
+)
 from commitlens.notices.gitlog import split_message
-from commitlens.notices.gitwip import set_plain_message, whole_lines
 
 _INTRO = re.compile(
     r"\s*+(?:The following commit has been merged into the\s++(?P<branch>\S++)"
