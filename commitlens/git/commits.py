@@ -1,0 +1,69 @@
+"""Commits from a clone, without their files."""
+
+import re
+from collections.abc import Iterable
+from datetime import datetime
+
+from commitlens.git.objects import ObjectReader
+from commitlens.git.repository import Repository
+from commitlens.model import Commit, Person
+from commitlens.notices.common import pull_request_of
+
+_FIELDS = ("%H", "%P", "%an", "%ae", "%aN", "%aE", "%aI", "%cn", "%ce", "%cI", "%s", "%B")
+
+
+def walk(repo: Repository, revisions: Iterable[str], *options: str) -> list[Commit]:
+    """The commits of `revisions`, which are full ids, each with ^ before it to leave out."""
+    revisions = list(revisions)
+    if not revisions:
+        return []
+    layout = "--format=%x00" + "%x00".join(_FIELDS) + "%x00"
+    text = repo.text("rev-list", "--encoding=UTF-8", layout, "--stdin", *options, lines=revisions)
+    values, width = text.split("\0"), len(_FIELDS) + 1
+    commits = [_commit(*values[i : i + width - 1]) for i in range(1, len(values), width)]
+    if boundary := repo.boundary:
+        with ObjectReader(repo) as objects:
+            for commit in commits:
+                if commit.id and commit.id in boundary:
+                    commit.parents = true_parents(objects, commit.id)
+    return commits
+
+
+def read_commits(repo: Repository, ids: Iterable[str]) -> dict[str, Commit]:
+    return {c.id: c for c in walk(repo, dict.fromkeys(ids), "--no-walk=unsorted") if c.id}
+
+
+def true_parents(objects: ObjectReader, id: str) -> list[str]:
+    """The parents that a shallow clone hides."""
+    head = (objects.read(id, "commit") or b"").partition(b"\n\n")[0]
+    return [parent.decode() for parent in re.findall(rb"\nparent (\w+)", head)]
+
+
+def _commit(id: str, parents: str, *fields: str) -> Commit:
+    name, email, mapped_name, mapped_email, date, c_name, c_email, c_date, subject, message = fields
+    return Commit(
+        id=id,
+        subject=subject,
+        message=message.replace("\r\n", "\n").rstrip(),
+        author=Person(name or None, email or None),
+        mapped_author=Person(mapped_name or None, mapped_email or None),
+        author_date=_date(date),
+        committer=Person(c_name or None, c_email or None),
+        commit_date=_date(c_date),
+        parents=parents.split(),
+        pull_request=pull_request_of(subject, message),
+    )
+
+
+def _date(text: str) -> datetime | None:
+    try:
+        return datetime.fromisoformat(text)
+    except ValueError:  # old histories hold impossible dates and zones
+        return None
+
+
+def map_people(repo: Repository, contacts: Iterable[str]) -> dict[str, str]:
+    """Each `Name <address>` as .mailmap spells it."""
+    asked = list(dict.fromkeys(contacts))
+    answers = repo.text("check-mailmap", "--stdin", lines=asked).split("\n") if asked else []
+    return dict(zip(asked, answers, strict=False))

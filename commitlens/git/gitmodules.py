@@ -1,0 +1,76 @@
+"""What .gitmodules says at a commit, or in the index."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from commitlens.errors import GitError
+from commitlens.git.changes import RAW, read_raw
+from commitlens.git.objects import ObjectReader, find_objects
+from commitlens.git.repository import Repository
+from commitlens.model import GITLINK, FileChange
+
+_TREE_ENTRY = {n: re.compile(rb"\d+ ([^\0]+)\0(.{%d})" % (n // 2), re.DOTALL) for n in (40, 64)}
+
+
+@dataclass(slots=True)
+class Module:
+    name: str | None = None
+    url: str | None = None
+    branch: str | None = None
+
+
+#: Entries by path; None where the file cannot be read.
+Modules = dict[str, Module] | None
+
+
+def modules_at(repo: Repository, commits: Iterable[str]) -> dict[str, Modules]:
+    """The entries at each commit. Few versions of the file serve many commits."""
+    blobs: dict[str, str | None] = {}
+    found: dict[str, Modules] = dict.fromkeys(commits)
+    with ObjectReader(repo) as objects:
+        for id in found:
+            tree = objects.read(
+                (objects.read(id, "commit") or b"")[5 : 5 + len(id)].decode(), "tree"
+            )
+            if tree is not None:
+                entries = _TREE_ENTRY[len(id)].finditer(tree)
+                blobs[id] = next((e[2].hex() for e in entries if e[1] == b".gitmodules"), None)
+    present = find_objects(repo, filter(None, blobs.values()), "blob")
+    versions = {blob: _read(repo, blob) for blob in present}
+    return found | {id: versions.get(blob) if blob else {} for id, blob in blobs.items()}
+
+
+def gitlinks_at(repo: Repository, commit: str, paths: Iterable[str]) -> dict[str, str]:
+    """The commit that each of `paths` is pinned to."""
+    pathspec = [f":(literal){path}" for path in paths]
+    listed = repo.text("ls-tree", "-z", "--full-tree", commit, "--", *pathspec, check=False)
+    entries = (entry.partition("\t") for entry in listed.split("\0"))
+    return {path: info.split()[2] for info, _, path in entries if info.startswith(GITLINK)}
+
+
+def staged(repo: Repository, head: str | None) -> tuple[list[FileChange], Modules]:
+    """The gitlinks in which the index differs from `head`, and the entries in the index."""
+    base = head or repo.text("hash-object", "-t", "tree", "--stdin")
+    files = read_raw(repo.run("diff-index", "--cached", *RAW, base, "--"), only_pins=True)[0]
+    listed = repo.text("ls-files", "--stage", "--", ".gitmodules").split()
+    return files, _read(repo, listed[1]) if listed else {}
+
+
+def _read(repo: Repository, blob: str) -> Modules:
+    """Git reads the file, so that we see in it just what `git submodule` would."""
+    try:
+        listed = repo.text("config", "-z", "--no-includes", f"--blob={blob}", "--list")
+    except GitError:
+        return None
+    sections: dict[str, dict[str, str]] = {}
+    for entry in listed.split("\0"):
+        key, _, value = entry.partition("\n")
+        if key.startswith("submodule."):
+            name, _, setting = key.removeprefix("submodule.").rpartition(".")
+            sections.setdefault(name, {})[setting] = value
+    return {
+        values["path"].rstrip("/"): Module(name, values.get("url"), values.get("branch"))
+        for name, values in sections.items()
+        if "path" in values
+    }

@@ -1,0 +1,98 @@
+"""A stretch of history in memory, so that any number of questions cost one git process."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from commitlens.git.commits import true_parents
+from commitlens.git.objects import ObjectReader
+from commitlens.git.refs import Ref, merge_base, tag_names
+from commitlens.git.repository import Repository
+from commitlens.model import Summary
+
+
+class Graph:
+    def __init__(self, repo: Repository, revisions: Iterable[str], *options: str) -> None:
+        """`revisions` are full ids, each with ^ before it to leave out."""
+        #: Children come before their parents.
+        self.parents: dict[str, list[str]] = {}
+        self.times: dict[str, int] = {}
+        revisions = list(dict.fromkeys(revisions))
+        command = ("rev-list", "--topo-order", "--parents", "--timestamp", "--stdin", *options)
+        for line in repo.text(*command, lines=revisions).splitlines() if revisions else ():
+            time, id, *parents = line.split(" ")
+            self.parents[id], self.times[id] = parents, int(time)
+        #: Commits whose parents a shallow clone hides, with those parents.
+        self.cut: dict[str, list[str]] = {}
+        with ObjectReader(repo) as objects:
+            for id in repo.boundary & self.parents.keys():
+                if parents := true_parents(objects, id):
+                    self.cut[id] = parents
+
+    def __contains__(self, id: object) -> bool:
+        return id in self.parents
+
+    def reach(self, tips: Iterable[str], seen: set[str] | None = None) -> set[str]:
+        """`tips` and their ancestors, stopping at `seen`, which grows by them."""
+        seen = set() if seen is None else seen
+        found, stack = set(), list(tips)
+        while stack:
+            if (id := stack.pop()) not in seen and id in self.parents:
+                seen.add(id)
+                found.add(id)
+                stack += self.parents[id]
+        return found
+
+    def releases(self, refs: Iterable[Ref]) -> list[tuple[str, str, set[str]]]:
+        """Each tag, oldest first, with its commit and the commits that it was first to hold."""
+        position = {id: -index for index, id in enumerate(self.parents)}
+        names = {id: name for id, name in tag_names(refs).items() if id in self}
+        seen: set[str] = set()
+        ordered = sorted(names, key=lambda id: (self.times[id], position[id]))
+        return [(names[id], id, self.reach([id], seen)) for id in ordered]
+
+
+@dataclass(slots=True)
+class Distance:
+    """The commits that only the new end leads to, and only the old; newest first."""
+
+    gained: list[Summary]
+    lost: list[Summary]
+    #: False where a shallow clone ends among them, so that there may be more, or fewer.
+    exact: bool
+
+
+def distances(
+    repo: Repository, pairs: Iterable[tuple[str, str]]
+) -> dict[tuple[str, str], Distance]:
+    """The distance between each old and new commit, from one walk of the history between."""
+    pairs = list(dict.fromkeys(pairs))
+    bits = {id: 1 << n for n, id in enumerate(dict.fromkeys(id for p in pairs for id in p))}
+    if not bits:
+        return {}
+    base = merge_base(repo, *bits) if len(bits) <= 500 else None
+    revisions = [*bits, *([f"^{base}"] if base else [])]
+    command = ("rev-list", "--topo-order", "--encoding=UTF-8", "--format=%P%x00%s", "--stdin")
+    lines = repo.text(*command, lines=revisions).split("\n")
+
+    # Label each commit with the set of ends that lead to it; there are few different sets.
+    labels = defaultdict(int, bits)
+    groups: dict[int, list[tuple[int, Summary]]] = defaultdict(list)
+    for position, (head, body) in enumerate(zip(lines[::2], lines[1::2], strict=False)):
+        id = head.removeprefix("commit ")
+        parents, _, subject = body.partition("\0")
+        groups[labels[id]].append((position, Summary(id, subject)))
+        for parent in parents.split():
+            labels[parent] |= labels[id]
+    boundary = Graph(repo, revisions).cut if repo.boundary else {}
+
+    def only(one: str, other: str) -> list[Summary]:
+        chosen = (g for label, g in groups.items() if label & bits[one] and not label & bits[other])
+        return [summary for _, summary in sorted(entry for group in chosen for entry in group)]
+
+    found = {}
+    for old, new in pairs:
+        gained, lost = only(new, old), only(old, new)
+        exact = not boundary or all(summary.id not in boundary for summary in gained + lost)
+        found[old, new] = Distance(gained, lost, exact)
+    return found

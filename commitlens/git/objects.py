@@ -1,0 +1,108 @@
+"""Look up objects. Names go to git on standard input, where none can be taken for an option."""
+
+import hashlib
+import re
+from collections.abc import Iterable
+from contextlib import ExitStack
+from subprocess import Popen
+
+from commitlens.errors import GitError, RevisionError
+from commitlens.git.repository import DEEPEN, Repository
+
+_HEX = re.compile(r"[0-9a-f]{4,64}")
+_FULL = (40, 64)
+
+
+def is_hex(text: str) -> bool:
+    return _HEX.fullmatch(text) is not None
+
+
+def _check(repo: Repository, names: list[str]) -> list[list[str]]:
+    answer = repo.text(
+        "cat-file", "--buffer", "--batch-check=%(objectname) %(objecttype)", lines=names
+    )
+    return [line.rsplit(" ", 1) for line in answer.split("\n")] if names else []
+
+
+def find_objects(repo: Repository, ids: Iterable[str], kind: str) -> dict[str, str]:
+    """The full id of each of `ids` that names exactly one object of type `kind`.
+
+    A partial clone tries to fetch a full id that it lacks, but not a short one, so we ask short.
+    """
+    wanted = [id for id in dict.fromkeys(ids) if is_hex(id)]
+    answers = _check(repo, [id[:-1] if len(id) in _FULL else id for id in wanted])
+    shared = [id for id, (_, type) in zip(wanted, answers, strict=True) if type == "ambiguous"]
+    answers += _check(repo, [f"{id}^{{{kind}}}" for id in shared])
+    pairs = zip([*wanted, *shared], answers, strict=True)
+    return {id: full for id, (full, type) in pairs if type == kind and full.startswith(id)}
+
+
+def try_resolve(repo: Repository, revision: str) -> str | None:
+    """The commit that `revision` names, if any. Raises if it is an id that several share."""
+    if not revision or revision.startswith("-") or not revision.isprintable():
+        return None
+    if is_hex(revision) and len(revision) in _FULL:
+        found = find_objects(repo, [revision], "commit")
+        if found or not find_objects(repo, [revision], "tag"):
+            return found.get(revision)
+    # `:/text` would take the suffix for part of its text, so that name is also asked bare.
+    answers = repo.text(
+        "cat-file", "--batch-check=%(objectname) %(objecttype)",
+        lines=[revision, f"{revision}^{{commit}}"], check=False,
+    ).split("\n")  # fmt: skip
+    for answer in answers:
+        if answer.endswith(" commit"):
+            return answer.partition(" ")[0]
+    if answers[0].endswith(" ambiguous") and is_hex(revision):
+        sharing = repo.text("rev-parse", f"--disambiguate={revision}").split()
+        if len(commits := find_objects(repo, sharing, "commit")) > 1:
+            raise ambiguous(revision, commits)
+    return None
+
+
+def resolve(repo: Repository, revision: str) -> str:
+    if commit := try_resolve(repo, revision):
+        return commit
+    if revision == "HEAD":
+        raise RevisionError("this repository has no commits yet")
+    hint = DEEPEN if repo.boundary else "check the spelling, or run `git fetch --tags`"
+    raise RevisionError(f"unknown revision '{revision}'", hint)
+
+
+def ambiguous(prefix: str, ids: Iterable[str]) -> RevisionError:
+    listed = ", ".join(id[: max(12, len(prefix) + 2)] for id in sorted(ids)[:6])
+    return RevisionError(f"'{prefix}' is ambiguous: it begins {listed}", "give more digits")
+
+
+class ObjectReader(ExitStack):
+    """Reads the content of objects through one git process, started on first use."""
+
+    def __init__(self, repo: Repository) -> None:
+        super().__init__()
+        self._repo = repo
+        self._process: Popen[bytes] | None = None
+
+    def __enter__(self) -> "ObjectReader":
+        return self
+
+    def read(self, id: str, kind: str = "blob") -> bytes | None:
+        """The object, if the repository has it and it is of type `kind`."""
+        if not is_hex(id):
+            return None
+        if self._process is None:
+            self._process = self.enter_context(self._repo.process("cat-file", "--batch"))
+        ask, answers = self._process.stdin, self._process.stdout
+        assert ask and answers
+        ask.write(f"{id[:-1] if len(id) in _FULL else id}\n".encode())
+        ask.flush()
+        answer = answers.readline().decode().split()
+        if not answer:
+            raise GitError(f"git cat-file failed on {id}", "check the clone with `git fsck`")
+        if len(answer) < 3:
+            return None
+        content = answers.read(int(answer[2]) + 1)[:-1]
+        return content if answer[1] == kind and answer[0].startswith(id) else None
+
+
+def blob_id(content: bytes, algorithm: str) -> str:
+    return hashlib.new(algorithm, b"blob %d\0%s" % (len(content), content)).hexdigest()

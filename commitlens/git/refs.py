@@ -1,0 +1,103 @@
+"""Branches and tags, and which commits they lead to."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+
+from commitlens.git.objects import try_resolve
+from commitlens.git.repository import Repository
+
+_FORMAT = "%(refname) %(symref) %(objectname) %(objecttype) %(committerdate:unix)"
+_PEELED = " %(*objectname) %(*objecttype) %(*committerdate:unix)"
+BRANCHES = ("refs/heads", "refs/remotes")
+TAGS = ("refs/tags",)
+
+
+@dataclass(frozen=True, slots=True)
+class Ref:
+    name: str
+    #: What the ref holds: `commit`, or an annotated tag of it.
+    id: str
+    commit: str
+    time: int
+
+    @property
+    def is_tag(self) -> bool:
+        return self.name.startswith("refs/tags/")
+
+    @property
+    def is_remote(self) -> bool:
+        return self.name.startswith("refs/remotes/")
+
+    @property
+    def short(self) -> str:
+        """The name that the server knows it by: `main` for refs/remotes/origin/main."""
+        return self.name.split("/", 3 if self.is_remote else 2)[-1]
+
+
+def list_refs(
+    repo: Repository, spaces: Iterable[str] = BRANCHES + TAGS, *, containing: str | None = None
+) -> list[Ref]:
+    """The branches and tags that point at commits, with names in version order."""
+    options = [f"--contains={containing}"] if containing else []
+    listed = repo.text(
+        "for-each-ref", f"--format={_FORMAT}{_PEELED}", "--sort=version:refname", *options, *spaces
+    )
+    refs = []
+    for line in filter(None, listed.split("\n")):
+        name, symbolic, id, type, time, peeled, peeled_type, peeled_time = line.split(" ")
+        if type == "commit" and not symbolic:
+            refs.append(Ref(name, id, id, int(time or 0)))
+        elif peeled_type == "commit":
+            refs.append(Ref(name, id, peeled, int(peeled_time or 0)))
+        elif peeled_type == "tag" and (commit := try_resolve(repo, name)):  # a tag of a tag
+            refs.append(
+                Ref(
+                    name,
+                    id,
+                    commit,
+                    int(repo.text("rev-list", "-1", "--timestamp", commit).split()[0]),
+                )
+            )
+    return refs
+
+
+def matching(tags: Iterable[Ref], pattern: str) -> list[Ref]:
+    return [tag for tag in tags if fnmatchcase(tag.short, pattern)]
+
+
+def tag_names(tags: Iterable[Ref]) -> dict[str, str]:
+    """One name for each tagged commit: 1.4.0 rather than 1.4.0.rc3."""
+    return {tag.commit: tag.short for tag in sorted(tags, key=lambda t: -len(t.name)) if tag.is_tag}
+
+
+def earliest_tag(repo: Repository, refs: Iterable[Ref]) -> str | None:
+    """The tag on the oldest commit; within one second, on the commit with the least history."""
+    tags = [ref for ref in refs if ref.is_tag]
+    if not tags:
+        return None
+    first = min(tag.time for tag in tags)
+    names = tag_names(tag for tag in tags if tag.time == first)
+    if len(names) == 1:
+        return names.popitem()[1]
+    return names[min(names, key=lambda commit: int(repo.text("rev-list", "--count", commit)))]
+
+
+def merge_base(repo: Repository, *commits: str) -> str | None:
+    return repo.text("merge-base", "--octopus", *commits, check=False) or None
+
+
+def nearest_tag(repo: Repository, commit: str, pattern: str) -> str | None:
+    """The closest tag that `commit` descends from; the newest tag may be on another branch."""
+    options = ("--tags", "--abbrev=0", "--candidates=50", f"--match={pattern}")
+    return repo.text("describe", *options, commit, check=False) or None
+
+
+def current_branch(repo: Repository) -> str | None:
+    return repo.text("symbolic-ref", "--quiet", "--short", "HEAD", check=False) or None
+
+
+def default_branch(repo: Repository) -> str | None:
+    """A revision for the branch that work is merged into."""
+    names = ("origin/HEAD", "origin/main", "origin/master", "main", "master", "trunk")
+    return next((name for name in names if try_resolve(repo, name)), None)
