@@ -1,0 +1,120 @@
+"""Sources into the index, a batch to a transaction, resuming where an mbox has only grown."""
+
+import hashlib
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from commitlens.errors import InputError
+from commitlens.index.pipeline import prepared_batches
+from commitlens.index.records import Prepared
+from commitlens.index.schema import transaction
+from commitlens.index.writer import Bookmark, Writer
+from commitlens.mail.sources import NOT_MAIL, STDIN, Raw, Skips, list_files, read_file
+
+#: Called with the bytes done and the bytes in all, which are unknown for a pipe.
+Progress = Callable[[int, int | None], None]
+_SAMPLE = 1 << 16
+
+
+@dataclass(slots=True)
+class _File:
+    path: Path
+    size: int
+    #: Whether the user named it, rather than its folder.
+    named: bool
+    mark: Bookmark | None = None
+    messages: int = 0
+    skipped: int = 0
+
+
+def ingest_sources(
+    writer: Writer,
+    sources: Sequence[Path],
+    *,
+    warn: Callable[[str], None],
+    jobs: int | None = None,
+    lasting: bool = True,
+    progress: Progress | None = None,
+) -> None:
+    """An index that is not `lasting` needs no bookmarks, and no word of a folder's other files."""
+    files = [
+        _File(path, path.stat().st_size if path != STDIN else 0, named=path == source)
+        for source in sources
+        for path in list_files(source)
+    ]
+    total = sum(file.size for file in files) if all(f.path != STDIN for f in files) else None
+    skips = Skips(warn)
+    done, current = 0, None
+    for batch in prepared_batches(_read(writer, files, lasting), jobs):
+        with transaction(writer.db):
+            for file, mail in batch:
+                if file is not current:
+                    done, current = done + (current.size if current else 0), file
+                _add(writer, file, mail)
+                if lasting or file.named or mail.problem not in NOT_MAIL:
+                    skips.note(mail.source, mail.problem)
+            for file in {id(file): file for file, _ in batch}.values():
+                if lasting and file.mark:
+                    file.mark.fingerprint = _fingerprint(file.path, file.mark)
+                    writer.set_bookmark(file.mark)
+        if progress:
+            progress(done + (batch[-1][1].offset or 0), total)
+    if writer.report.read > writer.report.skipped:
+        skips.note("", None)
+    skips.finish(sources)
+
+
+def ingest_raw(writer: Writer, raws: Iterable[Raw], warn: Callable[[str], None]) -> None:
+    for batch in prepared_batches(((None, raw) for raw in raws), None):
+        with transaction(writer.db):
+            for _, mail in batch:
+                writer.add(mail)
+                if mail.problem:
+                    warn(f"skipped {mail.source}: {mail.problem}")
+
+
+def _add(writer: Writer, file: _File, mail: Prepared) -> None:
+    earlier = file.mark.mail if file.mark and file.mark.offset == mail.offset else None
+    if earlier:
+        writer.drop_if_unfinished(earlier, mail)
+    row = writer.add(mail) or earlier
+    if mail.offset is not None and file.size:
+        counts = (file.messages, file.skipped)
+        file.mark = Bookmark(_key(file.path), mail.offset, file.size, "", *counts, row)
+    file.messages += 1
+    file.skipped += bool(mail.problem)
+
+
+def _read(writer: Writer, files: list[_File], resume: bool) -> Iterator[tuple[_File, Raw]]:
+    report = writer.report
+    for file in files:
+        mark = writer.bookmark(_key(file.path)) if resume and file.size else None
+        if mark and mark.size <= file.size and mark.fingerprint == _fingerprint(file.path, mark):
+            file.mark, file.messages, file.skipped = mark, mark.messages, mark.skipped
+            report.read += mark.messages
+            report.unchanged += mark.messages
+            report.skipped += mark.skipped
+            report.duplicates += mark.messages - mark.skipped
+        for raw in read_file(file.path, file.mark.offset if file.mark else 0, file.messages):
+            yield file, raw
+
+
+def _key(path: Path) -> str:
+    return os.fsencode(path.resolve()).decode(errors="backslashreplace")
+
+
+def _fingerprint(path: Path, mark: Bookmark) -> str:
+    """A hash of the file's start and of what precedes the bookmark.
+
+    Mail added or removed anywhere before the bookmark moves the latter.
+    """
+    try:
+        with path.open("rb") as stream:
+            digest = hashlib.sha256(stream.read(min(mark.offset, _SAMPLE)))
+            stream.seek(max(mark.offset - _SAMPLE, 0))
+            digest.update(stream.read(min(mark.offset, _SAMPLE) + len("From ")))
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from error
+    return digest.hexdigest()

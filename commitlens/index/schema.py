@@ -1,0 +1,170 @@
+"""The index's format, and opening a file only if it is in that format.
+
+`mails` is the truth. `notices`, `mentions` and `words` are derived from it, and can be again.
+"""
+
+import os
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from commitlens.errors import StorageError
+
+APPLICATION_ID = 0x436C6E73
+#: Raise this when the readers get something else out of the same mail; `ingest` then derives anew.
+READER_VERSION = 1
+_PATIENCE = 120  # seconds to wait for another writer's batch
+
+#: The statements that lead from each format version to the next. Released ones never change.
+MIGRATIONS: list[list[str]] = [
+    [
+        "CREATE TABLE meta (key TEXT PRIMARY KEY, value NOT NULL)",
+        """CREATE TABLE mails (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, source TEXT, data BLOB NOT NULL)""",
+        """CREATE TABLE notices (
+            id INTEGER PRIMARY KEY, mail INTEGER NOT NULL, part INTEGER NOT NULL,
+            topic INTEGER NOT NULL, message_id TEXT, at INTEGER NOT NULL, detail TEXT NOT NULL,
+            quality INTEGER NOT NULL, type TEXT NOT NULL, repo TEXT, ref TEXT, number INTEGER,
+            record TEXT NOT NULL)""",
+        "CREATE INDEX notices_by_topic ON notices (topic)",
+        "CREATE INDEX notices_by_mail ON notices (mail)",
+        "CREATE INDEX notices_by_number ON notices (number) WHERE number IS NOT NULL",
+        "CREATE INDEX notices_by_repo ON notices (repo, at)",
+        """CREATE TABLE mentions (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, notice INTEGER NOT NULL, commit_id TEXT NOT NULL,
+            verb TEXT NOT NULL, at INTEGER NOT NULL, repo TEXT, ref TEXT, pusher TEXT,
+            pull_request INTEGER, author TEXT, subject TEXT, paths TEXT)""",
+        "CREATE INDEX mentions_by_commit ON mentions (commit_id, verb)",
+        "CREATE INDEX mentions_by_time ON mentions (at)",
+        "CREATE INDEX mentions_by_repo ON mentions (repo)",
+        "CREATE INDEX mentions_by_notice ON mentions (notice)",
+        "CREATE INDEX mentions_by_number ON mentions (pull_request) WHERE pull_request IS NOT NULL",
+        "CREATE VIRTUAL TABLE words USING fts5 (text, content='', detail=none, tokenize=unicode61)",
+        """CREATE TABLE bookmarks (
+            path TEXT PRIMARY KEY, offset INTEGER NOT NULL, size INTEGER NOT NULL,
+            fingerprint TEXT NOT NULL, messages INTEGER NOT NULL, skipped INTEGER NOT NULL,
+            mail INTEGER)""",
+        """CREATE TABLE months (
+            server TEXT, list TEXT, month TEXT, messages INTEGER NOT NULL,
+            PRIMARY KEY (server, list, month))""",
+    ],
+]
+
+
+@contextmanager
+def storage_errors(path: Path | None) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.Error as error:
+        name = getattr(error, "sqlite_errorname", "")
+        if name == "SQLITE_NOTADB":
+            raise _foreign(path) from error
+        hints = {
+            "SQLITE_FULL": "free some space and run it again; what was committed is kept",
+            "SQLITE_BUSY": "another commitlens is writing to it; try again when that is done",
+            "SQLITE_CORRUPT": "remove the file and ingest the mail again",
+        }
+        hint = hints["SQLITE_FULL"] if name.startswith("SQLITE_IOERR") else hints.get(name)
+        raise StorageError(f"index {path or 'of --mail'}: {error}", hint) from error
+
+
+@contextmanager
+def transaction(db: sqlite3.Connection) -> Iterator[None]:
+    db.execute("BEGIN IMMEDIATE")
+    with db:
+        yield
+
+
+def open_index(path: Path | None, *, write: bool) -> sqlite3.Connection | None:
+    """Connect to the index, or without a `path` to a temporary one; None if there is none yet."""
+    with storage_errors(path):
+        if path is None:
+            db = sqlite3.connect("", isolation_level=None)
+        else:
+            version = _version(path) if path.exists() else 0
+            if not write and not version:
+                return None
+            if write:
+                _create_folder(path)
+            db = _connect(path, "rwc" if write or version < len(MIGRATIONS) else "ro")
+        try:
+            if path and write:
+                _use_write_ahead_log(db)
+            if db.execute("PRAGMA user_version").fetchone()[0] < len(MIGRATIONS):
+                _migrate(db)
+        except BaseException:
+            db.close()
+            raise
+        return db
+
+
+def _connect(path: Path, mode: str) -> sqlite3.Connection:
+    # Readers of a write-ahead log need to write beside it; where none can, nothing changes either.
+    frozen = "&immutable=1" if mode == "ro" and not os.access(path.parent, os.W_OK) else ""
+    uri = f"{path.absolute().as_uri()}?mode={mode}{frozen}"
+    return sqlite3.connect(uri, uri=True, timeout=_PATIENCE, isolation_level=None)
+
+
+def _version(path: Path) -> int:
+    """The file's format version, 0 if it is empty. Looks without writing."""
+    if not path.is_file():
+        raise _foreign(path)
+    db = _connect(path, "ro")
+    try:
+        application, version, tables = db.execute(
+            "SELECT *, (SELECT count(*) FROM sqlite_master)"
+            " FROM pragma_application_id, pragma_user_version"
+        ).fetchone()
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorname == "SQLITE_READONLY_ROLLBACK" and path.stat().st_size <= 4096:
+            return 0  # killed while it was being created
+        raise
+    finally:
+        db.close()
+    if application != APPLICATION_ID and (application or version or tables):
+        raise _foreign(path)
+    if version > len(MIGRATIONS):
+        raise StorageError(
+            f"{path} has index format {version}; this commitlens reads up to {len(MIGRATIONS)}",
+            "upgrade commitlens, or name another file with --index",
+        )
+    return int(version)
+
+
+def _foreign(path: Path | None) -> StorageError:
+    return StorageError(f"{path} is not a commitlens index", "name another file with --index")
+
+
+def _create_folder(path: Path) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise StorageError(f"cannot create {path.parent}: {error.strerror}") from error
+
+
+def _use_write_ahead_log(db: sqlite3.Connection) -> None:
+    """So that readers work during a write. This switch does not wait for a lock by itself."""
+    deadline = time.monotonic() + _PATIENCE
+    while True:
+        try:
+            db.execute("PRAGMA journal_mode = WAL")
+            db.execute("PRAGMA synchronous = NORMAL")
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorname != "SQLITE_BUSY" or time.monotonic() > deadline:
+                raise
+            time.sleep(0.02)
+
+
+def _migrate(db: sqlite3.Connection) -> None:
+    with transaction(db):
+        # Read again under the lock: another process may have been here first.
+        version = db.execute("PRAGMA user_version").fetchone()[0]
+        for statements in MIGRATIONS[version:]:
+            for statement in statements:
+                db.execute(statement)
+        db.execute("INSERT OR IGNORE INTO meta VALUES ('reader', ?)", (READER_VERSION,))
+        db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+        db.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
