@@ -1,0 +1,96 @@
+"""All that the mail says of one commit, from its summary rows and its own mails."""
+
+from collections.abc import Iterable
+from copy import copy
+from dataclasses import dataclass, field, replace
+from datetime import timedelta
+
+from commitlens.diff.loose import CUT_MARK
+from commitlens.index.archive import Stored
+from commitlens.model import Commit, Push, PushNotice, Revision, same_id
+from commitlens.notices.common import pull_request_of
+
+_DIFF_ORDER = ("intact", "stripped", "truncated", "absent")
+_ONE_PUSH = timedelta(hours=1)  # within which one push may reach several lists
+_KEY = 6  # digits that every id in a mail has
+
+
+@dataclass(slots=True)
+class Announced:
+    #: The longest form that any mail has.
+    id: str
+    descriptions: list[tuple[Stored, Commit]] = field(default_factory=list)
+    rows: list[tuple[PushNotice, Revision]] = field(default_factory=list)
+
+    @property
+    def arrivals(self) -> list[PushNotice]:
+        """The pushes that brought the commit to a ref, each once, oldest first."""
+        mails = [notice for notice, row in self.rows if row.verb in ("new", "add")]
+        mails += [stored.notice for stored, _ in self.descriptions]
+        pushes: list[PushNotice] = []
+        # A push's summary speaks for it; its mail about this commit counts only without one.
+        for mail in sorted(mails, key=lambda n: (n.action is None, n.when)):
+            if (mail.ref or mail.pusher) and not any(_one_push(mail, seen) for seen in pushes):
+                pushes.append(mail)
+        return sorted(pushes, key=lambda notice: notice.when)
+
+    @property
+    def removals(self) -> list[PushNotice]:
+        return [notice for notice, row in self.rows if row.verb in ("omit", "discard")]
+
+    @property
+    def notices(self) -> list[PushNotice]:
+        return [s.notice for s, _ in self.descriptions] + [notice for notice, _ in self.rows]
+
+    @property
+    def pushes(self) -> list[Push]:
+        return [Push(n.pusher, n.repo, n.ref, n.date) for n in self.arrivals]
+
+    def versions(self, *, patches: bool) -> list[Commit]:
+        """The commit as each mail describes it, the best first; or as its fullest row does."""
+        versions = []
+        for stored, commit in self.descriptions:
+            if patches and commit.diff != "absent":
+                commit = next((c for c in stored.whole().commits if c.id == commit.id), commit)
+            warnings = [*commit.warnings, *stored.notice.warnings]
+            files = commit.files and [copy(file) for file in commit.files]
+            versions.append(replace(commit, id=self.id, files=files, warnings=warnings))
+        if versions:
+            return sorted(versions, key=lambda c: (len(c.cut), _DIFF_ORDER.index(c.diff)))
+        row = max((row for _, row in self.rows), key=lambda r: (not r.cut, len(r.subject or "")))
+        subject = (row.subject or "").removesuffix(CUT_MARK) or None
+        commit = Commit(self.id, subject, pull_request=pull_request_of(subject or ""))
+        commit.cut = ["subject"] if row.cut else []
+        return [commit]
+
+
+def _one_push(mail: PushNotice, seen: PushNotice) -> bool:
+    if (mail.repo, mail.ref) != (seen.repo, seen.ref):
+        return False
+    if mail.action is None or not (mail.date and seen.date):
+        return True
+    return mail.pusher == seen.pusher and abs(mail.date - seen.date) <= _ONE_PUSH
+
+
+def gather(notices: Iterable[Stored]) -> list[Announced]:
+    """Group what `notices` say by commit, in the order of first mention."""
+    mentions: list[tuple[str, Stored, Commit | Revision]] = []
+    for stored in notices:
+        mentions += [(row.id, stored, row) for row in stored.notice.revisions]
+        mentions += [(commit.id, stored, commit) for commit in stored.notice.commits if commit.id]
+    # Long ids first, so that a short one joins every commit that it could be.
+    known: dict[str, list[Announced]] = {}
+    for id in sorted({id for id, _, _ in mentions}, key=lambda id: (-len(id), id)):
+        group = known.setdefault(id[:_KEY], [])
+        if not any(other.id.startswith(id) for other in group):
+            group.append(Announced(id))
+    ordered: dict[str, Announced] = {}
+    for id, stored, what in mentions:
+        for announced in known[id[:_KEY]]:
+            if same_id(id, announced.id):
+                ordered[announced.id] = announced
+                if isinstance(what, Commit):
+                    announced.descriptions.append((stored, what))
+                else:
+                    announced.rows.append((stored.notice, what))
+    return list(ordered.values())

@@ -1,0 +1,206 @@
+"""Hold a clone against the history that its mail announced."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from commitlens.analysis.announced import Announced
+from commitlens.analysis.pushes import by_ref, continues
+from commitlens.git.graph import Graph
+from commitlens.git.objects import find_objects
+from commitlens.git.refs import Ref, list_refs
+from commitlens.git.repository import Repository
+from commitlens.model import PushNotice, same_id
+
+
+@dataclass(slots=True)
+class Gap:
+    """A push that does not start where the last one ended. None stands for "no such ref"."""
+
+    ref: str
+    expected: str | None
+    found: str | None
+    date: datetime | None
+    #: The Message-IDs of the two mails between which something is missing.
+    after: str | None
+    before: str | None
+
+
+@dataclass(slots=True)
+class MovedTag:
+    ref: str
+    old: str | None
+    new: str | None
+    date: datetime | None
+    pusher: str | None
+    #: False where no mail tells of the move, and only the clone shows it.
+    announced: bool
+
+
+def find_gaps(pushes: Sequence[PushNotice]) -> Iterator[Gap]:
+    for (_, ref), history in by_ref(pushes).items():
+        last = None
+        for push in history:
+            # A push whose ends are unknown may still lead up to the next, by its rows.
+            if (
+                last
+                and not last.action
+                and not any(same_id(r.id, push.old or "?") for r in last.revisions)
+            ):
+                last = None
+            if last and ref and continues(last, push) is False:
+                yield Gap(ref, last.new, push.old, push.date, last.message_id, push.message_id)
+            last = push
+
+
+def find_moved_tags(pushes: Sequence[PushNotice], refs: Sequence[Ref]) -> Iterator[MovedTag]:
+    tags = {ref.name: ref for ref in refs if ref.is_tag}
+    for (_, name), history in by_ref(p for p in pushes if p.action).items():
+        if not (name and name.startswith("refs/tags/")):
+            continue
+        values: list[str] = []
+        for push in history:
+            earlier = push.old or (values[-1] if values else None)  # deleted, then made again
+            if push.new and earlier and not same_id(earlier, push.new):
+                yield MovedTag(name, earlier, push.new, push.date, push.pusher, announced=True)
+            values += filter(None, [push.old, push.tagged, push.new])
+        # `git fetch` leaves an existing tag alone, so an earlier value is only a stale clone.
+        tag = tags.get(name)
+        if (
+            tag
+            and values
+            and not any(same_id(v, id) for v in values for id in (tag.id, tag.commit))
+        ):
+            yield MovedTag(name, values[-1], tag.id, None, None, announced=False)
+
+
+class Clone:
+    """The clone's refs and history, beside every push that was announced."""
+
+    def __init__(self, repo: Repository, pushes: Sequence[PushNotice]) -> None:
+        self.repo = repo
+        self.refs = list_refs(repo)
+        self.histories: dict[str, list[PushNotice]] = {}
+        for push in pushes:
+            self.histories.setdefault(push.ref or "", []).append(push)
+        ends = (id for push in pushes for id in (push.old, push.new) if id)
+        self.full = find_objects(repo, ends, "commit")
+        self.graph = Graph(repo, [*(ref.commit for ref in self.refs), *self.full.values()])
+        self.reachable = self.graph.reach(ref.commit for ref in self.refs)
+        self.first_tags = {id: tag for tag, _, ids in self.graph.releases(self.refs) for id in ids}
+        self._branches: dict[str, set[str]] = {}
+        self._behind: dict[str, datetime | None] = {}
+
+    def tip(self, ref: str) -> Ref | None:
+        """The clone's copy of the server's `ref`. A local branch may hold work never pushed."""
+        name = ref.removeprefix("refs/heads/")
+        choices = (f"refs/remotes/origin/{name}", ref)
+        named = {other.name: other for other in self.refs}
+        tracking = (other for other in self.refs if other.is_remote and other.short == name)
+        return named.get(choices[0]) or next(tracking, None) or named.get(ref)
+
+    def on_branch(self, ref: str | None, id: str | None) -> bool:
+        if ref and ref not in self._branches:
+            tip = self.tip(ref)
+            self._branches[ref] = self.graph.reach([tip.commit] if tip else [])
+        return bool(ref) and id in self._branches[ref or ""]
+
+    def unannounced(self, ref: str, mentioned: set[str], until: int) -> list[str]:
+        """Commits that reached `ref` within the archive's span, whose 7 digits no mail mentions."""
+        history, tip = self.histories[ref], self.tip(ref)
+        # What any ref held when its first mail was sent is from before the archive.
+        firsts = (pushes[0] for pushes in self.histories.values())
+        bases = [self.full.get(p.old or p.new or "") for p in firsts if p.action]
+        if not (history[0].action and self.full.get(history[0].old or history[0].new or "")):
+            start = int(history[0].when.timestamp())
+            bases += [id for id, time in self.graph.times.items() if time <= start]
+        seen = self.graph.reach(filter(None, bases))
+        found: set[str] = set()
+        for push in history:
+            before = self.graph.reach(filter(None, [self.full.get(push.old or "")]), seen)
+            within = self.graph.reach(filter(None, [self.full.get(push.new or "")]), seen)
+            found |= before if "revisions" in push.cut else before | within
+        if tip and history[-1].action != "deleted":
+            found |= {
+                id for id in self.graph.reach([tip.commit], seen) if self.graph.times[id] <= until
+            }
+        return [
+            id for id in reversed(self.graph.parents) if id in found and id[:7] not in mentioned
+        ]
+
+    def explain(self, mail: Announced) -> str | None:
+        """Why no ref leads to a commit, if the mail or the state of the clone gives a reason."""
+        if not mail.arrivals and not mail.removals:
+            return "it was sent as a patch; no mail says that it was pushed"
+        reasons = []
+        for push in mail.arrivals:
+            reasons.append(self._removal(mail, push) or self._absence(push))
+        if not reasons:
+            return removal_text(mail.removals[-1])
+        return reasons[-1] if all(reasons) else None
+
+    def _removal(self, mail: Announced, arrival: PushNotice) -> str | None:
+        for push in mail.removals:
+            if push.ref == arrival.ref and push.when >= arrival.when:
+                return removal_text(push)
+        # Some mailers announce a force push or a deletion without listing what went.
+        for push in self.histories.get(arrival.ref or "", []):
+            unlisted = (
+                not any(row.verb in ("omit", "discard") for row in push.revisions) or push.cut
+            )
+            if push.when > arrival.when and (
+                push.action == "deleted" or (push.forced and unlisted)
+            ):
+                return removal_text(push)
+        return None
+
+    def _absence(self, arrival: PushNotice) -> str | None:
+        ref = arrival.ref or ""
+        if not (tip := self.tip(ref)):
+            fetched = self.repo.settings.get("remote.origin.fetch", "refs/heads/*")
+            if not ref.startswith(("refs/heads/", "refs/tags/")) or "*" not in fetched:
+                return f"the clone does not fetch {ref or 'its branch'}"
+            if arrival.date and arrival.date.timestamp() > max(
+                self.graph.times.values(), default=0
+            ):
+                return f"the clone is behind: it has nothing as new as this push to {ref}"
+            return None
+        if ref not in self._behind:
+            self._behind[ref] = self._stops_at(ref, tip)
+        if (stop := self._behind[ref]) and arrival.when >= stop:
+            return f"the clone is behind: its {tip.short} stops at {tip.commit[:7]}"
+        ends = [self.graph.times[id] for id in self.graph.cut]
+        if ends and (not arrival.date or self._beyond_the_end(arrival, max(ends))):
+            return "the clone is shallow, and ends after this push"
+        return None
+
+    def _beyond_the_end(self, arrival: PushNotice, end: int) -> bool:
+        for push in self.histories.get(arrival.ref or "", []):
+            brought = any(id.startswith(row.id) for id in self.graph.cut for row in push.revisions)
+            if brought:
+                return arrival.when <= push.when
+        return arrival.when.timestamp() <= end
+
+    def _stops_at(self, ref: str, tip: Ref) -> datetime | None:
+        """When the server moved on from the clone's `tip`; None if it never was there."""
+        history = self.histories.get(ref, [])
+        for push, following in reversed(list(zip(history, [*history[1:], None], strict=False))):
+            if push.new and same_id(push.new, tip.commit):
+                return following.when if following else None
+            if push.old and same_id(push.old, tip.commit):
+                return push.when
+        if (
+            history
+            and tip.time < history[0].when.timestamp()
+            and not self.full.get(history[0].old or "")
+        ):
+            return history[0].when  # older than the archive
+        return None
+
+
+def removal_text(push: PushNotice) -> str:
+    who = f" by {push.pusher}" if push.pusher else ""
+    when = f" on {push.date:%Y-%m-%d}" if push.date else ""
+    if push.action == "deleted":
+        return f"{push.ref} was deleted{who}{when}"
+    return f"discarded from {push.ref} by a force push{who.replace(' by', ' from')}{when}"

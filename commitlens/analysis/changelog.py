@@ -1,0 +1,165 @@
+"""A release's commits as sections of entries."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from commitlens.analysis.entries import breaking, clean, co_authors, title_of
+from commitlens.analysis.folding import Omitted, Unit
+from commitlens.config import Config
+from commitlens.model import OPTIONAL, Commit, Kind, Pin
+
+BREAKING = "Breaking changes"
+#: The sections in their order. The first four are Keep a Changelog's.
+TITLES: dict[Kind, str] = {
+    "feature": "Added",
+    "refactor": "Changed",
+    "fix": "Fixed",
+    "performance": "Performance",
+    "revert": "Reverted",
+    "docs": "Documentation",
+    "dependency": "Dependencies",
+    "build": "Build",
+    "test": "Tests",
+    "ci": "CI",
+    "other": "Other changes",
+}
+_SUPPORTING = ("test", "docs", "ci", "config")
+
+
+@dataclass(slots=True)
+class Ticket:
+    key: str
+    url: str | None
+
+
+@dataclass(slots=True)
+class Entry:
+    id: str
+    subject: str
+    kind: Kind
+    areas: list[str]
+    pull_request: int | None
+    scope: str | None
+    breaking: bool
+    #: The words of a BREAKING CHANGE footer.
+    note: str | None
+    tickets: list[Ticket]
+    authors: list[str]
+    url: str | None
+    pull_request_url: str | None
+    #: Whether only the beginning of the subject is known.
+    cut: bool = False
+
+
+@dataclass(slots=True)
+class Section:
+    title: str
+    entries: list[Entry]
+
+
+@dataclass(slots=True)
+class Changelog:
+    """One release. With `--all`, the whole history, and each release in `releases`."""
+
+    #: The tag, or None for what is not released yet.
+    version: str | None = None
+    date: datetime | None = None
+    range: str | None = None
+    compare_url: str | None = None
+    sections: list[Section] = field(default_factory=list)
+    submodules: list[Pin] = field(default_factory=list)
+    omitted: list[Omitted] = field(default_factory=list)
+    contributors: list[str] = field(default_factory=list)
+    #: Whether this is one commit's entry, to go into notes that exist already.
+    snippet: bool = False
+    releases: "list[Changelog] | None" = field(default=None, metadata=OPTIONAL)
+    warnings: list[str] = field(default_factory=list)
+
+
+def contacts_of(unit: Unit) -> list[str]:
+    """Whose work an entry is. Whoever merged a pull request is not thereby its author."""
+    commits = [commit for commit in unit.members if not commit.is_merge] or [unit.commit]
+    authors = (f"{c.author.name} <{c.author.email or ''}>" for c in commits if c.author.name)
+    return [*authors, *(contact for commit in commits for contact in co_authors(commit))]
+
+
+def make_entry(unit: Unit, config: Config, name: Callable[[str], str]) -> Entry:
+    commit = unit.commit
+    title = title_of(commit)
+    if title.startswith("Merge ") and len(unit.members) == 1:
+        title = title_of(unit.members[0])
+    subject, scope, keys = clean(title)
+    messages = "\n\n* ".join(c.message or "" for c in [commit, *unit.members])
+    is_breaking, note = breaking(title, messages)
+    is_breaking = is_breaking or any(breaking(c.subject or "", "")[0] for c in unit.members)
+    return Entry(
+        id=unit.id,
+        subject=subject,
+        kind=commit.kind,
+        areas=_areas(commit),
+        pull_request=commit.pull_request,
+        scope=scope,
+        breaking=is_breaking,
+        note=note,
+        tickets=[Ticket(key, _ticket_url(key, config, commit.url)) for key in keys],
+        authors=list(dict.fromkeys(map(name, contacts_of(unit)))),
+        url=commit.url,
+        pull_request_url=commit.pull_request_url,
+        cut="subject" in commit.cut,
+    )
+
+
+def _areas(commit: Commit) -> list[str]:
+    """The area that the commit is mostly about comes first: code before its tests and docs."""
+    weights: Counter[str] = Counter()
+    for file in commit.files or ():
+        if file.area:
+            weights[file.area] += 1 if file.role in _SUPPORTING else 1000
+    return [area for area, _ in weights.most_common()]
+
+
+def _ticket_url(key: str, config: Config, commit_url: str | None) -> str | None:
+    project = key.partition("-")[0]
+    if pattern := config.tickets.get(project) or config.tickets.get("*"):
+        return pattern.replace("{key}", key)
+    if commit_url and commit_url.startswith("https://github.com/apache/"):
+        return f"https://issues.apache.org/jira/browse/{key}"
+    return None
+
+
+def make_sections(entries: Iterable[Entry], group_by: str) -> list[Section]:
+    """Each entry once: breaking changes first, then by kind or by main area."""
+    groups: dict[str, list[Entry]] = {}
+    for entry in entries:
+        area = entry.areas[0] if entry.areas else TITLES["other"]
+        title = BREAKING if entry.breaking else TITLES[entry.kind] if group_by == "kind" else area
+        groups.setdefault(title, []).append(entry)
+    middle = list(TITLES.values()) if group_by == "kind" else sorted(groups, key=str.casefold)
+    order = [
+        BREAKING,
+        *(t for t in middle if t not in (BREAKING, TITLES["other"])),
+        TITLES["other"],
+    ]
+    return [Section(title, groups[title]) for title in order if title in groups]
+
+
+def contributors_of(entries: Iterable[Entry]) -> list[str]:
+    names = {name for entry in entries for name in entry.authors if not name.endswith("[bot]")}
+    return sorted(names, key=lambda name: (name.casefold(), name))
+
+
+def namer(contacts: dict[str, str]) -> Callable[[str], str]:
+    """Name each contact as .mailmap does, with one name for one address."""
+    names: dict[str, Counter[str]] = {}
+    for mapped in contacts.values():
+        name, _, address = mapped.rpartition(" <")
+        names.setdefault(address.lower(), Counter())[name] += 1 + (" " in name)
+
+    def name_of(contact: str) -> str:
+        name, _, address = contacts.get(contact, contact).rpartition(" <")
+        personal = "@" in address and "..." not in address and not address.startswith("noreply@")
+        return names[address.lower()].most_common(1)[0][0] if personal else name
+
+    return name_of

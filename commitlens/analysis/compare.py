@@ -1,0 +1,209 @@
+"""Whether a mail contradicts the commit in the clone.
+
+Mailers find copies and git versions cut hunks differently, so what must agree is the change
+itself: the same paths, and hunks that lead from git's old content to git's new.
+"""
+
+import re
+from collections.abc import Iterator
+
+from commitlens.diff.align import disagreement, lines_of
+from commitlens.diff.loose import agrees, squash
+from commitlens.diff.paths import CUT, same_path
+from commitlens.diff.rawhunk import split_hunks
+from commitlens.git.objects import ObjectReader
+from commitlens.model import Commit, FileChange, Person, Problem, same_id
+
+_HUNK_HEADER = re.compile(r"^@@ .*", re.MULTILINE)
+
+
+def compare(mail: Commit, true: Commit, objects: ObjectReader) -> list[Problem]:
+    """What `mail` gives that `true` does not bear out. Both need their patches."""
+    problems = list(_compare_header(mail, true))
+    if mail.files is not None and true.files is not None:
+        problems += _FileComparison(mail, true.files, objects).problems()
+    return problems
+
+
+def same_subject(mail: Commit, true: Commit) -> bool:
+    """Mailers end a subject at the first line or the first paragraph, and archives anywhere."""
+    if not mail.subject:
+        return True
+    if "subject" in mail.cut or mail.message is not None:
+        return agrees(mail.subject, true.message or "", cut=True)
+    first_line = (true.message or "").partition("\n")[0]
+    return agrees(mail.subject, true.subject or "") or agrees(mail.subject, first_line)
+
+
+def same_person(mail: Person, true: Person) -> bool:
+    pairs = ((mail.name, true.name), (mail.email, true.email))
+    return all(not given or agrees(given.lower(), (known or "").lower()) for given, known in pairs)
+
+
+def _differs(code: str, what: str, mailed: object, true: object) -> Problem:
+    return Problem(code, f"{what}: the mail says {mailed}, git says {true}")
+
+
+def _named(person: Person) -> str:
+    return " ".join(filter(None, [person.name, person.email and f"<{person.email}>"]))
+
+
+def _compare_header(mail: Commit, true: Commit) -> Iterator[Problem]:
+    # `git log` applies .mailmap, so the mail may have either spelling.
+    if not any(same_person(mail.author, who) for who in (true.author, true.mapped_author) if who):
+        yield _differs("author", "author", _named(mail.author), _named(true.author))
+    if mail.author_date and true.author_date and mail.author_date != true.author_date:
+        yield _differs("date", "author date", mail.author_date, true.author_date)
+    if not same_subject(mail, true):
+        yield _differs("subject", "subject", f"'{mail.subject}'", f"'{true.subject}'")
+    elif mail.message and not agrees(mail.message, true.message or "", cut="message" in mail.cut):
+        yield Problem("message", "the message is not the one in git")
+    mailed, parents = mail.parents or [], true.parents or []
+    if mailed and (len(mailed) != len(parents) or not all(map(same_id, mailed, parents))):
+        yield _differs("parents", "parents", " ".join(mailed), " ".join(p[:7] for p in parents))
+
+
+class _FileComparison:
+    def __init__(self, mail: Commit, true: list[FileChange], objects: ObjectReader) -> None:
+        self.mail = mail
+        self.objects = objects
+        #: Git's entries by the path after the commit, and by the path before it.
+        self.after = {file.path: file for file in true}
+        self.before = {file.old_path or file.path: file for file in true if file.status != "added"}
+        self.paths = self.after.keys() | self.before.keys()
+        self.unmentioned = set(self.paths)
+        self.by_name: dict[str, list[str]] = {}
+        for path in sorted(self.paths):
+            self.by_name.setdefault(squash(path.rpartition("/")[2]), []).append(path)
+
+    def problems(self) -> Iterator[Problem]:
+        files = self.mail.files or []
+        # Whole paths first: a shortened one then takes only from what is left.
+        for file in sorted(files, key=lambda file: file.path.startswith(CUT)):
+            path = self.find(file.path)
+            source = (
+                self.find(file.old_path, take=file.status != "copied") if file.old_path else path
+            )
+            if not path:
+                yield Problem("files", f"{file.path} is changed in the mail, but not in git")
+            elif problem := self.compare(file, self.before.get(source or ""), self.after.get(path)):
+                yield problem
+        if "files" in self.mail.cut:
+            return
+        # A diffstat that shortened a rename no longer shows the old path.
+        vague = any(file.path.startswith(CUT) for file in files)
+        for path in sorted(self.unmentioned):
+            gone = path not in self.after or self.after[path].status == "deleted"
+            if not (vague and gone):
+                yield Problem("files", f"{path} is changed in git, but not in the mail")
+
+    def find(self, given: str, take: bool = True) -> str | None:
+        found = [given]
+        if given not in self.paths:
+            named = self.by_name.get(squash(given.rpartition("/")[2]), [])
+            pool = sorted(self.paths) if given.startswith(CUT) and "/" not in given else named
+            found = [path for path in pool if same_path(given, path) or agrees(given, path)]
+        path = next((path for path in found if path in self.unmentioned), next(iter(found), None))
+        if path and take:
+            self.unmentioned.discard(path)
+        return path
+
+    def compare(
+        self, file: FileChange, old: FileChange | None, new: FileChange | None
+    ) -> Problem | None:
+        """`old` and `new` are git's entries for the file's two sides, where it has such sides."""
+        old = None if file.status == "added" else old
+        new = new if new and new.status != "deleted" else None
+        if file.status in ("added", "modified", "deleted", "typechanged") and not file.is_combined:
+            true = {(False, True): "added", (True, False): "deleted"}.get(
+                (file.path in self.before, new is not None), "modified"
+            )
+            if file.path in self.paths and true != file.status.replace("typechanged", "modified"):
+                return _differs("status", file.path, file.status, true)
+        old_id, new_id = old.old_blob if old else None, new.new_blob if new else None
+        sides = [(file.new_blob, new_id)] + ([] if file.is_combined else [(file.old_blob, old_id)])
+        for mailed, true_id in sides:
+            if mailed and true_id and not same_id(mailed, true_id):
+                code = "pin" if file.is_gitlink else "blob"
+                return _differs(code, f"{file.path}, {code}", mailed[:12], true_id[:12])
+        if new and file.new_mode and file.new_mode != new.new_mode:
+            return _differs("mode", f"{file.path}, mode", file.new_mode, new.new_mode)
+        if file.is_gitlink or file.binary:
+            return None
+        if file.is_combined:
+            return self.compare_merge(file, new_id)
+        if not (file.patch or file.received):
+            return self.compare_counts(file, old, new)
+        return self.compare_lines(file, old, new)
+
+    def compare_counts(
+        self, file: FileChange, old: FileChange | None, new: FileChange | None
+    ) -> Problem | None:
+        """Only added minus deleted is the same in every diff of the same two files."""
+        true = new or old
+        if not true or (old and new and old is not new) or file.path.startswith(CUT):
+            return None
+        if true.old_path != file.old_path or file.added is None or true.added is None:
+            return None
+        if file.added - (file.deleted or 0) == true.added - (true.deleted or 0):
+            return None
+        counts = (f"+{f.added} -{f.deleted}" for f in (file, true))
+        return _differs("lines", file.path, *counts)
+
+    def compare_lines(
+        self, file: FileChange, old: FileChange | None, new: FileChange | None
+    ) -> Problem | None:
+        text = file.received or file.patch
+        true = new or old
+        if true and (text == true.patch or squash(text) == squash(true.patch)):
+            if (
+                text != true.patch
+                and file.diff == "intact"
+                and _spaced(text) != _spaced(true.patch)
+            ):
+                self.mail.diff = "stripped"
+                self.mail.warnings.append(f"white space in the mail's {file.path} is not git's")
+            return None
+        before = self.content(old.old_blob if old else file.old_blob)
+        after = self.content(new.new_blob if new else None)
+        if before is None or after is None:
+            self.mail.warnings.append(f"the clone lacks the content to check {file.path} against")
+            return None
+        hunks = split_hunks(text)
+        if file.status == "typechanged":  # written as a deletion, then an addition
+            halves = [
+                split_hunks(part) for part in re.split(r"(?m)^(?=@@ -0,0 )", text, maxsplit=1)
+            ]
+            wrong = disagreement(halves[0], before, [], cut=True)
+            line = wrong or disagreement(halves[-1], [], after, cut=True)
+        else:
+            cut = file.diff == "truncated" and (
+                file.received is not None or self.mail.diff == "truncated"
+            )
+            line = disagreement(hunks, before, after, cut=cut)
+        if line is None:
+            return None
+        return Problem(
+            "lines", f"{file.path}: the changed lines differ from git's near line {line}"
+        )
+
+    def compare_merge(self, file: FileChange, new_id: str | None) -> Problem | None:
+        """A combined diff's added lines must be in the result."""
+        result = self.content(new_id)
+        if result is None or file.diff != "intact":
+            return None
+        width = file.marker_width
+        known = set(map(squash, result))
+        for line in file.patch.split("\n"):
+            if "+" in line[:width] and squash(line[width:]) not in known:
+                return Problem("lines", f"{file.path}: the mail adds a line that git lacks")
+        return None
+
+    def content(self, blob: str | None) -> list[str] | None:
+        data = self.objects.read(blob) if blob else b""
+        return None if data is None else lines_of(data.decode(errors="replace"))
+
+
+def _spaced(patch: str) -> list[str]:
+    """The lines without what transport does to their ends."""
+    return [line.rstrip() for line in _HUNK_HEADER.sub("", patch).split("\n")]

@@ -1,0 +1,101 @@
+"""The words of a changelog entry: its subject, its tickets and its breaking-change note."""
+
+import re
+
+from commitlens.analysis.kinds import conventional
+from commitlens.model import Commit
+
+_MERGED = re.compile(r"Merge pull request #\d+ |Merge branch '.*' into |Auto merge of #\d+")
+_NUMBERS = re.compile(r"\s*(?:\(#\d+\)\.?\s*)+$")
+_CI_MARK = re.compile(r"\[(?:skip[ -]ci|ci[ -]skip|no[ -]ci)\]", re.IGNORECASE)
+_TAG = re.compile(r"\s*(?:\[([^\]]{0,40})\]|(WIP|RFC)\b)\s*[:-]?\s*")
+# Tags that say how the pull request was going, or only repeat the section's title.
+_NOISE = re.compile(
+    r"wip|rfc|draft|ready(?: (?:for|to) \w+)?|(?:for |needs? )?review(?: ready)?|do not merge"
+    r"|dnm|minor|trivial|(?:bug|hot)?[ -]?fix(?:es)?|bug|feat(?:ure)?|docs?|documentation|",
+    re.IGNORECASE,
+)
+_TICKET = r"[A-Z][A-Z0-9]{1,14}-\d{1,7}"
+_NOT_TICKETS = {"UTF", "SHA", "ISO", "RFC", "CVE", "AES", "PEP", "MD", "AVX", "FP", "INT", "CUDA"}
+_LEADING_TICKET = re.compile(rf"\s*({_TICKET})\b\s*[:.-]?\s*")
+_BREAKING = re.compile(r"^[ *]*BREAKING[ -]CHANGES?:[ \t]*", re.MULTILINE)
+_BREAKING_TAG = re.compile(r"\[breaking(?:[ -]changes?)?\]|^breaking(?: change)?:", re.IGNORECASE)
+_NOTE_END = re.compile(
+    r"\n(?:\n\* |[A-Z][A-Za-z]*(?:-[A-Za-z]+)+: |(?:Refs?|Closes|Fixes|Resolves):? #?\w|-{3,}\s*$"
+    r"|[ *]*BREAKING[ -]CHANGE)",
+    re.MULTILINE,
+)
+_CO_AUTHOR = re.compile(r"^\s*Co-authored-by: *([^<>\n]{1,200}?) *<([^<>\n]{1,200})>", re.I | re.M)
+_SUBJECT_LIMIT = 1000
+
+
+def title_of(commit: Commit) -> str:
+    """The subject; for a forge's merge commit, the title of what was merged."""
+    subject = (commit.subject or "")[:_SUBJECT_LIMIT]
+    first, _, rest = (commit.message or "").partition("\n")
+    if commit.pull_request and _MERGED.match(subject):
+        title = rest.strip().partition("\n")[0]
+        return title if title and not title.startswith("See merge request") else subject
+    if subject.endswith("…") or "… (#" in subject:  # GitHub moved the end of a long title down
+        tail = rest.strip().partition("\n")[0].removeprefix("* ")
+        head = _NUMBERS.sub("", subject).removesuffix("…")
+        if tail.startswith("…"):
+            return head + tail[1:]
+        if tail.startswith(head):
+            return tail
+    # Without a blank line after the first, git runs a whole list into the subject.
+    return (
+        first[:_SUBJECT_LIMIT]
+        if rest[:1] in ("*", "-") or (len(subject) > 160 and first)
+        else subject
+    )
+
+
+def clean(title: str) -> tuple[str, str | None, list[str]]:
+    """A title as an entry: its text, its Conventional Commits scope, and its ticket keys."""
+    text, scope = _CI_MARK.sub("", _NUMBERS.sub("", title)).strip(), None
+    if prefix := conventional(text):
+        text, scope = prefix.rest, prefix.scope
+    tickets: list[str] = []
+    tags = []
+    while match := _TAG.match(text) or _LEADING_TICKET.match(text):
+        label = (match[1] or "").strip()
+        keys = [key for key in re.findall(_TICKET, label.upper()) if _is_ticket(key)]
+        if match.re is _LEADING_TICKET and not keys:
+            break
+        if keys and not re.sub(rf"{_TICKET}|[,&/ ]", "", label.upper()):
+            tickets += keys
+        elif not (_NOISE.fullmatch(label) or _BREAKING_TAG.match(match[0].strip())):
+            tags.append(f"[{label}]")
+        text = text[match.end() :]
+    trailing = re.search(rf"[\[(]({_TICKET})[\])]$", text)
+    if trailing and _is_ticket(trailing[1]):
+        tickets.append(trailing[1])
+        text = text[: trailing.start()]
+    text = " ".join(text.removeprefix("* ").split())
+    text = text if text.endswith("..") else text.rstrip(".")
+    word = text.partition(" ")[0]
+    if word.isalpha() and word.islower():  # not a name from the code, such as np.dot or iOS
+        text = text[0].upper() + text[1:]
+    return " ".join([*tags, text]).strip() or title, scope, list(dict.fromkeys(tickets))
+
+
+def _is_ticket(key: str) -> bool:
+    return key.partition("-")[0] not in _NOT_TICKETS
+
+
+def breaking(title: str, message: str) -> tuple[bool, str | None]:
+    """Whether a commit says that it breaks something, and its footer's own words for what."""
+    notes = []
+    for footer in _BREAKING.finditer(message) if "BREAKING" in message else ():
+        end = _NOTE_END.search(message, footer.end())
+        notes.append(" ".join(message[footer.end() : end.start() if end else None].split()))
+    prefix = conventional(title)
+    marked = bool(notes or (prefix and prefix.breaking) or _BREAKING_TAG.search(title))
+    return marked, " ".join(filter(None, dict.fromkeys(notes))) or None
+
+
+def co_authors(commit: Commit) -> list[str]:
+    message = commit.message or ""
+    found = _CO_AUTHOR.findall(message) if "-by:" in message or "-By:" in message else []
+    return [f"{name} <{address}>" for name, address in found]

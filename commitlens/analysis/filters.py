@@ -1,0 +1,159 @@
+"""Choosing commits and pushes by what they touch, who made them and when."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+from functools import cached_property
+from typing import get_args
+
+from commitlens.config import Config, Globs, choose, listed
+from commitlens.diff.loose import changed_lines
+from commitlens.errors import InputError
+from commitlens.index.archive import Search
+from commitlens.model import Commit, FileChange, Kind, Push, PushNotice, Role
+
+_WORD = re.compile(r"[^\W_]+")
+_PERIOD = re.compile(r"(\d{4})(?:-(\d\d?)(?:-(\d\d?))?)?")
+
+
+def moment(text: str | datetime | None, *, end: bool = False) -> datetime | None:
+    """The start or the `end` of a year, month or day in UTC, or an exact ISO 8601 time."""
+    if text is None or isinstance(text, datetime):
+        return text and (text if text.tzinfo else text.replace(tzinfo=UTC))
+    try:
+        if not (period := _PERIOD.fullmatch(text.strip())):
+            return moment(datetime.fromisoformat(text.strip()))
+        year, month, day = (int(part or 1) for part in period.groups())
+        start = datetime(year, month, day, tzinfo=UTC)
+        if not end:
+            return start
+        following = start + timedelta(days=1 if period[3] else 31 if period[2] else 366)
+        return (following if period[3] else following.replace(day=1)) - timedelta(seconds=1)
+    except (ValueError, OverflowError):
+        hint = "write 2018, 2018-10, 2018-10-11 or 2018-10-11T04:23:30+00:00"
+        raise InputError(f"'{text}' is not a date", hint) from None
+
+
+@dataclass
+class Filter:
+    """Every condition that is set must hold; of several values for one, any may."""
+
+    areas: Sequence[str] = ()
+    roles: Sequence[str] = ()
+    kinds: Sequence[str] = ()
+    #: Paths from the repository's root, or globs as in .gitignore.
+    paths: Sequence[str] = ()
+    #: Part of the author's name or address, in any case.
+    author: str | None = None
+    pusher: str | None = None
+    #: Names of branches or tags, or refs in full.
+    branches: Sequence[str] = ()
+    since: str | datetime | None = None
+    until: str | datetime | None = None
+    #: Words, each of which begins some word of the message.
+    grep: str | None = None
+    #: An identifier that is added or removed more often than the reverse, in some file.
+    symbol: str | None = None
+    start: datetime | None = field(init=False, repr=False)
+    end: datetime | None = field(init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        self.roles = choose(self.roles, get_args(Role), "role")
+        self.kinds = choose(self.kinds, get_args(Kind), "kind")
+        self.areas = [area.rstrip("/") for area in listed(self.areas)]
+        self.paths = [path.removeprefix("./") for path in listed(self.paths)]
+        self.branches = listed(self.branches)
+        self.start, self.end = moment(self.since), moment(self.until, end=True)
+        if self.start and self.end and self.start > self.end:
+            raise InputError("--since is later than --until")
+        if self.grep is not None and not self.words:
+            raise InputError(f"'{self.grep}' has no word to search for")
+
+    @cached_property
+    def refs(self) -> list[str]:
+        spaces = ("refs/heads/", "refs/tags/")
+        return [n if n.startswith("refs/") else s + n for n in self.branches for s in spaces]
+
+    @cached_property
+    def words(self) -> list[str]:
+        return _WORD.findall((self.grep or "").lower())
+
+    @cached_property
+    def _globs(self) -> Globs:
+        return Globs(self.paths)
+
+    def in_time(self, date: datetime | None) -> bool:
+        if date is None:
+            return not (self.start or self.end)
+        return (self.start or date) <= date <= (self.end or date)
+
+    def takes_push(self, push: Push | PushNotice) -> bool:
+        by_pusher = not self.pusher or self.pusher.lower() == (push.pusher or "").lower()
+        return by_pusher and (not self.refs or push.ref in self.refs) and self.in_time(push.date)
+
+    def takes_arrival(self, commit: Commit) -> bool:
+        """By its pushes; by its commit date where the mail tells of none."""
+        if commit.pushes:
+            return any(map(self.takes_push, commit.pushes))
+        return not (self.pusher or self.refs) and self.in_time(
+            commit.commit_date or commit.author_date
+        )
+
+    def takes_words(self, commit: Commit) -> bool:
+        if self.author:
+            who = f"{commit.author.name or ''} <{commit.author.email or ''}>"
+            if self.author.casefold() not in who.casefold():
+                return False
+        if not self.words:
+            return True
+        found = _WORD.findall((commit.message or commit.subject or "").lower())
+        return all(any(word.startswith(wanted) for word in found) for wanted in self.words)
+
+    def takes_files(self, commit: Commit) -> bool:
+        """The commit must have been described. One file must meet area, role and path together."""
+        if self.kinds and commit.kind not in self.kinds:
+            return False
+        return not (self.areas or self.roles or self.paths) or any(
+            map(self.takes_file, commit.files or ())
+        )
+
+    def takes_file(self, file: FileChange) -> bool:
+        if self.areas and not any(f"{file.area}/".startswith(f"{area}/") for area in self.areas):
+            return False
+        if self.roles and file.role not in self.roles:
+            return False
+        return not self.paths or any(
+            self._globs.matches(p) for p in (file.path, file.old_path) if p
+        )
+
+    def takes_diff(self, commit: Commit) -> bool:
+        """The commit must have its patches."""
+        if not self.symbol:
+            return True
+        pattern = re.compile(rf"(?<!\w){re.escape(self.symbol)}(?!\w)")
+        for file in commit.files or ():
+            if self.symbol in (file.patch or file.received or ""):
+                added, removed = (pattern.findall("\n".join(changed_lines(file, m))) for m in "+-")
+                if len(added) != len(removed):
+                    return True
+        return False
+
+    def search(self, config: Config) -> Search:
+        """What the index can rule out by itself."""
+        search = Search(self.pusher, self.refs, author=self.author, words=self.words)
+        search.since = int(self.start.timestamp()) if self.start else None
+        search.until = int(self.end.timestamp()) if self.end else None
+        named = [
+            name for name in config.areas for a in self.areas if f"{name}/".startswith(f"{a}/")
+        ]
+        if (
+            self.areas
+            and not named
+            and all(area.isascii() and "(" not in area for area in self.areas)
+        ):
+            search.paths.append(list(self.areas))
+        if self.paths and not any(re.search(r"[\[\\!]", path) for path in self.paths):
+            pieces = (max(re.split(r"[*?]+", path.strip()), key=len) for path in self.paths)
+            search.paths.append([piece.strip("/") for piece in pieces])
+        return search

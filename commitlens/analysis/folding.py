@@ -1,0 +1,132 @@
+"""Decide which commits of a range get a changelog entry, and why each of the others does not."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from commitlens.analysis.entries import title_of
+from commitlens.analysis.twins import stem
+from commitlens.model import Commit
+
+_REVERTS = re.compile(r"This reverts\s+commit\s+([0-9a-f]{7,64})")
+_REVERT_TITLE = re.compile(
+    r'(?:\[[^\]]{0,40}\] *)*(?:revert|reapply)\b:? *"?(.*?)"?(?: *\(#\d+\))?$', re.I
+)
+_PLAIN_MERGE = re.compile(r"Merged? (?:remote-tracking |remote )?(?:branch|tag|commit)e?s? ")
+
+
+@dataclass(slots=True)
+class Omitted:
+    id: str
+    #: In words, for people.
+    reason: str
+    #: "merge", "pull-request", "reverted", "revert", "released", "duplicate",
+    #: "discarded" or "filtered".
+    code: str
+    subject: str | None = None
+
+
+@dataclass(slots=True)
+class Unit:
+    """What one entry stands for: a commit, or a merged pull request with its commits."""
+
+    commit: Commit
+    members: list[Commit] = field(default_factory=list)
+
+    @property
+    def id(self) -> str:
+        return self.commit.id or ""
+
+
+class Folding:
+    def __init__(self, commits: Sequence[Commit], *, fold_merges: bool = True) -> None:
+        """`commits` are newest first, children before parents."""
+        self.units = {commit.id or "": Unit(commit) for commit in commits}
+        self.omitted: list[Omitted] = []
+        if fold_merges:
+            self._fold_merges()
+
+    def omit(self, id: str, code: str, reason: str) -> None:
+        self.omitted.append(Omitted(id, reason, code, self.units.pop(id).commit.subject))
+
+    def _fold_merges(self) -> None:
+        for commit, merge in list(self._with_pull_requests()):
+            id = commit.id or ""
+            # What has a pull request of its own stays, though a larger one brought it in.
+            if merge and commit.pull_request in (None, merge.commit.pull_request):
+                merge.members.append(commit)
+                self.omit(id, "pull-request", f"part of pull request #{merge.commit.pull_request}")
+            elif not commit.pull_request and _is_plain_merge(commit):
+                self.omit(id, "merge", "a merge; its commits are listed themselves")
+
+    def _with_pull_requests(self) -> Iterator[tuple[Commit, Unit | None]]:
+        """Each commit, with the innermost merged pull request that brought it in.
+
+        First parents are walked first, so a merge's other parents lead only to what it added.
+        """
+        full = {id[:7]: id for id in self.units}  # mail abbreviates parents
+        seen = set()
+        stack: list[tuple[str, Unit | None]] = [(id, None) for id in reversed(self.units)]
+        while stack:
+            id, merge = stack.pop()
+            if id in seen or id not in self.units:
+                continue
+            seen.add(id)
+            unit = self.units[id]
+            yield unit.commit, merge
+            parents = [
+                p if p in self.units else full.get(p[:7], p) for p in unit.commit.parents or ()
+            ]
+            inner = unit if unit.commit.pull_request else merge
+            stack += [(parent, inner) for parent in parents[:0:-1]]
+            stack += [(parent, merge) for parent in parents[:1]]
+
+    def omit_namesakes(self) -> None:
+        """Mail alone shows a cherry-pick by its subject, its author's timestamp and its paths."""
+        first: dict[object, str] = {}
+        for unit in reversed(list(self.units.values())):
+            commit = unit.commit
+            key = (
+                stem(commit.subject),
+                commit.author_date,
+                tuple(f.path for f in commit.files or ()),
+            )
+            if commit.author_date and first.setdefault(key, unit.id) != unit.id:
+                self.omit(unit.id, "duplicate", f"the same change as {first[key][:7]}")
+
+    def cancel_reverts(self) -> None:
+        """Newest first, so that a revert which was itself reverted cancels nothing."""
+        order = {id: number for number, id in enumerate(self.units)}
+        by_id = {id[:7]: unit for id, unit in self.units.items()}
+        by_title: dict[str, list[Unit]] = {}
+        for unit in self.units.values():
+            by_title.setdefault(stem(title_of(unit.commit)), []).append(unit)
+            if len(work := [c for c in unit.members if not c.is_merge]) == 1:
+                by_id[(work[0].id or "")[:7]] = unit
+        for unit in list(self.units.values()):
+            title = _REVERT_TITLE.match(title_of(unit.commit))
+            if unit.id not in self.units or not (title or unit.commit.kind == "revert"):
+                continue
+            named = reverted_ids(unit.commit, *unit.members)
+            targets = [by_id.get(id[:7]) for id in named]
+            if title and not any(targets) and (not named or len(named) > 1 or unit.members):
+                older = (
+                    u for u in by_title.get(stem(title[1]), []) if order[u.id] > order[unit.id]
+                )
+                targets = [next((u for u in older if u.id in self.units), None)]
+            live = {t.id: t for t in targets if t and t is not unit and t.id in self.units}
+            for id in live:
+                self.omit(id, "reverted", f"reverted by {unit.id[:7]}")
+            if live and all(targets):  # else it also takes back released work, which is news
+                self.omit(unit.id, "revert", f"reverts {', '.join(id[:7] for id in live)}")
+
+
+def reverted_ids(*commits: Commit) -> list[str]:
+    return list(dict.fromkeys(id for c in commits for id in _REVERTS.findall(c.message or "")))
+
+
+def _is_plain_merge(commit: Commit) -> bool:
+    """A summary row shows a merge only by its words."""
+    return commit.is_merge or (
+        commit.parents is None and bool(_PLAIN_MERGE.match(commit.subject or ""))
+    )

@@ -1,0 +1,127 @@
+"""Link announced commits to the clone."""
+
+from collections.abc import Callable, Iterator, Sequence
+from copy import copy
+from dataclasses import replace
+
+from commitlens.analysis.announced import Announced
+from commitlens.analysis.compare import compare
+from commitlens.analysis.twins import CLOCK_SLACK, find_twins
+from commitlens.git.changes import add_paths, with_patches
+from commitlens.git.commits import read_commits, walk
+from commitlens.git.objects import ObjectReader, find_objects
+from commitlens.git.refs import BRANCHES, Ref, earliest_tag, list_refs
+from commitlens.git.repository import Repository
+from commitlens.model import Commit, Link, LinkStatus
+
+_PATHSPEC_MAX = 40
+
+
+def check(mail: Announced, true: Commit, objects: ObjectReader) -> Commit:
+    """`true`, which has its patches, with the mail's facts and the verdict on them."""
+    versions = mail.versions(patches=True)
+    mismatches = [problem for version in versions for problem in compare(version, true, objects)]
+    status: LinkStatus = "differs" if mismatches else "verified" if mail.descriptions else "present"
+    commit = joined(mail, versions[0], true)
+    unique = list({problem.message: problem for problem in mismatches}.values())
+    commit.link = Link(status, true.id, mismatches=unique)
+    return commit
+
+
+def joined(mail: Announced, version: Commit, true: Commit | None) -> Commit:
+    """Git's facts where it has them, and the mail's for the rest."""
+    if true is None:
+        version.pushes = mail.pushes
+        return version
+    commit = replace(true, pushes=mail.pushes, diff=version.diff, warnings=[*true.warnings])
+    lacking = bool(true.warnings)
+    if lacking and version.files is not None and version.diff != "absent":
+        commit.files = version.files
+        commit.warnings = ["the clone lacks part of this commit, so its files are the mail's"]
+    commit.warnings += version.warnings
+    return commit
+
+
+def check_all(
+    repo: Repository, announced: Sequence[Announced]
+) -> Iterator[tuple[Announced, Commit]]:
+    """Each announced commit with its status, in no order, from a fixed number of git processes."""
+    found = find_objects(repo, (mail.id for mail in announced), "commit")
+    by_id: dict[str | None, list[Announced]] = {}
+    for mail in announced:
+        by_id.setdefault(found.get(mail.id), []).append(mail)
+    commits = read_commits(repo, found.values())
+    described = [c for id, c in commits.items() if any(m.descriptions for m in by_id[id])]
+    with ObjectReader(repo) as objects:
+        for true in with_patches(repo, described):
+            for mail in by_id.pop(true.id):
+                yield mail, check(mail, true, objects)
+        for id, mails in by_id.items():
+            for mail in mails:
+                yield mail, check(mail, commits[id], objects) if id else missing(mail)
+
+
+def missing(mail: Announced) -> Commit:
+    commit = joined(mail, mail.versions(patches=True)[0], None)
+    commit.link = Link("missing")
+    return commit
+
+
+def find_rewrites(
+    repo: Repository,
+    lost: Sequence[Commit],
+    refs: Sequence[Ref],
+    on_branch: Callable[[str | None, str | None], bool] = lambda ref, id: False,
+) -> None:
+    """Mark as "rewritten" each of `lost`, which have their patches, whose change a ref leads to."""
+    lost = [commit for commit in lost if commit.files and not commit.is_merge]
+    candidates = _touching(repo, lost, [ref.commit for ref in refs])
+    found = find_twins(repo, lost, candidates)
+    for commit in lost:
+        if (twins := found[commit.id]) and commit.link:
+            # Of several copies, the one that took its place on the branch it was pushed to.
+            homes = [push.ref for push in commit.pushes]
+            twin = max(twins, key=lambda t: any(on_branch(ref, t.commit.id) for ref in homes))
+            commit.link.status, commit.link.commit = "rewritten", twin.commit.id
+            commit.link.matched, commit.link.reachable = twin.matched, True
+
+
+def _touching(
+    repo: Repository, commits: Sequence[Commit], revisions: list[str], *options: str
+) -> list[Commit]:
+    """The commits of `revisions` that may touch the same files as `commits`, with their paths."""
+    paths = {commit.files[0].path for commit in commits if commit.files}
+    if not paths:
+        return []
+    pathspec = [f":(literal){path}" for path in paths]
+    # A path with escaped bytes cannot be named, and a partial clone may lack the trees to look in.
+    narrow = len(paths) <= _PATHSPEC_MAX and all(p.isprintable() and "\\" not in p for p in paths)
+    limit = ["--full-history", "--", *pathspec] if narrow and not repo.lacks_trees else []
+    candidates = walk(repo, revisions, "--no-merges", *options, *limit)
+    add_paths(repo, candidates)
+    return candidates
+
+
+def locate(repo: Repository, id: str) -> Link:
+    """Where a commit is in the clone: whether a ref leads to it, its branches and its first tag."""
+    refs = list_refs(repo, containing=id)
+    branches = list(dict.fromkeys(ref.short for ref in refs if not ref.is_tag))
+    return Link("git-only", id, bool(refs), earliest_tag(repo, refs), branches=branches)
+
+
+def find_copies(repo: Repository, commit: Commit, link: Link) -> dict[str, str]:
+    """The branches without `link.commit` that have the same change, each with its id there."""
+    others = [ref for ref in list_refs(repo, BRANCHES) if ref.short not in (link.branches or ())]
+    since = commit.author_date and int((commit.author_date - CLOCK_SLACK).timestamp())
+    tips = [ref.commit for ref in others if not since or ref.time >= since]
+    if not tips or commit.is_merge:
+        return {}
+    options = [f"--max-age={since}"] if since and since > 0 else []
+    candidates = _touching(repo, [commit], [*tips, f"^{link.commit}"], *options)
+    original = replace(commit, files=[copy(file) for file in commit.files or ()])
+    copies: dict[str, str] = {}
+    for twin in find_twins(repo, [original], candidates)[commit.id]:
+        for ref in list_refs(repo, BRANCHES, containing=twin.commit.id):
+            if ref in others and twin.commit.id:
+                copies.setdefault(ref.short, twin.commit.id)
+    return copies

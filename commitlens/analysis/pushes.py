@@ -1,0 +1,93 @@
+"""The history of each ref, which the mail keeps and git does not."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import timedelta
+
+from commitlens.model import PushNotice, Revision, same_id
+
+_ONE_PUSH = timedelta(minutes=10)  # over which the mails of one push, or of two, may be shuffled
+_LOOK_AHEAD = 20
+
+
+def one_per_push(notices: Iterable[PushNotice]) -> list[PushNotice]:
+    """The pushes that `notices` tell of, oldest first, without `commits`."""
+    pushes: list[PushNotice] = []
+    parts = []
+    for notice in notices:
+        if notice.action:
+            pushes.append(replace(notice, revisions=_rows(notice), commits=[]))
+        elif notice.ref:
+            parts.append(notice)
+
+    # A mail about one commit belongs to the push that lists it, or that it answers.
+    listed = {(p.repo, p.ref, row.id[:7]) for p in pushes for row in p.revisions}
+    answered = {(push.message_id, push.ref): push for push in pushes if push.message_id}
+    for part in parts:
+        rows = [r for r in _rows(part) if (part.repo, part.ref, r.id[:7]) not in listed]
+        if not rows:
+            continue
+        listed.update((part.repo, part.ref, row.id[:7]) for row in rows)
+        # tip-bot answers the patch on another list, so a reply joins only a named pusher's mail.
+        thread = (part.in_reply_to if part.pusher else None) or part.message_id
+        if thread and (push := answered.get((thread, part.ref))):
+            push.revisions += rows
+        else:
+            push = replace(part, revisions=rows, commits=[])
+            push.warnings = [*part.warnings, "no mail gives the two ends of this push"]
+            pushes.append(push)
+            if thread:
+                answered[thread, part.ref] = push
+
+    chains = [_chained(history) for history in by_ref(pushes).values()]
+    order = []
+    for chain in chains:
+        times = sorted(push.when for push in chain)
+        order += [
+            (time, number, push)
+            for number, (time, push) in enumerate(zip(times, chain, strict=True))
+        ]
+    return [push for _, _, push in sorted(order, key=lambda entry: entry[:2])]
+
+
+def by_ref(pushes: Iterable[PushNotice]) -> dict[tuple[str | None, str | None], list[PushNotice]]:
+    histories: dict[tuple[str | None, str | None], list[PushNotice]] = {}
+    for push in pushes:
+        histories.setdefault((push.repo, push.ref), []).append(push)
+    return histories
+
+
+def continues(last: PushNotice, push: PushNotice) -> bool | None:
+    """Whether `push` starts where `last` ended; None if the mail does not give both."""
+    if (not last.new and last.action != "deleted") or (not push.old and push.action != "created"):
+        return None
+    return same_id(last.new, push.old) if last.new and push.old else last.new == push.old
+
+
+def _rows(notice: PushNotice) -> list[Revision]:
+    known = {row.id[:7] for row in notice.revisions}
+    described = (c for c in notice.commits if c.id and c.id[:7] not in known)
+    return notice.revisions + [Revision("new", c.id or "", c.subject) for c in described]
+
+
+def _chained(history: list[PushNotice]) -> list[PushNotice]:
+    """One ref's pushes by date, except where their ends show that mails overtook each other."""
+    waiting = sorted(history, key=lambda push: push.when)[::-1]
+    chain: list[PushNotice] = []
+    while waiting:
+        near = [
+            p for p in waiting[: -_LOOK_AHEAD - 1 : -1] if p.when - waiting[-1].when <= _ONE_PUSH
+        ]
+        following = (p for p in near if chain and continues(chain[-1], p))
+        unpreceded = (p for p in near if not any(o is not p and continues(o, p) for o in near))
+        push = next(following, None) or next(unpreceded, near[0])
+        del waiting[-1 - next(n for n, other in enumerate(near) if other is push)]
+        if not (chain and _repeats(chain[-1], push)):
+            chain.append(push)
+    return chain
+
+
+def _repeats(last: PushNotice, push: PushNotice) -> bool:
+    """One push may be announced on several lists."""
+    same_ends = (last.old, last.new, last.action) == (push.old, push.new, push.action)
+    return same_ends and bool(push.old and push.new) and push.when - last.when <= _ONE_PUSH

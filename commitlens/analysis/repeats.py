@@ -1,0 +1,103 @@
+"""Changes that a changelog would announce twice: cherry-picks of one another."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from commitlens.analysis.folding import Folding, reverted_ids
+from commitlens.analysis.twins import find_twins, stem
+from commitlens.git.changes import add_paths, with_patches
+from commitlens.git.repository import Repository
+from commitlens.model import Commit
+
+_PICKED = re.compile(r"cherry[ -]picked from commit ([0-9a-f]{7,64})")
+_MAX_ALIKE = 20  # a subject such as "Fix typo" must not cost the square of its count
+
+
+def omit_repeats(
+    repo: Repository, folding: Folding, commits: Sequence[Commit], released: Sequence[Commit]
+) -> None:
+    """Omit the entries whose change is among `released`, or in an older entry of the range.
+
+    Reading content is slow, so only commits that share a subject, an author's timestamp or a
+    cherry-pick note are compared.
+    """
+    reverted = {id[:7] for id in reverted_ids(*commits, *released)}
+    entries = [unit.commit for unit in folding.units.values()]
+    age = {commit.id: number for number, commit in enumerate(entries)}
+    known: dict[object, list[Commit]] = {}
+    for commit in [*released, *entries]:
+        if not commit.is_merge and (commit.id or "")[:7] not in reverted:
+            for key in _keys(commit):
+                known.setdefault(key, []).append(commit)
+
+    suspects = {}
+    for unit in folding.units.values():
+        for commit in unit.members or [unit.commit]:
+            alike = {o.id: o for key in _keys(commit) for o in known.get(key, ())[:_MAX_ALIKE]}
+            earlier = [o for o in alike.values() if age.get(o.id, len(age)) > age[unit.id]]
+            if earlier and not commit.is_merge:
+                suspects[commit.id] = commit, earlier
+    add_paths(
+        repo,
+        list({c.id: c for s, e in suspects.values() for c in [s, *e] if c.files is None}.values()),
+    )
+    repeats = _confirmed(repo, list(suspects.values()))
+
+    for unit in list(folding.units.values()):
+        work = [commit for commit in unit.members if not commit.is_merge] or [unit.commit]
+        if all(commit.id in repeats for commit in work):
+            first = repeats[work[0].id]
+            if first in age:
+                folding.omit(unit.id, "duplicate", f"the same change as {first[:7]}")
+            else:
+                folding.omit(
+                    unit.id, "released", f"already released, by cherry-pick, as {first[:7]}"
+                )
+
+
+def _keys(commit: Commit) -> Iterator[object]:
+    yield stem(commit.subject)
+    yield commit.author.email, commit.author_date
+    yield (commit.id or "")[:7]
+    if "picked from" in (commit.message or ""):
+        yield from (id[:7] for id in _PICKED.findall(commit.message or ""))
+
+
+def _confirmed(
+    repo: Repository, suspects: list[tuple[Commit, list[Commit]]]
+) -> dict[str | None, str]:
+    """The id of the earlier commit that each suspect repeats."""
+    repeats: dict[str | None, str] = {}
+    candidates: dict[str | None, Commit] = {}
+    originals, allowed = [], {}
+    for commit, earlier in suspects:
+        paths = {file.path for file in commit.files or ()}
+        for other in earlier:
+            if _noted(commit, other) or _noted(other, commit):
+                repeats[commit.id] = other.id or ""
+        earlier = [o for o in earlier if paths and paths == {f.path for f in o.files or ()}]
+        if earlier and commit.id not in repeats:
+            # A copy may be older than its original here: we only ask whether they are the same.
+            originals.append(replace(commit, warnings=[]))
+            candidates |= {
+                other.id: replace(other, commit_date=None, warnings=[]) for other in earlier
+            }
+            allowed[commit.id] = {other.id for other in earlier}
+    found = find_twins(repo, list(with_patches(repo, originals)), candidates.values())
+    for id, twins in found.items():
+        for twin in twins:
+            if twin.commit.id in allowed[id] and "larger" not in twin.matched[0]:
+                repeats.setdefault(id, twin.commit.id or "")
+    return repeats
+
+
+def _noted(copy: Commit, original: Commit) -> bool:
+    """By the note of `git cherry-pick -x`, on the copy or on both."""
+    sources = _PICKED.findall(copy.message or "")
+    # A squash lists the notes of its parts; only a message that ends with one is a whole copy.
+    if len(sources) != 1 or "\n* " in (copy.message or ""):
+        return False
+    return (original.id or "").startswith(sources[0]) or sources == _PICKED.findall(
+        original.message or ""
+    )

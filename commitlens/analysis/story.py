@@ -1,0 +1,98 @@
+"""A pull request's events as one timeline, with its state and labels."""
+
+import re
+
+from commitlens.diff.loose import squash
+from commitlens.model import Discussion, EventNotice
+
+_STATES = {"opened": "open", "reopened": "open", "closed": "closed", "merged": "merged"}
+_STAGE = {"opened": 0, "closed": 2, "merged": 2}
+
+
+def timeline(events: list[EventNotice]) -> list[EventNotice]:
+    """Each event once, in order. Two relays, and a page, may all tell of the same one."""
+    kept: dict[tuple[object, ...], EventNotice] = {}
+    for event in sorted(events, key=lambda e: (e.pasted, bool(e.cut), e.actor is None)):
+        kept.setdefault(_key(event), event)
+    # A page's comment has no link to go by, only its words.
+    said = {squash(e.body or "") for e in kept.values() if _comment_number(e)}
+    unique = [
+        e
+        for e in kept.values()
+        if e.url or e.action != "commented" or squash(e.body or "") not in said
+    ]
+    arrived = {id(event): number for number, event in enumerate(events)}
+    unique.sort(key=lambda event: arrived[id(event)])
+    if all(event.date for event in unique):
+        return sorted(unique, key=lambda event: event.when)
+
+    # GitHub numbers comments in order; an event with neither time nor number keeps its place.
+    places = [n for n, event in enumerate(unique) if "#issuecomment-" in (event.url or "")]
+    comments = sorted(
+        (unique[n] for n in places), key=lambda e: (_comment_number(e), e.action != "commented")
+    )
+    for place, comment in zip(places, comments, strict=True):
+        unique[place] = comment
+    places = [n for n, event in enumerate(unique) if event.date or event.day]
+    for place, event in zip(
+        places, sorted((unique[n] for n in places), key=lambda e: e.when), strict=True
+    ):
+        unique[place] = event
+    return sorted(unique, key=lambda event: _STAGE.get(event.action, 1))
+
+
+def _comment_number(event: EventNotice) -> int:
+    match = re.search(r"#\D{1,30}(\d{1,18})$", event.url or "")
+    return int(match[1]) if match else 0
+
+
+def _key(event: EventNotice) -> tuple[object, ...]:
+    if event.action in ("opened", "merged"):
+        return (event.action,)
+    if number := _comment_number(event):
+        return event.action, number, squash(event.body or "") if event.action == "edited" else ""
+    return event.action, event.actor, event.new, squash(event.body or ""), event.when.date()
+
+
+def state_of(events: list[EventNotice]) -> str | None:
+    """As the last event that tells has it; nothing undoes a merge."""
+    states = [_STATES[event.action] for event in events if event.action in _STATES]
+    return "merged" if "merged" in states else states[-1] if states else None
+
+
+def title_of(events: list[EventNotice]) -> str | None:
+    """The last whole title, since titles are edited."""
+    titled = [event for event in events if event.title]
+    return max(reversed(titled), key=lambda e: "title" not in e.cut).title if titled else None
+
+
+def labels_of(events: list[EventNotice]) -> list[str]:
+    """The labels that commands to a label bot leave; the relay tells of no others."""
+    labels: dict[str, str] = {}
+    for event in events:
+        for command in event.bot_commands if event.action != "removed" else ():
+            if "label" not in (command.bot or "") + command.command:
+                continue
+            verb = command.command.split()[0]
+            if verb == "update":
+                labels.clear()
+            for label in command.arguments:
+                if verb == "remove":
+                    labels.pop(label.casefold(), None)
+                elif verb in ("add", "update"):
+                    labels[label.casefold()] = label
+    return list(labels.values())
+
+
+def people_of(events: list[EventNotice]) -> list[str]:
+    return list(dict.fromkeys(event.actor for event in events if event.actor))
+
+
+def in_brief(events: list[EventNotice]) -> Discussion:
+    return Discussion(
+        title=title_of(events),
+        state=state_of(events),
+        comments=sum(event.action == "commented" for event in events),
+        reviews=sum(event.action in ("reviewed", "approved") for event in events),
+        people=people_of(events),
+    )

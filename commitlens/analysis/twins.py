@@ -1,0 +1,168 @@
+"""Find the same change under another id, after a rebase, a cherry-pick or a squash.
+
+`git patch-id` will not do: it needs the context lines, which archives damage and rebases change.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+
+from commitlens.analysis.compare import same_person
+from commitlens.analysis.describe import drop_patches
+from commitlens.diff.loose import changed_lines, squash
+from commitlens.git.changes import with_patches
+from commitlens.git.repository import Repository
+from commitlens.model import Commit, FileChange, same_id
+
+#: A change with fewer letters and digits than this is one that many commits could make.
+TRIVIAL = 24
+#: A copy is committed after its original was written, give or take a wrong clock.
+CLOCK_SLACK = timedelta(days=2)
+_NUMBERS = re.compile(r"(?: *\(#\d+\))+$")
+
+
+@dataclass(slots=True)
+class Twin:
+    commit: Commit
+    #: What the two have in common, in words.
+    matched: list[str]
+
+
+@dataclass(slots=True)
+class _Lines:
+    """A file's changed lines, without white space and in no order."""
+
+    added: frozenset[str]
+    removed: frozenset[str]
+
+    @classmethod
+    def of(cls, file: FileChange) -> "_Lines":
+        return cls(*(frozenset(filter(None, map(squash, changed_lines(file, m)))) for m in "+-"))
+
+
+def stem(subject: str | None) -> str:
+    """A subject without the pull request numbers that merging adds."""
+    return squash(_NUMBERS.sub("", (subject or "")[:1000])).lower()
+
+
+def could_be_twin(original: Commit, other: Commit) -> bool:
+    """What can be ruled out before any content is read."""
+    if other.is_merge or same_id(original.id or "?", other.id or ""):
+        return False
+    written, committed = original.author_date, other.commit_date
+    late_enough = not (written and committed) or committed >= written - CLOCK_SLACK
+    return late_enough or written == other.author_date
+
+
+def find_twins(
+    repo: Repository, originals: Sequence[Commit], candidates: Iterable[Commit]
+) -> dict[str | None, list[Twin]]:
+    """For each original's id, the candidates that make its change, the best supported first.
+
+    The originals need their patches, and the candidates their paths.
+    """
+    touching: dict[str, list[Commit]] = {}
+    for candidate in candidates:
+        for file in candidate.files or ():
+            touching.setdefault(file.path, []).append(candidate)
+    wanted: dict[str | None, tuple[Commit, list[Commit]]] = {}
+    for original in originals:
+        paths = {file.path for file in original.files or ()}
+        if not paths or original.is_merge or "files" in original.cut:
+            continue
+        for other in min((touching.get(path, []) for path in paths), key=len):
+            if could_be_twin(original, other) and _worth_reading(original, other, paths):
+                wanted.setdefault(other.id, (other, []))[1].append(original)
+
+    own = {o.id: {f.path: _Lines.of(f) for f in o.files or ()} for o in originals}
+    found: dict[str | None, list[Twin]] = {original.id: [] for original in originals}
+    for other in with_patches(repo, [other for other, _ in wanted.values()]):
+        for original in wanted[other.id][1]:
+            if content := _same_content(original, own[original.id], other):
+                found[original.id].append(Twin(other, content + _support(original, other)))
+        if other.id not in own:
+            drop_patches(other)
+    return {o.id: _convincing(found[o.id], own[o.id].values()) for o in originals}
+
+
+def _worth_reading(original: Commit, other: Commit, paths: set[str]) -> bool:
+    theirs = {file.path for file in other.files or ()}
+    renamed = {file.old_path for file in original.files or () if file.old_path}
+    if not paths <= theirs:
+        return False
+    return theirs <= paths | renamed or bool(_support(original, other))
+
+
+def _same_content(original: Commit, lines: dict[str, _Lines], other: Commit) -> list[str]:
+    theirs = {file.path: file for file in other.files or ()}
+    if not lines.keys() <= theirs.keys():
+        return []
+    levels = [_file_match(f, lines[f.path], theirs[f.path]) for f in original.files or ()]
+    if not all(levels):
+        return []
+    if len(theirs) > len(lines) or "part" in levels:
+        return ["changed lines, as part of a larger commit"]
+    return ["blob ids"] if set(levels) == {"blobs"} else ["changed lines"]
+
+
+def _file_match(file: FileChange, lines: _Lines, other: FileChange) -> str | None:
+    def same(one: str | None, two: str | None) -> bool:
+        return same_id(one, two) if one and two else one == two
+
+    same_result = bool(file.new_blob or file.old_blob) and same(file.new_blob, other.new_blob)
+    if same_result and same(file.old_blob, other.old_blob):
+        return "blobs"
+    if not (lines.added or lines.removed) or file.diff == "truncated":
+        unedited = not file.patch and (file.status, file.old_path) == (other.status, other.old_path)
+        return "lines" if same_result or (unedited and not (file.binary or other.patch)) else None
+    theirs = _Lines.of(other)
+    if lines == theirs:
+        return "lines"
+    # In a squash, what this commit removed may have been added by the one before it.
+    within = lines.added <= theirs.added if lines.added else lines.removed <= theirs.removed
+    return "part" if within or same_result else None
+
+
+def _support(original: Commit, other: Commit) -> list[str]:
+    subject = stem(original.subject)
+    support = []
+    if subject and (subject == stem(other.subject) or _lists(other, subject)):
+        support.append("subject")
+    if (original.author.name or original.author.email) and same_person(
+        original.author, other.author
+    ):
+        support.append("author")
+    if original.author_date and original.author_date == other.author_date:
+        support.append("author date")
+    if original.id and f"picked from commit {original.id}" in (other.message or ""):
+        support.append("cherry-pick note")
+    return support
+
+
+def _lists(squash_commit: Commit, subject: str) -> bool:
+    """A squash's message has a line for each commit in it."""
+    lines = (squash_commit.message or "").split("\n")
+    return any(stem(line.lstrip("*- ")) == subject for line in lines)
+
+
+def _convincing(twins: list[Twin], lines: Iterable[_Lines]) -> list[Twin]:
+    """Content alone convinces if it is particular and found once. Otherwise it needs support."""
+    texts = [line for file in lines for line in file.added | file.removed]
+    trivial = sum(len(re.findall(r"\w", text)) for text in texts) < TRIVIAL
+    exact = sum("larger" not in twin.matched[0] for twin in twins)
+
+    def convinces(twin: Twin) -> bool:
+        matched = set(twin.matched)
+        if "cherry-pick note" in matched or (
+            {"author", "author date"} <= matched and ("subject" in matched or not trivial)
+        ):
+            return True
+        if "larger" in twin.matched[0]:
+            return "subject" in matched or (not trivial and "author" in matched and len(twins) == 1)
+        if trivial:
+            return exact == 1 and {"subject", "author"} <= matched
+        return exact == 1 or "subject" in matched
+
+    chosen = filter(convinces, twins)
+    return sorted(chosen, key=lambda twin: ("larger" in twin.matched[0], -len(twin.matched)))
