@@ -1,0 +1,44 @@
+"""Keep an archive."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Unpack
+
+from commitlens.api.workspace import Inputs, StrPath, Workspace, as_paths
+from commitlens.errors import InputError
+from commitlens.index.ingest import Progress, ingest_sources
+from commitlens.index.writer import IngestReport, Writer, writing
+
+
+def ingest(
+    *sources: StrPath,
+    rebuild: bool = False,
+    jobs: int | None = None,
+    progress: Progress | None = None,
+    **inputs: Unpack[Inputs],
+) -> IngestReport:
+    """Add the mail of `sources`, or of the settings, to the index; create that if need be.
+
+    `rebuild` first derives everything again from the raw mail that the index keeps. Large input is
+    read by `jobs` processes, by default one for each core; as with any use of `multiprocessing`,
+    a script then needs its `if __name__ == "__main__"` guard.
+    """
+    with Workspace(**inputs) as space:
+        paths = as_paths(sources) or ([] if rebuild else space.mail)
+        if not paths and not rebuild:
+            raise InputError("nothing to ingest", "name a mail file, a folder or -")
+        if not paths and not space.index_path.exists():
+            raise InputError(f"there is no index at {space.index_path}")
+        with open_writer(space, rebuild) as writer:
+            if paths:
+                ingest_sources(writer, paths, jobs=jobs, progress=progress, warn=space.warn)
+            return writer.report
+
+
+@contextmanager
+def open_writer(space: Workspace, rebuild: bool = False) -> Iterator[Writer]:
+    with writing(space.index_path) as writer:
+        writer.report.index = str(space.index_path)
+        if rebuild or writer.is_stale():
+            writer.report.rebuilt = writer.rederive()
+        yield writer

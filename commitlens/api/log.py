@@ -1,0 +1,128 @@
+"""Which commits, and which pushes?"""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import TypeVar, Unpack
+
+from commitlens.analysis.announced import Announced
+from commitlens.analysis.describe import drop_patches
+from commitlens.analysis.filters import Filter
+from commitlens.analysis.link import joined
+from commitlens.analysis.pins import touches_pins
+from commitlens.analysis.pushes import one_per_push
+from commitlens.analysis.spans import split_range
+from commitlens.api.lookup import add_pins, announced_as, mail_of
+from commitlens.api.workspace import Inputs, Workspace
+from commitlens.git.changes import add_paths, with_patches
+from commitlens.git.commits import read_commits, walk
+from commitlens.git.objects import find_objects, resolve
+from commitlens.git.repository import DEEPEN
+from commitlens.model import Commit, PushNotice
+
+T = TypeVar("T")
+
+
+def log(
+    range: str | None = None, *, where: Filter | None = None, **inputs: Unpack[Inputs]
+) -> Iterator[Commit]:
+    """Yield commits, newest first: those of the mail, or those of a `range` in the clone.
+
+    With no range and no mail, it is the history of HEAD. Patches are not kept.
+    """
+    where = where or Filter()
+    with Workspace(**inputs) as space:
+        if range or (space.archive.is_empty() and space.repo):
+            if where.pusher or where.branches:
+                space.need_mail("choosing by pusher or branch")
+            yield from from_clone(space, range_commits(space, range or "HEAD"), where)
+        else:
+            space.need_mail("outside a clone, log")
+            yield from from_mail(space, where)
+
+
+def pushes(
+    *, forced: bool = False, where: Filter | None = None, **inputs: Unpack[Inputs]
+) -> list[PushNotice]:
+    """Every announced push, newest first. `where` picks by pusher, branch and dates."""
+    where = where or Filter()
+    with Workspace(**inputs) as space:
+        history = one_per_push(stored.notice for stored in space.need_mail("pushes").pushes())
+    return [p for p in reversed(history) if where.takes_push(p) and (p.forced or not forced)]
+
+
+def range_commits(space: Workspace, range: str) -> list[Commit]:
+    """The commits of `A..B`, or all that lead to a lone revision, without their files."""
+    repo = space.clone("a range")
+    start, end = split_range(range)
+    commits = walk(repo, [resolve(repo, end), *([f"^{resolve(repo, start)}"] if start else [])])
+    if any(commit.id in repo.boundary and commit.parents for commit in commits):
+        space.warn(f"the clone is shallow, so older commits are missing; {DEEPEN}")
+    return commits
+
+
+def from_clone(space: Workspace, commits: Iterable[Commit], where: Filter) -> Iterator[Commit]:
+    repo, has_mail = space.clone("a range"), not space.archive.is_empty()
+    for batch in _growing(filter(where.takes_words, commits)):
+        for commit in batch if has_mail else ():
+            if mail := mail_of(space, commit):
+                commit.pushes, commit.diff = mail.pushes, mail.versions(patches=False)[0].diff
+        batch = [commit for commit in batch if where.takes_arrival(commit)]
+        add_paths(repo, batch)
+        batch = [commit for commit in batch if where.takes_files(space.describe(commit))]
+        kept = set()
+        for commit in with_patches(repo, batch):
+            if where.takes_diff(commit):
+                kept.add(space.describe(commit).id)
+            drop_patches(commit)
+        batch = [commit for commit in batch if commit.id in kept]
+        add_pins(space, batch, [True] * len(batch))
+        yield from batch
+
+
+def announced(space: Workspace, where: Filter) -> Iterator[Announced]:
+    """The commits that pushes within `where` brought, each once, the last pushed first."""
+    seen: set[str] = set()
+    for id in space.own_mail().search(where.search(space.config)):
+        if id not in seen:
+            mails = [mail for mail in announced_as(space, id) if mail.id not in seen]
+            seen.update([id], (mail.id for mail in mails))
+            yield from mails
+
+
+def from_mail(space: Workspace, where: Filter) -> Iterator[Commit]:
+    for batch in _growing(announced(space, where)):
+        commits = [mail.versions(patches=bool(where.symbol))[0] for mail in batch]
+        filled = _from_git(space, commits)
+        chosen, cloned = [], []
+        for mail, version in zip(batch, commits, strict=True):
+            true = filled.get(mail.id)
+            if not true and not where.symbol and touches_pins(version.files):
+                version = mail.versions(patches=True)[0]  # for the hunks of .gitmodules
+            commit = joined(mail, version, true)
+            if not (where.takes_words(commit) and where.takes_diff(commit)):
+                continue
+            if where.takes_files(space.describe(commit, cloned=bool(true))):
+                chosen.append(commit)
+                cloned.append(bool(true))
+        add_pins(space, chosen, cloned)
+        for commit in chosen:
+            drop_patches(commit)
+            yield commit
+
+
+def _from_git(space: Workspace, commits: list[Commit]) -> dict[str, Commit]:
+    """The clone's version of those commits whose mail has no whole diff."""
+    partial = [c.id for c in commits if c.id and (c.diff in ("absent", "truncated") or c.cut)]
+    if not partial or not (repo := space.repo):
+        return {}
+    found = find_objects(repo, partial, "commit")
+    true = {c.id: c for c in with_patches(repo, list(read_commits(repo, found.values()).values()))}
+    return {id: true[full] for id, full in found.items()}
+
+
+def _growing(items: Iterable[T]) -> Iterator[list[T]]:
+    """Small batches first, so that output starts at once; then large ones, for fewer processes."""
+    remaining, size = iter(items), 8
+    while batch := list(islice(remaining, size)):
+        yield batch
+        size = min(size * 4, 512)

@@ -1,0 +1,87 @@
+"""Finding commits in the mail and the clone together, for the jobs that need both."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from commitlens.analysis.announced import Announced, gather
+from commitlens.analysis.pins import pins_in_mail, touches_pins
+from commitlens.api.workspace import Workspace
+from commitlens.errors import RevisionError
+from commitlens.git.changes import pair_of
+from commitlens.git.commits import read_commits
+from commitlens.git.objects import ambiguous, is_hex, resolve, try_resolve
+from commitlens.model import Commit, same_id
+
+
+@dataclass(slots=True)
+class Found:
+    """A commit in the mail, in the clone (without its files yet), or in both."""
+
+    mail: Announced | None
+    true: Commit | None
+
+
+def announced_as(space: Workspace, id: str) -> list[Announced]:
+    """The announced commits that `id` could be."""
+    return [mail for mail in gather(space.archive.about(id)) if same_id(mail.id, id)]
+
+
+def mail_of(space: Workspace, true: Commit) -> Announced | None:
+    """What the mail says of a commit in the clone."""
+    return next(iter(announced_as(space, true.id or "")), None)
+
+
+def find(space: Workspace, revision: str) -> Found:
+    revision = revision.strip()
+    prefix = revision.lower() if is_hex(revision.lower()) else None
+    repo = space.repo
+    if repo and (id := try_resolve(repo, revision) or (prefix and try_resolve(repo, prefix))):
+        true = read_commits(repo, [id])[id]
+        if (
+            prefix
+            and id.startswith(prefix)
+            and not all(same_id(m.id, id) for m in announced_as(space, prefix))
+        ):
+            space.own_mail()
+            if others := [m.id for m in announced_as(space, prefix) if not same_id(m.id, id)]:
+                raise ambiguous(prefix, [id, *others])
+        return Found(mail_of(space, true), true)
+
+    if prefix:
+        space.own_mail()
+        mails = announced_as(space, prefix)
+        if len(mails) > 1:
+            raise ambiguous(prefix, [mail.id for mail in mails])
+        if mails:
+            id = try_resolve(repo, mails[0].id) if repo and len(mails[0].id) > len(prefix) else None
+            return Found(mails[0], read_commits(repo, [id])[id] if repo and id else None)
+        if not space.archive.is_empty():
+            where = "the mail or the clone" if repo else "the mail"
+            raise RevisionError(
+                f"no commit {prefix} in {where}", "`commitlens log` lists those announced"
+            )
+    if repo:
+        resolve(repo, revision)  # raises, with the hint that fits the clone
+    if prefix:
+        hint = "give --mail SOURCE, or run it inside a clone"
+        raise RevisionError(f"no commit {prefix}: there is no mail and no clone to look in", hint)
+    hint = "give four or more digits of its id, or run it inside a clone"
+    raise RevisionError(f"'{revision}' is not a commit id, and there is no clone to ask", hint)
+
+
+def add_pins(space: Workspace, commits: Sequence[Commit], cloned: Sequence[bool]) -> None:
+    """Give each commit its pins: from the clone where that has the commit, else from its mail."""
+    touching = [(c, here) for c, here in zip(commits, cloned, strict=True) if touches_pins(c.files)]
+    if not touching:
+        return
+    from commitlens.analysis.histories import pins_between
+
+    local = [commit for commit, here in touching if here and commit.files is not None]
+    steps = pins_between(space.repo, [pair_of(c) for c in local]) if space.repo and local else []
+    from_git = {id(commit): step for commit, step in zip(local, steps, strict=True)}
+    for commit, _ in touching:
+        step = from_git.get(id(commit))
+        repo = next((push.repo for push in commit.pushes if push.repo), None)
+        base = space.archive.repo_url(repo) if repo else None
+        commit.submodules = step.pins if step else pins_in_mail(commit, base)
+    space.histories.measure([pin for commit, _ in touching for pin in commit.submodules])

@@ -1,0 +1,173 @@
+"""The clone, the settings and the mail that a job works on, each opened when first needed."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, TypedDict, Unpack
+
+from commitlens.analysis.compare import same_subject
+from commitlens.analysis.describe import Describer
+from commitlens.analysis.forge import Forge
+from commitlens.config import Config, find_config, load_config
+from commitlens.errors import GitError, InputError
+from commitlens.git.commits import read_commits
+from commitlens.git.objects import find_objects
+from commitlens.git.repository import Repository, find_repository, find_root
+from commitlens.index.archive import Archive
+from commitlens.model import Commit
+from commitlens.notices.common import repo_name
+
+if TYPE_CHECKING:
+    from commitlens.analysis.histories import Histories
+
+StrPath = str | os.PathLike[str]
+_UNMISTAKABLE = 12  # digits of an id that resolve in no unrelated clone by chance
+
+
+class Inputs(TypedDict, total=False):
+    """Keyword arguments that every job takes. They match the command line's options."""
+
+    #: The clone. False for none; by default the one around the current folder.
+    repo: StrPath | Literal[False] | None
+    #: Mail to read now, besides the index; by default `mail` in the settings.
+    mail: StrPath | Sequence[StrPath] | None
+    index: StrPath | None
+    project: str | None
+    config: StrPath | None
+    #: Where each submodule's history is, by its path.
+    submodule_repos: Mapping[str, StrPath] | None
+    #: Told of problems that belong to no one result, such as a skipped message.
+    on_warning: Callable[[str], None] | None
+
+
+def as_paths(sources: StrPath | Sequence[StrPath] | None) -> list[Path]:
+    listed = [sources] if isinstance(sources, str | os.PathLike) else sources or ()
+    return [Path(source).expanduser() for source in listed]
+
+
+class Workspace(ExitStack):
+    def __init__(self, **inputs: Unpack[Inputs]) -> None:
+        super().__init__()
+        for name in inputs.keys() - Inputs.__annotations__.keys():
+            raise TypeError(f"unexpected keyword argument '{name}'")
+        self.inputs = inputs
+        self.warn: Callable[[str], None] = inputs.get("on_warning") or (lambda _: None)
+        self._forges: dict[str | None, Forge | None] = {}
+
+    def __enter__(self) -> "Workspace":
+        return self
+
+    @cached_property
+    def repo(self) -> Repository | None:
+        given = self.inputs.get("repo")
+        if given is False:
+            return None
+        if given is None:
+            return find_repository(Path.cwd())
+        folder = Path(given).expanduser()
+        if not (repo := find_repository(folder) if folder.is_dir() else None):
+            raise GitError(f"not a git repository: {folder}")
+        return repo
+
+    def clone(self, purpose: str) -> Repository:
+        if not self.repo:
+            raise GitError(f"{purpose} needs a clone", "run it inside one, or give --repo DIR")
+        return self.repo
+
+    @cached_property
+    def config(self) -> Config:
+        if given := self.inputs.get("config"):
+            return load_config(Path(given).expanduser())
+        here, named = Path.cwd(), self.inputs.get("repo")
+        own, other = find_root(here), find_root(Path(named).expanduser()) if named else None
+        # Settings that lie in one clone are not about another.
+        folders = [] if own and other and own != other else [here]
+        if own and folders:
+            folders += [folder for folder in here.parents if folder.is_relative_to(own)]
+        return find_config([other, *folders] if other and other != own else folders)
+
+    @cached_property
+    def index_path(self) -> Path:
+        if given := self.inputs.get("index") or os.environ.get("COMMITLENS_INDEX"):
+            return Path(given).expanduser()
+        if self.repo:
+            return self.repo.common_dir / "commitlens" / "index.sqlite3"
+        from platformdirs import user_data_path
+
+        return user_data_path("commitlens") / "index.sqlite3"
+
+    @cached_property
+    def mail(self) -> list[Path]:
+        return as_paths(self.inputs.get("mail")) or self.config.mail
+
+    @cached_property
+    def archive(self) -> Archive:
+        return self.open_archive(self.index_path)
+
+    def open_archive(self, index: Path | None) -> Archive:
+        if index and self.inputs.get("index") and not index.exists():
+            self.warn(f"there is no index at {index}")
+        archive = self.enter_context(Archive(self.mail, index, self.warn))
+        if project := self.inputs.get("project") or self.config.project:
+            names = archive.repos()
+            if names and project not in names:
+                raise InputError(
+                    f"the mail has no repository '{project}'", f"it has: {', '.join(names)}"
+                )
+            archive.projects = [project]
+        return archive
+
+    def own_mail(self, archive: Archive | None = None) -> Archive:
+        """The archive, narrowed to the repositories that have an announced id in the clone."""
+        archive = archive or self.archive
+        if archive.projects is None and self.repo and len(names := archive.repos()) > 1:
+            archive.projects = [n for n in names if _is_cloned(archive, n, self.repo)] or None
+        return archive
+
+    def need_mail(self, purpose: str) -> Archive:
+        if self.archive.is_empty():
+            hint = "give --mail SOURCE, or keep an archive with `commitlens ingest`"
+            raise InputError(f"{purpose} needs mail, and there is none", hint)
+        return self.own_mail()
+
+    @cached_property
+    def describer(self) -> Describer:
+        return Describer(self.config)
+
+    @cached_property
+    def histories(self) -> "Histories":
+        from commitlens.analysis.histories import Histories
+
+        given = self.inputs.get("submodule_repos") or {}
+        folders = {path: Path(folder).expanduser() for path, folder in given.items()}
+        return Histories(self.repo, self.config.submodule_repos | folders)
+
+    def forge(self, repo: str | None = None, *, cloned: bool = True) -> Forge | None:
+        """Where a commit is on the web: by the settings, by the mail of `repo`, by the remote."""
+        if repo not in self._forges:
+            url = self.archive.repo_url(repo) if repo else None
+            self._forges[repo] = Forge.of(self.config.web_url, any_host=True) or Forge.of(url)
+        remote = self.repo.remote_url if self.repo and cloned else None
+        return self._forges[repo] or Forge.of(remote)
+
+    def describe(self, commit: Commit, *, cloned: bool = True) -> Commit:
+        repo = next((push.repo for push in commit.pushes if push.repo), None)
+        return self.describer.describe(commit, self.forge(repo, cloned=cloned))
+
+
+def _is_cloned(archive: Archive, name: str, repo: Repository) -> bool:
+    mentions, size = archive.announced_ids(name), 16
+    while batch := dict(islice(mentions, size)):
+        found = find_objects(repo, batch, "commit")
+        if any(len(id) >= _UNMISTAKABLE for id in found):
+            return True
+        true = read_commits(repo, found.values())
+        if any(
+            same_subject(Commit(id, batch[id], cut=["subject"]), true[found[id]]) for id in found
+        ):
+            return True
+        size *= 16
+    return name == repo_name(repo.remote_url or "")
