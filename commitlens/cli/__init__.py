@@ -1,0 +1,92 @@
+"""The command line. Each command reads its arguments, calls the API and renders.
+
+A command imports the API inside its function, so that no run pays for the other commands.
+"""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from commitlens import __version__
+from commitlens.cli import (
+    changelog,
+    fetch,
+    ingest,
+    log,
+    parse,
+    pr,
+    pushes,
+    report,
+    show,
+    submodules,
+    verify,
+)  # fmt: skip
+from commitlens.cli.output import complain
+from commitlens.errors import CommitlensError
+
+app = typer.Typer(
+    name="commitlens",
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (
+    show.show, parse.parse, submodules.submodules, changelog.changelog, pr.pr, ingest.ingest,
+    fetch.fetch, log.log, pushes.pushes, verify.verify, report.report,
+):  # fmt: skip
+    app.command()(command)
+
+
+@app.callback(invoke_without_command=True)
+def commitlens(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Print the version and exit.")] = False,
+) -> None:
+    """Read git commit mail, and check it against a clone.
+
+    Exit 0: done. Exit 1: a check that was asked for failed. Exit 2: could not do the job.
+    """
+    if version:
+        print(f"commitlens {__version__}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        print(context.get_help(), file=sys.stderr)
+        raise typer.Exit(2)
+
+
+def run(arguments: Sequence[str] | None = None) -> int:
+    """Run one command and return its exit code. Every error gets its wording here."""
+    try:
+        return int(app(arguments, prog_name="commitlens", standalone_mode=False) or 0)
+    except CommitlensError as error:
+        complain(error.message, error.hint)
+    except typer.TyperException as error:
+        context = getattr(error, "ctx", None)
+        name = context.command_path if context else "commitlens"
+        complain(" ".join(error.format_message().split()), f"see `{name} --help`")
+    except OSError as error:
+        complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except MemoryError:
+        complain("out of memory")
+    except (KeyboardInterrupt, typer.Abort):
+        return 130
+    except Exception as error:
+        if os.environ.get("COMMITLENS_DEBUG"):
+            raise
+        hint = "this is a bug in commitlens; COMMITLENS_DEBUG=1 shows where"
+        complain(f"{type(error).__name__}: {error}", hint)
+    return 2
+
+
+def main() -> None:
+    # A terminal is written to as it is set up; a file or a pipe always gets UTF-8.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(
+                encoding=None if stream.isatty() else "utf-8", errors="backslashreplace"
+            )
+    sys.exit(run())

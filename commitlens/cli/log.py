@@ -1,0 +1,79 @@
+"""`commitlens log`"""
+
+from typing import Annotated, Literal
+
+from typer import Option
+
+import commitlens
+from commitlens.cli import options as o
+from commitlens.cli.output import emit, screen
+
+
+def log(
+    range: o.Range = None,
+    area: o.Area = None,
+    role: o.Role = None,
+    kind: o.Kind = None,
+    path: o.Paths = None,
+    author: Annotated[
+        str | None, Option("--author", metavar="TEXT", help="Part of the author's name or address.")
+    ] = None,
+    pusher: o.Pusher = None,
+    branch: o.Branch = None,
+    since: o.Since = None,
+    until: o.Until = None,
+    grep: Annotated[
+        str | None,
+        Option("--grep", metavar="WORDS", help="Words that the message has, or begins words with."),
+    ] = None,
+    symbol: Annotated[
+        str | None,
+        Option("-S", "--symbol", metavar="NAME", help="An identifier that is added or removed."),
+    ] = None,
+    limit: Annotated[
+        int | None,
+        Option("-n", "--limit", metavar="N", min=0, max=10**9, help="Stop after this many."),
+    ] = None,
+    format: Annotated[Literal["text", "json", "csv"], o.FORMAT] = "text",
+    mail: o.Mail = None,
+    repo: o.Repo = None,
+    no_repo: o.NoRepo = False,
+    index: o.Index = None,
+    project: o.Project = None,
+    config: o.Config = None,
+    submodule_repo: o.SubmoduleRepo = None,
+) -> None:
+    """Which commits? Newest first.
+
+    Those of the mail, or those of a range in the clone with the mail's facts added.
+    """
+    from itertools import islice
+
+    from commitlens.render.data import csv_lines, json_lines
+    from commitlens.render.lists import log_text
+
+    where = commitlens.Filter(
+        area or (),
+        role or (),
+        kind or (),
+        path or (),
+        author,
+        pusher,
+        branch or (),
+        since,
+        until,
+        grep,
+        symbol,
+    )
+    commits = islice(
+        commitlens.log(
+            range,
+            where=where,
+            **o.inputs(mail, repo, no_repo, index, project, config, submodule_repo),
+        ),
+        limit,
+    )
+    if format == "text":
+        emit(log_text(commits, screen()), empty="no commit matches")
+    else:
+        emit(json_lines(commits) if format == "json" else csv_lines(commits))

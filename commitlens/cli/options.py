@@ -1,0 +1,104 @@
+"""Options that several commands share, so that each has one name and one meaning."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from typer import Argument, Option
+
+from commitlens.cli.output import warn
+from commitlens.errors import InputError
+
+if TYPE_CHECKING:
+    from commitlens.api.workspace import Inputs
+
+Mail = Annotated[
+    list[Path] | None,
+    Option("--mail", metavar="SOURCE", help="Read this mail now, besides the index. Repeatable."),
+]
+Repo = Annotated[
+    Path | None, Option("--repo", metavar="DIR", help="The clone. Default: the one around here.")
+]
+NoRepo = Annotated[bool, Option("--no-repo", help="Use no clone.")]
+Index = Annotated[
+    Path | None,
+    Option(
+        "--index",
+        metavar="FILE",
+        help="The index. Default: COMMITLENS_INDEX, else the clone's, else yours.",
+    ),
+]
+Project = Annotated[
+    str | None,
+    Option("--project", metavar="NAME", help="Which repository of a list that carries several."),
+]
+Config = Annotated[
+    Path | None,
+    Option(
+        "--config", metavar="FILE", help="Settings. Default: .commitlens.toml, else pyproject.toml."
+    ),
+]
+SubmoduleRepo = Annotated[
+    list[str] | None,
+    Option(
+        "--submodule-repo", metavar="PATH=DIR", help="Where a submodule's history is. Repeatable."
+    ),
+]
+FORMAT = Option("--format", help="The output's format.")
+TextOrJson = Annotated[Literal["text", "json"], FORMAT]
+Range = Annotated[
+    str | None, Argument(metavar="[RANGE]", help="A..B in the clone.", show_default=False)
+]
+
+Area = Annotated[
+    list[str] | None,
+    Option("--area", metavar="AREA", help="Only commits in this area. Repeatable."),
+]
+Role = Annotated[
+    list[str] | None,
+    Option("--role", metavar="ROLE", help="Only commits with such a file: source, test, docs..."),
+]
+Kind = Annotated[
+    list[str] | None, Option("--kind", metavar="KIND", help="Only this kind: feature, fix, docs...")
+]
+Paths = Annotated[
+    list[str] | None,
+    Option("--path", metavar="GLOB", help="Only commits that touch this path or glob."),
+]
+Pusher = Annotated[
+    str | None, Option("--pusher", metavar="NAME", help="Only what this user pushed.")
+]
+Branch = Annotated[
+    list[str] | None,
+    Option("--branch", metavar="NAME", help="Only what was pushed to this branch or tag."),
+]
+Since = Annotated[
+    str | None,
+    Option("--since", metavar="DATE", help="From this year, month, day or time on (UTC)."),
+]
+Until = Annotated[
+    str | None,
+    Option("--until", metavar="DATE", help="Up to the end of this year, month, day or time."),
+]
+
+
+def inputs(
+    mail: list[Path] | None, repo: Path | None, no_repo: bool, index: Path | None,
+    project: str | None, config: Path | None, submodule_repo: list[str] | None = None,
+) -> "Inputs":  # fmt: skip
+    if repo and no_repo:
+        raise InputError("--repo and --no-repo contradict each other")
+    pairs = [value.partition("=") for value in submodule_repo or ()]
+    for path, _, folder in pairs:
+        if not (path and folder):
+            raise InputError(
+                f"--submodule-repo needs PATH=DIR, not '{path}'", "e.g. 3rdparty/tvm=../tvm"
+            )
+    return {
+        "mail": mail,
+        "repo": False if no_repo else repo,
+        "index": index,
+        "project": project,
+        "config": config,
+        "submodule_repos": {path: folder for path, _, folder in pairs},
+        "on_warning": warn,
+    }

@@ -1,0 +1,37 @@
+"""`commitlens pr`"""
+
+from typing import Annotated, Literal
+
+from typer import Argument
+
+import commitlens
+from commitlens.cli import options as o
+from commitlens.cli.output import emit, screen
+from commitlens.errors import InputError
+
+
+def pr(
+    number: Annotated[str, Argument(metavar="NUMBER", help="The pull request or issue.")],
+    format: Annotated[Literal["text", "json", "markdown"], o.FORMAT] = "text",
+    mail: o.Mail = None,
+    repo: o.Repo = None,
+    no_repo: o.NoRepo = False,
+    index: o.Index = None,
+    project: o.Project = None,
+    config: o.Config = None,
+) -> None:
+    """What happened on this pull request or issue?
+
+    Its state, labels, people and timeline, and the commits that it became.
+    """
+    from commitlens.render.data import as_json
+    from commitlens.render.story import story_markdown, story_text
+
+    digits = number.removeprefix("#")
+    if not digits.isdecimal() or len(digits) > 9:
+        raise InputError(f"'{number}' is not the number of a pull request")
+    story = commitlens.pr(int(digits), **o.inputs(mail, repo, no_repo, index, project, config))
+    if format == "json":
+        emit([as_json(story)])
+    else:
+        emit(story_text(story, screen()) if format == "text" else story_markdown(story))

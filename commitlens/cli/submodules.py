@@ -1,0 +1,110 @@
+"""`commitlens submodules`"""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Exit, Option
+
+import commitlens
+from commitlens.cli import options as o
+from commitlens.cli.output import (
+    emit,
+    emit_step,
+    screen,
+)
+from commitlens.errors import InputError
+
+
+def submodules(
+    range: Annotated[
+        str | None,
+        Argument(
+            metavar="[RANGE]",
+            help="A..B for what merging B into A would do, or one commit.",
+            show_default=False,
+        ),
+    ] = None,
+    fail_on: Annotated[
+        list[str] | None,
+        Option(
+            "--fail-on",
+            metavar="RULES",
+            help="Exit 1 on: any, added, removed, rewind, diverged, unpublished,"
+            " off-branch, unmentioned, url-changed.",
+        ),
+    ] = None,
+    allow: Annotated[
+        list[str] | None,
+        Option("--allow", metavar="PATH", help="Permit this submodule to go back."),
+    ] = None,
+    direct: Annotated[
+        bool, Option("--direct", help="Compare the two ends, not from the merge base.")
+    ] = False,
+    each: Annotated[bool, Option("--each", help="Commit by commit, along first parents.")] = False,
+    staged: Annotated[bool, Option("--staged", help="The index against HEAD.")] = False,
+    message_file: Annotated[
+        Path | None,
+        Option(
+            "--message-file", metavar="FILE", help="The commit message that goes with --staged."
+        ),
+    ] = None,
+    fetch: Annotated[
+        bool, Option("--fetch", help="Get the submodules' commits into a cache, as needed.")
+    ] = False,
+    timeout: Annotated[
+        float,
+        Option(
+            "--timeout", metavar="SECONDS", min=0.1, max=86400, help="For fetching each submodule."
+        ),
+    ] = 120,
+    format: Annotated[Literal["text", "json", "markdown", "github"], o.FORMAT] = "text",
+    mail: o.Mail = None,
+    repo: o.Repo = None,
+    no_repo: o.NoRepo = False,
+    index: o.Index = None,
+    project: o.Project = None,
+    config: o.Config = None,
+    submodule_repo: o.SubmoduleRepo = None,
+) -> None:
+    """Which pins moved, which way, and is that safe?
+
+    With no range: the pins in --mail, else this CI job's pull request or push, else this branch
+    against the default one. A rule that cannot be decided fails.
+    """
+    from commitlens.render.data import as_json
+    from commitlens.render.pins import report_markdown, report_text
+
+    if message_file and not staged:
+        raise InputError("--message-file goes with --staged")
+    report = commitlens.submodules(
+        range,
+        direct=direct,
+        each=each,
+        staged=staged,
+        message=_as_committed(message_file) if message_file else None,
+        fail_on=fail_on,
+        allow=allow or (),
+        fetch=fetch,
+        timeout=timeout,
+        **o.inputs(mail, repo, no_repo, index, project, config, submodule_repo),
+    )
+    if format == "github":
+        from commitlens.render.github import for_submodules
+
+        emit_step(for_submodules(report), report.warnings)
+    elif format == "json":
+        emit([as_json(report)], [*report.unseen, *report.warnings])
+    else:
+        emit(
+            report_text(report, screen()) if format == "text" else report_markdown(report),
+            report.warnings,
+        )
+    raise Exit(int(report.failed))
+
+
+def _as_committed(path: Path) -> str:
+    """A commit-msg hook's file still has git's comments, and they name every staged path."""
+    from commitlens.mail.message import decode_text
+
+    text = decode_text(path.read_bytes(), None, []).partition("-- >8 --")[0]
+    return "\n".join(line for line in text.splitlines() if not line.startswith("#"))

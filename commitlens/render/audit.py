@@ -1,0 +1,125 @@
+"""The findings of `verify`, each with its evidence."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from commitlens.model import PushNotice
+from commitlens.render.commit import STATUS_STYLES, pushed, status_text
+from commitlens.render.lists import push_headline
+from commitlens.render.terminal import Screen, count, ref_name, short, when
+
+if TYPE_CHECKING:
+    from commitlens.api.verify import Audit, Checked
+
+EXPLAINED = "explained"
+#: Each rule's findings, in the order in which they are shown.
+HEADINGS = {
+    "differs": "Commits that differ from their mail",
+    "missing": "Commits lost without explanation",
+    "rewritten": "Commits rewritten without explanation",
+    "gap": "Gaps between pushes",
+    "unannounced": "Commits that no mail mentions",
+    "forced": "Force pushes",
+    "moved-tag": "Tags that moved",
+    EXPLAINED: "Commits lost or rewritten, with an explanation",
+}
+_STATUSES = ("verified", "present", "differs", "rewritten", "missing")
+_LISTED = 20
+
+
+@dataclass(slots=True)
+class Finding:
+    rule: str
+    title: str
+    evidence: list[str]
+
+
+def findings(audit: "Audit") -> list[Finding]:
+    found = [finding for commit in audit.commits for finding in _of_commit(commit)]
+    for gap in audit.gaps:
+        ended = f"ended at {short(gap.expected)}" if gap.expected else "deleted it"
+        starts = f"starts from {short(gap.found)}" if gap.found else "creates it"
+        mails = " and ".join(filter(None, [gap.after, gap.before]))
+        evidence = [f"the last push {ended} but the next {starts}", mails and f"mails {mails}"]
+        found.append(Finding("gap", f"{ref_name(gap.ref)}, before {when(gap.date)}", evidence))
+    for silent in audit.unannounced_commits:
+        evidence = [f"by {silent.author}, on {ref_name(silent.ref)} in the clone"]
+        found.append(Finding("unannounced", f"{short(silent.id)} {silent.subject}", evidence))
+    found += map(forced_finding, audit.forced)
+    for tag in audit.moved_tags:
+        told = f"by {tag.pusher or 'someone'}, {when(tag.date)}"
+        evidence = [told if tag.announced else "the clone has it there, but no mail says so"]
+        found.append(
+            Finding(
+                "moved-tag", f"{ref_name(tag.ref)} {short(tag.old)} -> {short(tag.new)}", evidence
+            )
+        )
+    return sorted(found, key=lambda finding: list(HEADINGS).index(finding.rule))
+
+
+def forced_finding(push: PushNotice) -> Finding:
+    lost = [row for row in push.revisions if row.verb in ("omit", "discard")]
+    rows = [f"{row.verb} {short(row.id)} {row.subject or ''}" for row in lost[:5]]
+    rows += [f"and {len(lost) - 5:,} more"] if len(lost) > 5 else []
+    mail = f"mail {push.message_id}" if push.message_id else ""
+    return Finding("forced", f"{push_headline(push)}, {when(push.date)}", [*rows, mail])
+
+
+def _of_commit(commit: "Checked") -> Iterator[Finding]:
+    link, title = commit.link, f"{short(commit.id)} {commit.subject or ''}"
+    origin = [
+        f"pushed {pushed(commit.pushes[0])}" if commit.pushes else "",
+        f"mail {commit.evidence}",
+    ]
+    if link.mismatches:
+        yield Finding(
+            "differs", title, [*(problem.message for problem in link.mismatches), *origin]
+        )
+    if link.status == "rewritten" or commit.is_lost:
+        state = (
+            "in the clone, but no branch or tag leads to it"
+            if link.reachable is False
+            else status_text(link)
+        )
+        if link.explanation:
+            yield Finding(EXPLAINED, title, [state, link.explanation])
+        else:
+            yield Finding("missing" if commit.is_lost else "rewritten", title, [state, *origin])
+
+
+def verdict(audit: "Audit") -> str:
+    broken = [rule for rule in audit.rules if audit.findings[rule]]
+    return f"Failed: {', '.join(broken)}" if broken else f"Passed: {', '.join(audit.rules)}"
+
+
+def summary(audit: "Audit") -> str:
+    commits = count(len(audit.commits), "announced commit")
+    return f"{commits} in {count(audit.pushes, 'push', 'pushes')}"
+
+
+def audit_text(audit: "Audit", screen: Screen) -> Iterator[str]:
+    found = findings(audit)
+    statuses = Counter(commit.link.status for commit in audit.commits)
+    rules = Counter(finding.rule for finding in found)
+    width = len(f"{max([len(audit.commits), *rules.values()]):,}") + 2
+    yield screen.paint(summary(audit), "bold")
+    for status in _STATUSES:
+        if number := statuses[status]:  # type: ignore[index]
+            yield screen.paint(f"{number:>{width},} {status}", STATUS_STYLES.get(status, ""))
+    yield from ("", screen.paint("Findings" if found else "No findings", "bold"))
+    for rule, number in rules.items():
+        style = "red" if rule in audit.rules else "dim" if rule == EXPLAINED else "yellow"
+        yield screen.paint(f"{number:>{width},} {rule:<12} {HEADINGS[rule].lower()}", style)
+    yield from ("", screen.paint(verdict(audit), "bold", "red" if audit.failed else "green"))
+
+    for rule, number in rules.items():
+        yield from ("", screen.paint(HEADINGS[rule], "bold"))
+        most = number if rule in audit.rules else _LISTED
+        for finding in [finding for finding in found if finding.rule == rule][:most]:
+            yield f"  {screen.fit(finding.title, 2)}"
+            for text in filter(None, finding.evidence):
+                yield from screen.wrap(text, 6, "dim")
+        if number > most:
+            yield f"  and {number - most:,} more; --format json has them all"

@@ -1,0 +1,87 @@
+"""GitHub Actions: annotations for the log, Markdown for the job summary, and step outputs."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from commitlens.render import audit as audits
+from commitlens.render import pins
+from commitlens.render.markup import markdown
+from commitlens.render.terminal import clean
+
+if TYPE_CHECKING:
+    from commitlens.api.submodules import SubmoduleReport
+    from commitlens.api.verify import Audit
+
+_SUMMARY_ROWS = 200  # a step's summary may not pass 1 MiB
+
+
+@dataclass(slots=True)
+class Step:
+    #: Workflow commands, for standard output. No other line is printed, so none can forge one.
+    commands: list[str]
+    summary: list[str]
+    #: Each value is one line.
+    outputs: dict[str, str]
+
+
+def _command(level: str, lines: list[str], **properties: str) -> str:
+    def data(text: str) -> str:
+        return clean(text).replace("%", "%25")
+
+    def value(text: str) -> str:
+        return data(text).replace(":", "%3A").replace(",", "%2C")
+
+    listed = ",".join(f"{name}={value(text)}" for name, text in properties.items())
+    return f"::{level} {listed}::" + "%0A".join(map(data, filter(None, lines)))
+
+
+def for_submodules(report: "SubmoduleReport") -> Step:
+    outputs = {
+        "changed": json.dumps(bool(report.changes)),
+        "failed": json.dumps(report.failed),
+        "paths": json.dumps(list(dict.fromkeys(pin.path for pin in report.changes))),
+    }
+    return Step(list(_pin_commands(report)), list(pins.report_markdown(report)), outputs)
+
+
+def _pin_commands(report: "SubmoduleReport") -> Iterator[str]:
+    for pin in report.changes:
+        what = [f"{pin.path}: {pins.movement(pin)}, {pins.ends(pin)}", *pins.entry_changes(pin)]
+        for problem in pin.problems:
+            restore = f"To restore it: {pin.restore}" if pin.restore else ""
+            title = f"Submodule: {problem.code}"
+            yield _command("error", [*what, problem.message, restore], file=pin.path, title=title)
+        if not pin.problems:
+            level = "warning" if pin.change in ("rewind", "diverged") else "notice"
+            yield _command(
+                level, [*what, pin.reason or ""], file=pin.path, title="Submodule changed"
+            )
+    for text in report.unseen:
+        yield _command("error" if report.rules else "warning", [text], title="Submodules")
+
+
+def for_audit(audit: "Audit") -> Step:
+    found = audits.findings(audit)
+    commands = [
+        _command(
+            "error" if finding.rule in audit.rules else "warning",
+            [finding.title, *finding.evidence],
+            title=audits.HEADINGS[finding.rule],
+        )
+        for finding in found
+        if finding.rule != audits.EXPLAINED
+    ]
+    summary = ["### Mail and clone", "", f"{audits.summary(audit)}. {audits.verdict(audit)}."]
+    rule = None
+    for finding in found[:_SUMMARY_ROWS]:
+        if finding.rule != rule:
+            rule = finding.rule
+            summary += ["", f"#### {audits.HEADINGS[rule]}", ""]
+        summary.append(f"- {markdown(finding.title)}")
+        summary += [f"  - {markdown(text)}" for text in finding.evidence if text]
+    if len(found) > _SUMMARY_ROWS:
+        summary += ["", f"And {len(found) - _SUMMARY_ROWS:,} more."]
+    outputs = {"failed": json.dumps(audit.failed), "findings": json.dumps(audit.findings)}
+    return Step(commands, summary, outputs)

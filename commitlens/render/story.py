@@ -1,0 +1,85 @@
+"""A pull request's story, as text and Markdown."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from commitlens.model import EventNotice
+from commitlens.render.lists import day
+from commitlens.render.markup import code, link, markdown
+from commitlens.render.terminal import Screen, listing, short
+
+if TYPE_CHECKING:
+    from commitlens.api.pr import PullRequest
+
+_STYLES = {"merged": "magenta", "approved": "green", "closed": "red", "force_pushed": "yellow"}
+_DEEDS = {"edited": "edited a comment", "removed": "removed a comment"}
+_EXCERPT = 400
+
+
+def _deed(event: EventNotice) -> str:
+    if event.action == "force_pushed":
+        times = f" {event.times} times, last" if (event.times or 1) > 1 else ""
+        return f"force-pushed{times} {short(event.old)} -> {short(event.new)}"
+    paths = list(dict.fromkeys(c.path for c in event.comments or () if c.path))
+    return _DEEDS.get(event.action, event.action) + (f" {listing(paths, 2)}" if paths else "")
+
+
+def _words(event: EventNotice) -> list[str]:
+    """Each comment in brief, without what it quotes."""
+    said = []
+    for body in [comment.body for comment in event.comments] if event.comments else [event.body]:
+        lines = (body or "").split("\n")
+        own = [line for line in lines if not line.lstrip().startswith(">")]
+        text = " ".join(" ".join(own if "".join(own).strip() else lines).split())
+        if text:
+            said.append(
+                text[:_EXCERPT] + "..." * (len(text) > _EXCERPT) + " [cut]" * ("body" in event.cut)
+            )
+    return said
+
+
+def _facts(story: "PullRequest") -> Iterator[tuple[str, list[str]]]:
+    yield "State", [story.state or "unknown: no mail says that it was opened, closed or merged"]
+    yield "Author", [story.author or ""]
+    yield "Labels", [", ".join(story.labels)]
+    yield "People", [listing(story.people, 12)]
+    yield "Landed", [f"{short(commit.id)} {commit.subject}" for commit in story.landed]
+
+
+def _heading(story: "PullRequest") -> str:
+    noun = {"issue": "Issue ", "pull_request": "Pull request "}.get(story.target or "", "")
+    return f"{noun}#{story.number}" + (f" of {story.repo}" if story.repo else "")
+
+
+def story_text(story: "PullRequest", screen: Screen) -> Iterator[str]:
+    yield screen.paint(_heading(story), "yellow")
+    if story.title:
+        yield from screen.wrap(story.title, 0, "bold")
+    yield ""
+    for label, values in _facts(story):
+        yield from screen.field(label, *values)
+    yield from screen.field("Link", story.url or "")
+    if story.events:
+        yield from ("", screen.paint("Timeline", "bold"))
+    for event in story.events:
+        stamp = screen.paint(f"  {day(event)}", "dim") if day(event) else ""
+        deed = screen.paint(_deed(event), _STYLES.get(event.action, ""))
+        yield f"  {screen.paint(event.actor or 'someone', 'bold')} {deed}{stamp}"
+        for text in _words(event):
+            yield from screen.wrap(text, 6)
+
+
+def story_markdown(story: "PullRequest") -> Iterator[str]:
+    title = f": {markdown(story.title)}" if story.title else ""
+    yield from (f"## {link(markdown(_heading(story)), story.url)}{title}", "")
+    for label, values in _facts(story):
+        if any(values):
+            yield f"- **{label}:** {'; '.join(map(markdown, values))}"
+    if story.events:
+        yield from ("", "### Timeline", "")
+    for event in story.events:
+        who = code(event.actor) if event.actor else "Someone"
+        yield f"- {who} {link(markdown(_deed(event)), event.url)}" + (
+            f", {day(event)}" if day(event) else ""
+        )
+        yield from (f"  > {markdown(text)}" for text in _words(event))

@@ -1,0 +1,79 @@
+"""Lines for a terminal. Whatever came from a mail or a commit goes through `clean`."""
+
+import re
+import textwrap
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+
+# Control characters, and the marks that reorder or break a line unseen.
+UNSAFE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+_CODES = {
+    "bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", "blue": "34",
+    "magenta": "35", "cyan": "36",
+}  # fmt: skip
+LABEL_WIDTH = 10
+
+
+def clean(text: object) -> str:
+    """`text` on one line, with what a terminal would obey written as an escape."""
+    return UNSAFE.sub(lambda match: ascii(match[0])[1:-1], str(text))
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def when(date: datetime | None) -> str:
+    if date is None:
+        return "date unknown"
+    return f"{date:%Y-%m-%d %H:%M} {f'{date:%z}' if date.utcoffset() else 'UTC'}"
+
+
+def short(id: str | None) -> str:
+    return (id or "?" * 7)[:7]
+
+
+def ref_name(ref: str | None) -> str:
+    if ref and ref.startswith("refs/tags/"):
+        return f"tag {ref.removeprefix('refs/tags/')}"
+    return (ref or "an unknown ref").removeprefix("refs/heads/")
+
+
+def listing(names: list[str], most: int) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most + 1 else ""
+    return ", ".join(names[:most] if more else names) + more
+
+
+@dataclass(frozen=True, slots=True)
+class Screen:
+    width: int = 80
+    colour: bool = False
+
+    def paint(self, text: object, *styles: str) -> str:
+        shown = clean(text)
+        if not (self.colour and any(styles) and shown):
+            return shown
+        return f"\x1b[{';'.join(_CODES[style] for style in styles if style)}m{shown}\x1b[0m"
+
+    def wrap(self, text: str, indent: int = 0, *styles: str) -> list[str]:
+        """Ids, paths and links are never broken, so that they copy cleanly."""
+        shown = clean(text[:5000]) + "..." * (len(text) > 5000)
+        room = max(self.width - indent, 20)
+        lines = textwrap.wrap(shown, room, break_long_words=False, break_on_hyphens=False)
+        return [" " * indent + self.paint(line, *styles) for line in lines or [""]]
+
+    def hang(self, head: str, text: str, *styles: str, head_style: str = "") -> list[str]:
+        """`text` after `head`, its further lines aligned under its first."""
+        first, *rest = self.wrap(text, len(clean(head)), *styles)
+        return [(self.paint(head, head_style) + first.lstrip(" ")).rstrip(), *rest]
+
+    def field(self, label: str, *values: str, style: str = "") -> Iterator[str]:
+        for number, value in enumerate(filter(None, values)):
+            head = f"{'' if number else label:<{LABEL_WIDTH}}"
+            yield from self.hang(head, value, style, head_style="dim")
+
+    def fit(self, text: object, used: int = 0) -> str:
+        """`text`, shortened to what is left of the line."""
+        shown, room = clean(text).replace("\t", " "), max(self.width - used, 20)
+        return shown if len(shown) <= room else shown[: room - 3] + "..."
