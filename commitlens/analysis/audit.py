@@ -108,10 +108,10 @@ class Clone:
     def unannounced(self, ref: str, mentioned: set[str], until: int) -> list[str]:
         """Commits that reached `ref` within the archive's span, whose 7 digits no mail mentions."""
         history, tip = self.histories[ref], self.tip(ref)
-        # What any ref held when its first mail was sent is from before the archive.
-        firsts = (pushes[0] for pushes in self.histories.values())
-        bases = [self.full.get(p.old or p.new or "") for p in firsts if p.action]
-        if not (history[0].action and self.full.get(history[0].old or history[0].new or "")):
+        # What any ref held before its first announced push is from before the archive.
+        bases = [self.full.get(pushes[0].old or "") for pushes in self.histories.values()]
+        bases.append(self.full.get(history[0].old or history[0].new or ""))
+        if not bases[-1]:
             start = int(history[0].when.timestamp())
             bases += [id for id, time in self.graph.times.items() if time <= start]
         seen = self.graph.reach(filter(None, bases))
