@@ -119,7 +119,7 @@ def with_patches(repo: Repository, commits: Sequence[Commit]) -> Iterator[Commit
     The caller should drop a commit's patches before taking the next, if there are many.
     """
     add_paths(repo, [commit for commit in commits if commit.files is None and not commit.warnings])
-    lacking = _lacking(repo, commits)
+    lacking = lacking_content(repo, commits)
     whole = [commit for commit in commits if commit.files and commit.id not in lacking]
     for commit, files in _patches(repo, whole):
         commit.files = files
@@ -144,13 +144,13 @@ def with_patches(repo: Repository, commits: Sequence[Commit]) -> Iterator[Commit
 def binary_patch(repo: Repository, commit: Commit) -> bytes | None:
     """The commit's diff byte for byte, binary files and all; None if the clone lacks part of it."""
     add_paths(repo, [commit])
-    if commit.files is None or _lacking(repo, [commit]):
+    if commit.files is None or lacking_content(repo, [commit]):
         return None
     options = (*_TREES, *_PATCH, "--binary", "--no-commit-id")
     return repo.run(*options, lines=_lines([pair_of(commit)]))
 
 
-def _lacking(repo: Repository, commits: Sequence[Commit]) -> dict[str | None, list[str]]:
+def lacking_content(repo: Repository, commits: Sequence[Commit]) -> dict[str | None, list[str]]:
     """The paths, by commit, whose content the clone does not have. Git would stop at them."""
     if not repo.is_partial:
         return {}

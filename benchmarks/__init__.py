@@ -1,0 +1,1 @@
+"""Measurements that anyone can rerun on any clone. docs/benchmarks.md has the figures."""
