@@ -3,15 +3,18 @@
 from dataclasses import dataclass, field
 from typing import Unpack
 
+from commitlens.analysis.audit import find_moved_tags
 from commitlens.analysis.changelog import Changelog
 from commitlens.analysis.filters import Filter
 from commitlens.analysis.pins import stamp
 from commitlens.analysis.pushes import one_per_push
+from commitlens.analysis.spans import split_range
 from commitlens.api.changelog import is_about_mail, write_changelog
 from commitlens.api.log import from_clone, from_mail, range_commits
 from commitlens.api.verify import Audit, run_audit
 from commitlens.api.workspace import Inputs, Workspace
 from commitlens.errors import InputError
+from commitlens.git.refs import list_refs
 from commitlens.model import Commit, Pin, PushNotice
 from commitlens.notices.common import repo_name
 
@@ -29,7 +32,11 @@ class Report:
     forced: list[PushNotice]
     #: None unless there are both mail and a clone.
     audit: Audit | None
+    #: Whether there was a clone to read.
+    cloned: bool
     warnings: list[str] = field(default_factory=list)
+    #: What `on_warning` was told, such as a message that was skipped.
+    input_warnings: list[str] = field(default_factory=list)
 
 
 def report(
@@ -42,44 +49,84 @@ def report(
     where = where or Filter()
     if range and ".." not in range:
         raise InputError(f"'{range}' is one commit, not a range", f"write PREVIOUS..{range}")
+    heard: list[str] = []
+    listener = inputs.get("on_warning")
+
+    def hear(warning: str) -> None:
+        heard.append(warning)
+        if listener:
+            listener(warning)
+
+    inputs["on_warning"] = hear
     with Workspace(**inputs) as space:
         notes = write_changelog(space, range, False, None, where, None, False)
-        audited, only = where, None
+        forced: list[PushNotice] = []
         if is_about_mail(space, range, where):
-            commits = list(from_mail(space, where))
-            line = [commit for commit in commits if not commit.is_merge]
             scope = _scope(where)
+            commits = list(from_mail(space, where))
+            moves = _moves_in_mail(commits)
+            audit = run_audit(space, where) if space.repo else None
+            if not audit:
+                forced = [p for p in _history(space) if p.forced and where.takes_push(p)]
         else:
             scope = notes.range or "HEAD"
             listed = range_commits(space, scope)
-            line = _first_parents(listed)
             commits = list(from_clone(space, listed, Filter(since=where.start, until=where.end)))
-            only = {(commit.id or "")[:7] for commit in commits}
-            # The pushes that matter are those to the same branches while these commits arrived.
-            arrivals = [push for commit in commits for push in commit.pushes]
-            dates = [push.date for push in arrivals if push.date]
-            refs = sorted({push.ref for push in arrivals if push.ref})
-            audited = Filter(
-                branches=refs, since=min(dates, default=None), until=max(dates, default=None)
-            )
-
-        has_mail = any(commit.pushes for commit in commits)
-        audit = run_audit(space, audited, only) if has_mail and space.repo else None
-        history = (
-            one_per_push(s.notice for s in space.own_mail().pushes())
-            if has_mail and not audit
-            else []
-        )
-        forced = (
-            audit.forced if audit else [p for p in history if p.forced and audited.takes_push(p)]
-        )
-        for commit in line:
-            stamp(commit.submodules, commit)
-        moves = [pin for commit in reversed(line) for pin in commit.submodules]
-        warnings = [*notes.warnings, *(audit.warnings if audit else ())]
+            moves = [pin for commit in reversed(_first_parents(listed)) for pin in _pins(commit)]
+            audit = _audit_range(space, commits, notes)
         return Report(
-            _project(space, commits), scope, notes, commits, moves, forced, audit, warnings
+            project=_project(space, commits),
+            scope=scope,
+            changelog=notes,
+            commits=commits,
+            moves=moves,
+            forced=audit.forced if audit else forced,
+            audit=audit,
+            cloned=bool(space.repo),
+            warnings=[*notes.warnings, *(audit.warnings if audit else ())],
+            input_warnings=heard,
         )
+
+
+def _history(space: Workspace) -> list[PushNotice]:
+    return one_per_push(stored.notice for stored in space.own_mail().pushes())
+
+
+def _audit_range(space: Workspace, commits: list[Commit], notes: Changelog) -> Audit | None:
+    """Audit `commits`, the pushes to their branches while they arrived, and the range's tags."""
+    arrivals = [push for commit in commits for push in commit.pushes]
+    if not arrivals:
+        return None
+    ids = {(commit.id or "")[:7] for commit in commits}
+    refs = sorted({push.ref for push in arrivals if push.ref})
+    history = _history(space)
+    dates = [push.date for push in arrivals if push.date]
+    # A rewind to one of the commits brings none, and may come after the last that did.
+    dates += [p.date for p in history if p.date and p.ref in refs and p.new and p.new[:7] in ids]
+    window = Filter(branches=refs, since=min(dates, default=None), until=max(dates, default=None))
+    audit = run_audit(space, window, ids)
+
+    # The tags at either end define the range, so it matters if they moved, no matter when.
+    names = [*split_range(notes.range or ""), notes.version]
+    ends = {f"refs/tags/{name.removeprefix('refs/tags/')}" for name in names if name}
+    moved = find_moved_tags(history, list_refs(space.clone("a range")))
+    audit.moved_tags += [tag for tag in moved if tag.ref in ends and tag not in audit.moved_tags]
+    audit.findings["moved-tag"] = len(audit.moved_tags)
+    return audit
+
+
+def _pins(commit: Commit) -> list[Pin]:
+    stamp(commit.submodules, commit)
+    return commit.submodules
+
+
+def _moves_in_mail(commits: list[Commit]) -> list[Pin]:
+    """A merge repeats the moves of the commits that it brings, unless it makes one of its own."""
+    moves: list[Pin] = []
+    for commit in reversed(commits):
+        earlier = {(pin.path, pin.new) for pin in moves} if commit.is_merge else set()
+        moves += [pin for pin in _pins(commit) if (pin.path, pin.new) not in earlier]
+    return moves
 
 
 def _first_parents(commits: list[Commit]) -> list[Commit]:
@@ -92,7 +139,7 @@ def _first_parents(commits: list[Commit]) -> list[Commit]:
 
 
 def _scope(where: Filter) -> str:
-    parts = [f"mail about {', '.join(where.branches)}" if where.branches else "mail"]
+    parts = [f"mail about {', '.join(where.branches)}" if where.branches else "commit mail"]
     parts += [f"from {where.start:%Y-%m-%d}"] if where.start else []
     parts += [f"to {where.end:%Y-%m-%d}"] if where.end else []
     return " ".join(parts)
