@@ -1,12 +1,12 @@
 """All that the mail says of one commit, from its summary rows and its own mails."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
 
 from commitlens.diff.loose import CUT_MARK
-from commitlens.index.archive import Stored
+from commitlens.index.archive import Archive, Stored
 from commitlens.model import Commit, Push, PushNotice, Revision, same_id
 from commitlens.notices.common import pull_request_of
 
@@ -72,12 +72,18 @@ def _one_push(mail: PushNotice, seen: PushNotice) -> bool:
     return mail.pusher == seen.pusher and abs(mail.date - seen.date) <= _ONE_PUSH
 
 
-def gather(notices: Iterable[Stored]) -> list[Announced]:
-    """Group what `notices` say by commit, in the order of first mention."""
+def gather(notices: Iterable[Stored], only: Iterable[str] | None = None) -> list[Announced]:
+    """Group what `notices` say by commit, in the order of first mention.
+
+    With `only`, commits that cannot be one of those ids may be left out.
+    """
     mentions: list[tuple[str, Stored, Commit | Revision]] = []
     for stored in notices:
         mentions += [(row.id, stored, row) for row in stored.notice.revisions]
         mentions += [(commit.id, stored, commit) for commit in stored.notice.commits if commit.id]
+    if only is not None:
+        keys = {id[:_KEY] for id in only}
+        mentions = [mention for mention in mentions if mention[0][:_KEY] in keys]
     # Long ids first, so that a short one joins every commit that it could be.
     known: dict[str, list[Announced]] = {}
     for id in sorted({id for id, _, _ in mentions}, key=lambda id: (-len(id), id)):
@@ -94,3 +100,11 @@ def gather(notices: Iterable[Stored]) -> list[Announced]:
                 else:
                     announced.rows.append((stored.notice, what))
     return list(ordered.values())
+
+
+def look_up(archive: Archive, ids: Sequence[str]) -> list[list[Announced]]:
+    """For each id, the announced commits that it could be. A long summary is read once for all."""
+    known: dict[str, list[Announced]] = {}
+    for mail in gather(archive.about_any(ids), ids):
+        known.setdefault(mail.id[:_KEY], []).append(mail)
+    return [[mail for mail in known.get(id[:_KEY], ()) if same_id(mail.id, id)] for id in ids]

@@ -1,5 +1,6 @@
 """Choosing commits and pushes by what they touch, who made them and when."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -7,13 +8,14 @@ from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from typing import get_args
 
+from commitlens.analysis.areas import ROOT_AREA
 from commitlens.config import Config, Globs, choose, listed
 from commitlens.diff.loose import changed_lines
 from commitlens.errors import InputError
 from commitlens.index.archive import Search
+from commitlens.index.words import words_of
 from commitlens.model import Commit, FileChange, Kind, Push, PushNotice, Role
 
-_WORD = re.compile(r"[^\W_]+")
 _PERIOD = re.compile(r"(\d{4})(?:-(\d\d?)(?:-(\d\d?))?)?")
 
 
@@ -28,11 +30,17 @@ def moment(text: str | datetime | None, *, end: bool = False) -> datetime | None
         start = datetime(year, month, day, tzinfo=UTC)
         if not end:
             return start
+        if year == datetime.max.year:
+            return datetime.max.replace(tzinfo=UTC)
         following = start + timedelta(days=1 if period[3] else 31 if period[2] else 366)
         return (following if period[3] else following.replace(day=1)) - timedelta(seconds=1)
     except (ValueError, OverflowError):
         hint = "write 2018, 2018-10, 2018-10-11 or 2018-10-11T04:23:30+00:00"
         raise InputError(f"'{text}' is not a date", hint) from None
+
+
+def _from_root(path: str) -> str:
+    return "*" if path in (".", "./") else path.removeprefix("./")
 
 
 @dataclass
@@ -61,8 +69,8 @@ class Filter:
     def __post_init__(self) -> None:
         self.roles = choose(self.roles, get_args(Role), "role")
         self.kinds = choose(self.kinds, get_args(Kind), "kind")
-        self.areas = [area.rstrip("/") for area in listed(self.areas)]
-        self.paths = [path.removeprefix("./") for path in listed(self.paths)]
+        self.areas = [area.removeprefix("./").rstrip("/") for area in listed(self.areas)]
+        self.paths = [_from_root(path) for path in listed(self.paths)]
         self.branches = listed(self.branches)
         self.start, self.end = moment(self.since), moment(self.until, end=True)
         if self.start and self.end and self.start > self.end:
@@ -77,7 +85,7 @@ class Filter:
 
     @cached_property
     def words(self) -> list[str]:
-        return _WORD.findall((self.grep or "").lower())
+        return words_of(self.grep or "")
 
     @cached_property
     def _globs(self) -> Globs:
@@ -89,8 +97,10 @@ class Filter:
         return (self.start or date) <= date <= (self.end or date)
 
     def takes_push(self, push: Push | PushNotice) -> bool:
-        by_pusher = not self.pusher or self.pusher.lower() == (push.pusher or "").lower()
-        return by_pusher and (not self.refs or push.ref in self.refs) and self.in_time(push.date)
+        if self.pusher and self.pusher.casefold() != (push.pusher or "").casefold():
+            return False
+        date = push.when if isinstance(push, PushNotice) and push.day else push.date
+        return (not self.refs or push.ref in self.refs) and self.in_time(date)
 
     def takes_arrival(self, commit: Commit) -> bool:
         """By its pushes; by its commit date where the mail tells of none."""
@@ -107,13 +117,14 @@ class Filter:
                 return False
         if not self.words:
             return True
-        found = _WORD.findall((commit.message or commit.subject or "").lower())
+        found = words_of(commit.message or commit.subject or "")
         return all(any(word.startswith(wanted) for word in found) for wanted in self.words)
 
     def takes_files(self, commit: Commit) -> bool:
         """The commit must have been described. One file must meet area, role and path together."""
-        if self.kinds and commit.kind not in self.kinds:
-            return False
+        return (not self.kinds or commit.kind in self.kinds) and self.takes_paths(commit)
+
+    def takes_paths(self, commit: Commit) -> bool:
         return not (self.areas or self.roles or self.paths) or any(
             map(self.takes_file, commit.files or ())
         )
@@ -142,16 +153,12 @@ class Filter:
     def search(self, config: Config) -> Search:
         """What the index can rule out by itself."""
         search = Search(self.pusher, self.refs, author=self.author, words=self.words)
-        search.since = int(self.start.timestamp()) if self.start else None
+        search.since = math.ceil(self.start.timestamp()) if self.start else None
         search.until = int(self.end.timestamp()) if self.end else None
         named = [
             name for name in config.areas for a in self.areas if f"{name}/".startswith(f"{a}/")
         ]
-        if (
-            self.areas
-            and not named
-            and all(area.isascii() and "(" not in area for area in self.areas)
-        ):
+        if self.areas and not named and ROOT_AREA not in self.areas:
             search.paths.append(list(self.areas))
         if self.paths and not any(re.search(r"[\[\\!]", path) for path in self.paths):
             pieces = (max(re.split(r"[*?]+", path.strip()), key=len) for path in self.paths)

@@ -44,10 +44,10 @@ def one_per_push(notices: Iterable[PushNotice]) -> list[PushNotice]:
     for chain in chains:
         times = sorted(push.when for push in chain)
         order += [
-            (time, number, push)
+            (time, push.repo or "", push.ref or "", number, push)
             for number, (time, push) in enumerate(zip(times, chain, strict=True))
         ]
-    return [push for _, _, push in sorted(order, key=lambda entry: entry[:2])]
+    return [entry[-1] for entry in sorted(order, key=lambda entry: entry[:-1])]
 
 
 def by_ref(pushes: Iterable[PushNotice]) -> dict[tuple[str | None, str | None], list[PushNotice]]:
@@ -90,4 +90,5 @@ def _chained(history: list[PushNotice]) -> list[PushNotice]:
 def _repeats(last: PushNotice, push: PushNotice) -> bool:
     """One push may be announced on several lists."""
     same_ends = (last.old, last.new, last.action) == (push.old, push.new, push.action)
-    return same_ends and bool(push.old and push.new) and push.when - last.when <= _ONE_PUSH
+    known = all((push.old, push.new)) if push.action == "updated" else any((push.old, push.new))
+    return same_ends and known and push.when - last.when <= _ONE_PUSH

@@ -4,14 +4,14 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import TypeVar, Unpack
 
-from commitlens.analysis.announced import Announced
+from commitlens.analysis.announced import Announced, look_up
 from commitlens.analysis.describe import drop_patches
 from commitlens.analysis.filters import Filter
 from commitlens.analysis.link import joined
 from commitlens.analysis.pins import touches_pins
 from commitlens.analysis.pushes import one_per_push
 from commitlens.analysis.spans import split_range
-from commitlens.api.lookup import add_pins, announced_as, mail_of
+from commitlens.api.lookup import add_pins
 from commitlens.api.workspace import Inputs, Workspace
 from commitlens.git.changes import add_paths, with_patches
 from commitlens.git.commits import read_commits, walk
@@ -63,35 +63,46 @@ def range_commits(space: Workspace, range: str) -> list[Commit]:
 def from_clone(space: Workspace, commits: Iterable[Commit], where: Filter) -> Iterator[Commit]:
     repo, has_mail = space.clone("a range"), not space.archive.is_empty()
     for batch in _growing(filter(where.takes_words, commits)):
-        for commit in batch if has_mail else ():
-            if mail := mail_of(space, commit):
+        found = look_up(space.archive, [commit.id or "" for commit in batch]) if has_mail else ()
+        for commit, mails in zip(batch, found, strict=False):
+            for mail in mails[:1]:
                 commit.pushes, commit.diff = mail.pushes, mail.versions(patches=False)[0].diff
         batch = [commit for commit in batch if where.takes_arrival(commit)]
         add_paths(repo, batch)
-        batch = [commit for commit in batch if where.takes_files(space.describe(commit))]
+        batch = [commit for commit in batch if _may_take(where, space.describe(commit))]
         kept = set()
         for commit in with_patches(repo, batch):
-            if where.takes_diff(commit):
-                kept.add(space.describe(commit).id)
+            if where.takes_diff(commit) and where.takes_files(space.describe(commit)):
+                kept.add(commit.id)
             drop_patches(commit)
         batch = [commit for commit in batch if commit.id in kept]
         add_pins(space, batch, [True] * len(batch))
         yield from batch
 
 
+def _may_take(where: Filter, commit: Commit) -> bool:
+    """Before its patches are read. They may show a deletion to be a rename, and so another kind."""
+    deletes = any(file.status == "deleted" for file in commit.files or ())
+    return where.takes_paths(commit) if deletes else where.takes_files(commit)
+
+
 def announced(space: Workspace, where: Filter) -> Iterator[Announced]:
     """The commits that pushes within `where` brought, each once, the last pushed first."""
     seen: set[str] = set()
-    for id in space.own_mail().search(where.search(space.config)):
-        if id not in seen:
-            mails = [mail for mail in announced_as(space, id) if mail.id not in seen]
-            seen.update([id], (mail.id for mail in mails))
-            yield from mails
+    archive = space.own_mail()
+    for ids in _growing(id for id in archive.search(where.search(space.config)) if id not in seen):
+        for id, mails in zip(ids, look_up(archive, ids), strict=True):
+            for mail in mails:
+                if mail.id not in seen:
+                    seen.add(mail.id)
+                    if not (arrivals := mail.arrivals) or any(map(where.takes_push, arrivals)):
+                        yield mail
+            seen.add(id)
 
 
 def from_mail(space: Workspace, where: Filter) -> Iterator[Commit]:
     for batch in _growing(announced(space, where)):
-        commits = [mail.versions(patches=bool(where.symbol))[0] for mail in batch]
+        commits = [mail.versions(patches=_may_hold(mail, where.symbol))[0] for mail in batch]
         filled = _from_git(space, commits)
         chosen, cloned = [], []
         for mail, version in zip(batch, commits, strict=True):
@@ -110,6 +121,10 @@ def from_mail(space: Workspace, where: Filter) -> Iterator[Commit]:
             yield commit
 
 
+def _may_hold(mail: Announced, symbol: str | None) -> bool:
+    return any(stored.may_hold(symbol) for stored, _ in mail.descriptions) if symbol else False
+
+
 def _from_git(space: Workspace, commits: list[Commit]) -> dict[str, Commit]:
     """The clone's version of those commits whose mail has no whole diff."""
     partial = [c.id for c in commits if c.id and (c.diff in ("absent", "truncated") or c.cut)]
@@ -122,7 +137,7 @@ def _from_git(space: Workspace, commits: list[Commit]) -> dict[str, Commit]:
 
 def _growing(items: Iterable[T]) -> Iterator[list[T]]:
     """Small batches first, so that output starts at once; then large ones, for fewer processes."""
-    remaining, size = iter(items), 8
+    remaining, size = iter(items), 2
     while batch := list(islice(remaining, size)):
         yield batch
         size = min(size * 4, 512)

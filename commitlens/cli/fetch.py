@@ -53,5 +53,6 @@ def fetch(
     if report.incomplete:
         months = ", ".join(report.incomplete)
         raise FetchError(
-            f"the server dropped mail of {months}", "what came is kept; run it again for the rest"
+            f"the server did not send all the mail of {months}",
+            "what came is kept; run it again for the rest",
         )

@@ -1,7 +1,6 @@
 """Questions to the mail at hand: the index, and a temporary one for `--mail`, as one."""
 
 import heapq
-import re
 import sqlite3
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -12,13 +11,16 @@ from pathlib import Path
 from typing import Any
 
 from commitlens.errors import InputError
-from commitlens.index.identity import Identity
-from commitlens.index.records import DESCRIBED, load_notice
-from commitlens.index.schema import open_index, storage_errors
-from commitlens.model import EventNotice, PushNotice
+from commitlens.index.codec import REBUILD, dump_notice, load_notice
+from commitlens.index.identity import IDENTITY, Identity
+from commitlens.index.records import DESCRIBED, place_of
+from commitlens.index.schema import is_stale, open_index, storage_errors
+from commitlens.model import EventNotice, Notice, PushNotice
 from commitlens.notices import read_notices
 
-_COLUMNS = "n.id, n.mail, n.part, n.record, n.topic, n.message_id, n.at, n.detail, n.quality"
+_COLUMNS = f"at, mail, part, record, type, ref, number, {IDENTITY}"
+# Where a mail's headers have none of these, a word of its text is in its bytes as it is.
+_ENCODINGS = (b"base64", b"quoted-printable", b"flowed", b"html", b"utf-16")
 _SHORTEST_ID = 6
 
 
@@ -32,17 +34,34 @@ class Stored:
     part: int
 
     def raw(self) -> tuple[str, bytes]:
-        sql = "SELECT source, data FROM mails WHERE id = ?"
-        source, data = self.db.execute(sql, (self.mail,)).fetchone()
-        return source, zlib.decompress(data)
+        return _raw(self.db, self.mail)
 
     def whole(self) -> PushNotice:
-        source, data = self.raw()
-        try:
-            notices = read_notices(data, source)[self.part : self.part + 1]
-        except InputError:  # today's readers are not those that made the index
-            return self.notice
+        notices = _read_again(self.db, self.mail)[self.part : self.part + 1]
         return notices[0] if notices and isinstance(notices[0], PushNotice) else self.notice
+
+    def may_hold(self, name: str) -> bool:
+        """False only if the mail surely lacks `name`. Much faster than reading it."""
+        if not (name.isascii() and name.isidentifier()) or self.notice.pasted:
+            return True
+        data = self.raw()[1]
+        if name.encode() in data:
+            return True
+        head = data.partition(b"\n\n")[0].lower()
+        return b"multipart/" in head or b"message/" in head or any(e in head for e in _ENCODINGS)
+
+
+def _raw(db: sqlite3.Connection, mail: int) -> tuple[str, bytes]:
+    source, data = db.execute("SELECT source, data FROM mails WHERE id = ?", (mail,)).fetchone()
+    return source, zlib.decompress(data)
+
+
+def _read_again(db: sqlite3.Connection, mail: int) -> list[Notice]:
+    source, data = _raw(db, mail)
+    try:
+        return read_notices(data, source)
+    except InputError:  # today's readers are not those that made the index
+        return []
 
 
 @dataclass(slots=True)
@@ -54,6 +73,7 @@ class Search:
     since: int | None = None
     until: int | None = None
     author: str | None = None
+    #: As `words_of` gives them, so letters and digits only.
     words: Sequence[str] = ()
     #: Lists of pieces of paths; a commit needs one piece from each list.
     paths: list[list[str]] = field(default_factory=list)
@@ -66,6 +86,7 @@ class Archive(ExitStack):
         super().__init__()
         #: Where both hold the same mail equally well, the first one's counts.
         self.stores: list[sqlite3.Connection] = []
+        self._stale: sqlite3.Connection | None = None
         with ExitStack() as opening:
             opening.enter_context(storage_errors(index))
             if mail and (db := open_index(None, write=True)):
@@ -77,10 +98,14 @@ class Archive(ExitStack):
             if index and (db := open_index(index, write=False)):
                 self.stores.append(opening.enter_context(closing(db)))
                 db.execute("BEGIN")  # one snapshot, whatever a writer does meanwhile
+                if is_stale(db):
+                    self._stale = db
+                    warn(f"another release wrote {index}; {REBUILD} to bring it up to date")
             self.push(opening.pop_all())
         #: The repositories whose mail counts; None for all.
         self.projects: Sequence[str] | None = None
         self._load = lru_cache(maxsize=16)(load_notice)
+        self._read_again = lru_cache(maxsize=4)(_read_again)
 
     def __enter__(self) -> "Archive":
         return self
@@ -104,9 +129,11 @@ class Archive(ExitStack):
         return (row for db in self.stores for row in db.execute(sql, (repo,)))
 
     def repo_url(self, repo: str) -> str | None:
-        sql = "SELECT record FROM notices WHERE repo = ? ORDER BY at DESC LIMIT 1"
-        records = (record for db in self.stores for (record,) in db.execute(sql, (repo,)))
-        return next(filter(None, (load_notice(record).repo_url for record in records)), None)
+        """The one that the newest mail gives."""
+        sql = """SELECT at, repo_url FROM notices INDEXED BY notices_with_url
+            WHERE repo = ? AND repo_url IS NOT NULL ORDER BY at DESC LIMIT 1"""
+        rows = [row for db in self.stores for row in db.execute(sql, (repo,))]
+        return max(rows)[1] if rows else None
 
     def about(self, id: str) -> list[Stored]:
         """Notices that mention an id which begins with `id` or begins it; oldest first."""
@@ -115,6 +142,15 @@ class Archive(ExitStack):
             SELECT notice FROM mentions WHERE commit_id >= ? AND commit_id < ? UNION
             SELECT notice FROM mentions WHERE commit_id IN ({_marks(shorter)}))"""
         return list(self._pushes(where, [id, id + "g", *shorter]))
+
+    def about_any(self, ids: Iterable[str]) -> list[Stored]:
+        """What `about` gives for each of a few hundred ids, and perhaps more, each notice once."""
+        keys = list({id[:_SHORTEST_ID] for id in ids})
+        where = f"""n.id IN (
+            WITH keys (key) AS (VALUES {", ".join(["(?)"] * len(keys))})
+            SELECT notice FROM keys CROSS JOIN mentions
+            ON commit_id >= key AND commit_id < key || 'g')"""
+        return list(self._pushes(where, keys)) if keys else []
 
     def about_pull_request(self, number: int) -> list[Stored]:
         return list(
@@ -125,7 +161,7 @@ class Archive(ExitStack):
         return self._pushes("n.type = 'push'", [])
 
     def events(self, number: int) -> list[EventNotice]:
-        notices = (self._load(row[3]) for _, row in self._rows("n.number = ?", [number]))
+        notices = (self._notice(*entry) for entry in self._rows("n.number = ?", [number]))
         return [notice for notice in notices if isinstance(notice, EventNotice)]
 
     def last_time(self) -> int:
@@ -139,8 +175,8 @@ class Archive(ExitStack):
         """Ids of pushed commits that may match, the last pushed first, with repeats."""
         where, values = self._in_projects("m")
         exact = {
-            "m.pusher = ? COLLATE NOCASE": search.pusher,
-            "m.at >= ?": search.since,
+            "m.pusher = ?": search.pusher.casefold() if search.pusher else None,
+            "m.at >= ? AND m.at != 0": search.since,
             "m.at <= ? AND m.at != 0": search.until,
         }
         for clause, value in exact.items():
@@ -148,7 +184,7 @@ class Archive(ExitStack):
                 where, values = f"{where} AND {clause}", [*values, value]
         if search.refs:
             where, values = f"{where} AND m.ref IN ({_marks(search.refs)})", [*values, *search.refs]
-        if (narrowed := _content(search)) and len(self.stores) == 1:
+        if (narrowed := _content(search)) and len(self.stores) == 1 and not self._stale:
             # A summary row stands or falls with the mail that describes its commit, if any does.
             content, more = narrowed
             where += f""" AND CASE m.verb WHEN '{DESCRIBED}' THEN {content.format("m")}
@@ -158,6 +194,8 @@ class Archive(ExitStack):
             values += more + more
         sql = f"""SELECT m.at, m.commit_id FROM mentions m INDEXED BY mentions_by_time
             WHERE m.verb NOT IN ('omit', 'discard') AND {where} ORDER BY m.at DESC, m.id DESC"""
+        # A command line can hold bytes that are no text; they match nothing.
+        values = [v.encode(errors="replace").decode() if isinstance(v, str) else v for v in values]
         cursors = [db.execute(sql, values) for db in self.stores]
         return (id for _, id in heapq.merge(*cursors, key=lambda row: -row[0]))
 
@@ -171,25 +209,34 @@ class Archive(ExitStack):
 
     def _pushes(self, where: str, values: list[Any]) -> Iterator[Stored]:
         for db, row in self._rows(where, values):
-            if isinstance(notice := self._load(row[3]), PushNotice):
+            if isinstance(notice := self._notice(db, row), PushNotice):
                 yield Stored(notice, db, row[1], row[2])
+
+    def _notice(self, db: sqlite3.Connection, row: Any) -> Notice:
+        """Another release's record counts only where today's readers find no such notice."""
+        _, mail, part, record, *place = row[:7]
+        if db is self._stale:
+            for notice in self._read_again(db, mail)[part : part + 1]:
+                if [notice.type, *place_of(notice)] == place:
+                    record = dump_notice(notice)
+        return self._load(record)
 
     def _rows(self, where: str, values: list[Any]) -> Iterator[tuple[sqlite3.Connection, Any]]:
         scope, names = self._in_projects("n")
         sql = f"SELECT {_COLUMNS} FROM notices n WHERE {where} AND {scope} ORDER BY n.at, n.id"
         streams = [self._unrivalled(db, db.execute(sql, values + names)) for db in self.stores]
-        return heapq.merge(*streams, key=lambda entry: entry[1][6])
+        return heapq.merge(*streams, key=lambda entry: entry[1][0])
 
     def _unrivalled(
         self, db: sqlite3.Connection, rows: Iterable[Any]
     ) -> Iterator[tuple[sqlite3.Connection, Any]]:
         """The rows for which no other store has a better copy of the same mail."""
-        sql = "SELECT topic, message_id, at, detail, quality FROM notices WHERE topic = ?"
+        sql = f"SELECT {IDENTITY} FROM notices WHERE topic = ?"
         others = [
             (o, self.stores.index(o) < self.stores.index(db)) for o in self.stores if o is not db
         ]
         for row in rows:
-            own = Identity(*row[4:])
+            own = Identity(*row[7:])
             if not any(
                 own.same_mail(rival)
                 and (not own.better_than(rival) if first else rival.better_than(own))
@@ -202,16 +249,18 @@ class Archive(ExitStack):
 def _content(search: Search) -> tuple[str, list[Any]] | None:
     """A condition on the mention `{0}`, true of all that match and of those with parts unknown."""
     clauses, values = [], []
-    if search.author and "@" not in search.author:  # an archive may have shortened the address
-        clauses.append("(instr({0}.author, ?) OR instr({0}.author, '...@'))")
+    if search.author:
+        clauses.append("({0}.author IS NULL OR instr({0}.author, ?))")
         values.append(search.author.casefold())
-    if words := [word for word in search.words if re.fullmatch(r"[A-Za-z0-9]+", word)]:
-        clauses.append("{0}.id IN (SELECT rowid FROM words WHERE words MATCH ?)")
-        values.append(" ".join(f'"{word}"*' for word in words))
+    if search.words:
+        clauses.append(
+            "(NOT {0}.worded OR {0}.id IN (SELECT rowid FROM words WHERE words MATCH ?))"
+        )
+        values.append(" ".join(f'"{word}"*' for word in search.words))
     for pieces in search.paths:
-        clauses.append("(" + " OR ".join(["instr({0}.paths, ?)"] * len(pieces)) + ")")
+        clauses.append("({0}.paths IS NULL" + " OR instr({0}.paths, ?)" * len(pieces) + ")")
         values += pieces
-    return ("({0}.paths IS NULL OR " + " AND ".join(clauses) + ")", values) if clauses else None
+    return (f"({' AND '.join(clauses)})", values) if clauses else None
 
 
 def _marks(values: Sequence[object]) -> str:

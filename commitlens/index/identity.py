@@ -8,52 +8,74 @@ import re
 from typing import NamedTuple
 
 from commitlens.diff.loose import squash
+from commitlens.mail.pages import read_messages
 from commitlens.model import EventNotice, Notice, PushNotice
 
 _WHOLE_MAIL = 8
+_UNCUT = 4
 _DIFF_QUALITY = {"intact": 3, "stripped": 2, "truncated": 1, "absent": 0}
-_PAGE_TIME_SLACK = 36 * 3600  # a page may give only the day, in some zone
+_DETAIL = 200
+# Seconds by which two copies of one mail may differ in their time.
+_RESTAMPED = 60  # a list may put its own Date on a mail
+_ARRIVAL = 3600  # without a Date, each archive has its own time of arrival
+_DAY_ONLY = 36 * 3600  # a page may give only the day, in some zone
+_DATE_OR_BODY = re.compile(rb"(?i)(?:\A|\n)(?:(date:)|\r?\n)")
 
 
 class Identity(NamedTuple):
     #: A hash of what even a snippet tells: who did what to what.
     topic: int
     message_id: str | None
+    #: When it was sent, or 0; and by how many seconds another copy may say otherwise.
     at: int
+    slack: int
     #: What follows in the text, of which a snippet has a beginning.
     detail: str
+    #: A hash of all that it says, by which whole mails without a Message-ID are told apart.
+    digest: int
     quality: int
 
     def same_mail(self, other: "Identity") -> bool:
         if not (self.detail.startswith(other.detail) or other.detail.startswith(self.detail)):
             return False
+        poorer = min(self.quality, other.quality)
         if self.message_id and other.message_id:
-            return self.message_id == other.message_id
-        if min(self.quality, other.quality) >= _WHOLE_MAIL:
-            return self.at == other.at
-        return not (self.at and other.at) or abs(self.at - other.at) <= _PAGE_TIME_SLACK
+            if self.message_id != other.message_id:
+                return False
+        elif poorer >= _WHOLE_MAIL:
+            is_cut = poorer < _WHOLE_MAIL + _UNCUT
+            return self.at == other.at and (is_cut or self.digest == other.digest)
+        return not (self.at and other.at) or abs(self.at - other.at) <= max(self.slack, other.slack)
 
     def better_than(self, other: "Identity") -> bool:
         return (self.quality, len(self.detail)) > (other.quality, len(other.detail))
 
 
-def identify(notice: Notice, raw: bytes) -> Identity:
-    quality = (0 if notice.pasted else _WHOLE_MAIL) + (0 if notice.cut else 4)
-    detail = ""
+#: The columns of `notices` that hold an identity.
+IDENTITY = ", ".join(Identity._fields)
+
+
+def identify(notice: Notice, raw: bytes, part: int) -> Identity:
+    """`notice` is number `part`, from 0, of those in `raw`."""
+    quality = (0 if notice.pasted else _WHOLE_MAIL) + (0 if notice.cut else _UNCUT)
     topic: tuple[object, ...]
     if isinstance(notice, PushNotice):
         topic, detail = _push(notice)
+        ends = [end and end[:7] for end in (notice.old, notice.new)]
+        said = ascii((ends, [_letters(commit.subject or "") for commit in notice.commits]))
         quality += min((_DIFF_QUALITY[commit.diff] for commit in notice.commits), default=0)
     elif isinstance(notice, EventNotice):
         anchor = (notice.url or "").partition("#")[2]
         topic = (notice.number, notice.action, notice.actor, anchor, notice.new)
-        text = re.split(r"\.\.\.@|\[email", (notice.body or "")[:600], maxsplit=1)[0]
-        detail = re.sub(r"[^A-Za-z0-9]", "", squash(text))[:200]
+        text = (notice.path or "") + (notice.body or "")
+        detail, said = _beginning(text), _letters(text)
     else:
-        topic = (squash(notice.subject or ""), notice.message_id or hashlib.sha256(raw).digest())
-    digest = hashlib.blake2b(ascii((notice.type, notice.repo, *topic)).encode(), digest_size=8)
-    number = int.from_bytes(digest.digest(), signed=True)
-    return Identity(number, notice.message_id, int(notice.when.timestamp()), detail, quality)
+        messages = read_messages(raw)
+        text = messages[part].body if part < len(messages) else ""
+        detail, said = _beginning(text), _letters(text) or squash(text)
+        topic = (_letters(notice.subject or ""), notice.message_id or said)
+    key, at = _hash((notice.type, notice.repo, *topic)), int(notice.when.timestamp())
+    return Identity(key, notice.message_id, at, _slack(notice, raw), detail, _hash(said), quality)
 
 
 def _push(notice: PushNotice) -> tuple[tuple[object, ...], str]:
@@ -65,3 +87,26 @@ def _push(notice: PushNotice) -> tuple[tuple[object, ...], str]:
         content = [(f.path, squash(f.patch)) for c in notice.commits for f in c.files or ()]
     topic = (notice.pusher, notice.ref, describes, notice.action == "deleted", anchor[:7], content)
     return topic, "".join(id[:7] for id in ids[:50])
+
+
+def _slack(notice: Notice, raw: bytes) -> int:
+    if not notice.date:
+        return _DAY_ONLY
+    dated = not notice.pasted and (found := _DATE_OR_BODY.search(raw)) and found[1]
+    return _RESTAMPED if dated else _ARRIVAL
+
+
+def _letters(text: str) -> str:
+    """What every archive leaves of `text`."""
+    return re.sub(r"[^A-Za-z0-9]+", "", text.replace("@", "at"))
+
+
+def _beginning(text: str) -> str:
+    """Up to the first address that an archive has shortened."""
+    sure = re.split(r"\.\.\.@|\[email", text[: 10 * _DETAIL], maxsplit=1)[0]
+    return _letters(sure)[:_DETAIL]
+
+
+def _hash(value: object) -> int:
+    digest = hashlib.blake2b(ascii(value).encode(), digest_size=8).digest()
+    return int.from_bytes(digest, signed=True)

@@ -10,18 +10,19 @@ from commitlens.errors import InputError
 from commitlens.index.pipeline import prepared_batches
 from commitlens.index.records import Prepared
 from commitlens.index.schema import transaction
-from commitlens.index.writer import Bookmark, Writer
+from commitlens.index.writer import Bookmark, Progress, Writer
 from commitlens.mail.sources import NOT_MAIL, STDIN, Raw, Skips, list_files, read_file
 
-#: Called with the bytes done and the bytes in all, which are unknown for a pipe.
-Progress = Callable[[int, int | None], None]
 _SAMPLE = 1 << 16
+_PROBES, _PROBE = 32, 1 << 10
+_LARGE = 1 << 20
 
 
 @dataclass(slots=True)
 class _File:
     path: Path
     size: int
+    modified: str
     #: Whether the user named it, rather than its folder.
     named: bool
     mark: Bookmark | None = None
@@ -37,14 +38,21 @@ def ingest_sources(
     jobs: int | None = None,
     lasting: bool = True,
     progress: Progress | None = None,
+    leave: Sequence[Path] = (),
 ) -> None:
-    """An index that is not `lasting` needs no bookmarks, and no word of a folder's other files."""
+    """An index that is not `lasting` needs no bookmarks, and no word of a folder's other files.
+
+    The files in `leave` are not opened: closing one of SQLite's would drop its locks.
+    """
+    names = {path.name for path in leave}
     files = [
-        _File(path, path.stat().st_size if path != STDIN else 0, named=path == source)
+        _file(path, named=path == source)
         for source in sources
         for path in list_files(source)
+        if not (path.name in names and path.resolve() in leave)
     ]
-    total = sum(file.size for file in files) if all(f.path != STDIN for f in files) else None
+    piped = any(file.named and not file.size for file in files)
+    total = None if piped else sum(file.size for file in files)
     skips = Skips(warn)
     done, current = 0, None
     for batch in prepared_batches(_read(writer, files, lasting), jobs):
@@ -57,13 +65,27 @@ def ingest_sources(
                     skips.note(mail.source, mail.problem)
             for file in {id(file): file for file, _ in batch}.values():
                 if lasting and file.mark:
+                    file.mark.path = _key(file.path)
                     file.mark.fingerprint = _fingerprint(file.path, file.mark)
                     writer.set_bookmark(file.mark)
         if progress:
-            progress(done + (batch[-1][1].offset or 0), total)
+            file, mail = batch[-1]
+            lost = mail.offset is None and file.size > _LARGE  # no telling where, inside gzip
+            progress(done + (mail.offset or 0), None if lost else total)
+    if progress and total:
+        progress(total, total)
     if writer.report.read > writer.report.skipped:
         skips.note("", None)
     skips.finish(sources)
+
+
+def _file(path: Path, named: bool) -> _File:
+    try:
+        status = None if path == STDIN else path.stat()
+    except OSError:  # a mail program has just moved it; reading it will say so
+        status = None
+    size, modified = (status.st_size, status.st_mtime_ns) if status else (0, 0)
+    return _File(path, size, str(modified), named)
 
 
 def ingest_raw(writer: Writer, raws: Iterable[Raw], warn: Callable[[str], None]) -> None:
@@ -79,10 +101,10 @@ def _add(writer: Writer, file: _File, mail: Prepared) -> None:
     earlier = file.mark.mail if file.mark and file.mark.offset == mail.offset else None
     if earlier:
         writer.drop_if_unfinished(earlier, mail)
-    row = writer.add(mail) or earlier
+    row = writer.add(mail)
     if mail.offset is not None and file.size:
         counts = (file.messages, file.skipped)
-        file.mark = Bookmark(_key(file.path), mail.offset, file.size, "", *counts, row)
+        file.mark = Bookmark("", mail.offset, file.size, file.modified, "", *counts, row)
     file.messages += 1
     file.skipped += bool(mail.problem)
 
@@ -91,7 +113,7 @@ def _read(writer: Writer, files: list[_File], resume: bool) -> Iterator[tuple[_F
     report = writer.report
     for file in files:
         mark = writer.bookmark(_key(file.path)) if resume and file.size else None
-        if mark and mark.size <= file.size and mark.fingerprint == _fingerprint(file.path, mark):
+        if mark and _has_only_grown(file, mark):
             file.mark, file.messages, file.skipped = mark, mark.messages, mark.skipped
             report.read += mark.messages
             report.unchanged += mark.messages
@@ -101,18 +123,31 @@ def _read(writer: Writer, files: list[_File], resume: bool) -> Iterator[tuple[_F
             yield file, raw
 
 
+def _has_only_grown(file: _File, mark: Bookmark) -> bool:
+    untouched = (mark.size, mark.modified) == (file.size, file.modified)
+    if not (untouched or mark.size < file.size):
+        return False
+    try:
+        return mark.fingerprint == _fingerprint(file.path, mark)
+    except InputError:  # reading it will say why
+        return False
+
+
 def _key(path: Path) -> str:
     return os.fsencode(path.resolve()).decode(errors="backslashreplace")
 
 
 def _fingerprint(path: Path, mark: Bookmark) -> str:
-    """A hash of the file's start and of what precedes the bookmark.
+    """A hash of the file's start, of what precedes the bookmark, and of some places between.
 
     Mail added or removed anywhere before the bookmark moves the latter.
     """
     try:
         with path.open("rb") as stream:
             digest = hashlib.sha256(stream.read(min(mark.offset, _SAMPLE)))
+            for probe in range(_PROBES if mark.offset > 2 * _SAMPLE else 0):
+                stream.seek(mark.offset * probe // _PROBES)
+                digest.update(stream.read(_PROBE))
             stream.seek(max(mark.offset - _SAMPLE, 0))
             digest.update(stream.read(min(mark.offset, _SAMPLE) + len("From ")))
     except OSError as error:

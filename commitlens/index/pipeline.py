@@ -6,11 +6,14 @@ import threading
 from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from commitlens.errors import StorageError
 from commitlens.index.records import Prepared, prepare
 from commitlens.mail.sources import Raw
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
 
 T = TypeVar("T")
 
@@ -27,15 +30,15 @@ def prepared_batches(
     batches = _batches(items)
     head = list(islice(batches, _SMALL))
     jobs = jobs or min(_cores(), _MAX_JOBS)
-    if len(head) < _SMALL or jobs == 1:
+    pool = _pool(jobs) if len(head) == _SMALL and jobs > 1 else None
+    if not pool:
         for tags, raws in chain(head, batches):
             yield list(zip(tags, _prepare_all(raws), strict=True))
         return
 
-    from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+    from concurrent.futures import BrokenExecutor, Future
 
     pending: deque[tuple[list[T], Future[list[Prepared]], int]] = deque()
-    pool = ProcessPoolExecutor(jobs, initializer=_serve_parent)
     try:
         for batch in chain(head, batches, [None]):
             if batch:
@@ -49,6 +52,19 @@ def prepared_batches(
         raise StorageError("a worker process died", hint) from error
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _pool(jobs: int) -> "Executor | None":
+    """None where workers cannot be had: in another pool's worker, or without semaphores."""
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import current_process
+
+    if current_process().daemon:
+        return None
+    try:
+        return ProcessPoolExecutor(jobs, initializer=_serve_parent)
+    except (OSError, NotImplementedError):
+        return None
 
 
 def _is_full(pending: Iterable[tuple[object, object, int]], jobs: int) -> bool:

@@ -1,58 +1,46 @@
-"""Notices as the rows of the index, and back. Patches are left out: the raw mail has them."""
+"""Raw mail as the rows of the index."""
 
-import json
+import re
 import zlib
-from dataclasses import MISSING, dataclass, fields
-from datetime import datetime
-from functools import cache
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from commitlens.errors import InputError
+from commitlens.index.codec import dump_notice
 from commitlens.index.identity import Identity, identify
+from commitlens.index.words import searchable
 from commitlens.mail.sources import Raw
-from commitlens.model import (
-    BotCommand,
-    Commit,
-    EventNotice,
-    FileChange,
-    Notice,
-    OtherNotice,
-    Person,
-    PushNotice,
-    ReviewComment,
-    Revision,
-)  # fmt: skip
+from commitlens.model import Commit, EventNotice, Notice, PushNotice
 from commitlens.notices import read_notices
 from commitlens.notices.common import closed_pull_request, pull_request_of
 
 #: The verb of a mention that comes with the commit's details, as opposed to a summary row.
 DESCRIBED = "described"
-_NOTICES = {"push": PushNotice, "event": EventNotice, "other": OtherNotice}
-_NESTED: dict[str, type] = {
-    "commits": Commit, "files": FileChange, "revisions": Revision, "author": Person,
-    "committer": Person, "bot_commands": BotCommand, "comments": ReviewComment,
-}  # fmt: skip
-_DATES = ("date", "author_date", "commit_date")
+# What an archive leaves of an address, or of a character that it cannot write.
+_ALTERED = re.compile(r"\.\.\.@|\[email|[?\ufffd]")
 
 
 class MentionRow(NamedTuple):
+    """`author`, `paths` and `words` are None where the mail may not have all that git has."""
+
     commit_id: str
     verb: str
     pull_request: int | None
-    author: str | None
     subject: str | None
-    paths: str | None
-    words: str | None
+    author: str | None = None
+    paths: str | None = None
+    words: str | None = None
 
 
 class NoticeRow(NamedTuple):
     identity: Identity
     type: str
     repo: str | None
+    repo_url: str | None
     ref: str | None
-    pusher: str | None
     number: int | None
     record: str
+    pusher: str | None
     mentions: list[MentionRow]
 
 
@@ -71,79 +59,67 @@ def prepare(raw: Raw) -> Prepared:
     try:
         if raw.problem:
             raise InputError(raw.problem)
-        rows = [_row(notice, raw.data) for notice in read_notices(raw.data, raw.source)]
+        notices = enumerate(read_notices(raw.data, raw.source))
+        rows = [_row(notice, raw.data, part) for part, notice in notices]
     except InputError as error:
         return Prepared(raw.source, raw.offset, b"", [], error.message)
+    except (ValueError, LookupError, ArithmeticError, RecursionError) as error:
+        # One mail that trips a reader must not keep the rest of its archive out for good.
+        problem = f"commitlens failed on it ({type(error).__name__}: {error})"
+        return Prepared(raw.source, raw.offset, b"", [], problem)
     return Prepared(raw.source, raw.offset, zlib.compress(raw.data, 1), rows)
 
 
-def _row(notice: Notice, raw: bytes) -> NoticeRow:
-    ref = pusher = None
-    mentions = []
+def place_of(notice: Notice) -> tuple[str | None, int | None]:
+    """The ref of a push, and the number of an event."""
+    ref = notice.ref if isinstance(notice, PushNotice) else None
+    return ref, notice.number if isinstance(notice, EventNotice) else None
+
+
+def _row(notice: Notice, raw: bytes, part: int) -> NoticeRow:
+    pusher, mentions = None, []
     if isinstance(notice, PushNotice):
-        ref, pusher, mentions = notice.ref, notice.pusher, _mentions(notice)
-    number = notice.number if isinstance(notice, EventNotice) else None
-    record = json.dumps(notice, default=_fields, separators=(",", ":"))
-    identity = identify(notice, raw)
-    return NoticeRow(identity, notice.type, notice.repo, ref, pusher, number, record, mentions)
+        pusher, mentions = notice.pusher and notice.pusher.casefold(), _mentions(notice)
+    columns = (notice.type, notice.repo, notice.repo_url, *place_of(notice), dump_notice(notice))
+    return NoticeRow(identify(notice, raw, part), *columns, pusher, mentions)
 
 
 def _mentions(notice: PushNotice) -> list[MentionRow]:
     described = {commit.id[:7] for commit in notice.commits if commit.id}
     rows = [
-        MentionRow(
-            row.id, row.verb, pull_request_of(row.subject or ""), None, row.subject, None, None
-        )
+        MentionRow(row.id, row.verb, pull_request_of(row.subject or ""), row.subject)
         for row in notice.revisions
         if row.id[:7] not in described or row.verb in ("omit", "discard")
     ]
     for commit in notice.commits:
         if commit.id:
-            author = f"{commit.author.name or ''} <{commit.author.email or ''}>".casefold()
-            paths = [path for f in commit.files or () for path in (f.path, f.old_path) if path]
             number = commit.pull_request or closed_pull_request(commit.message or "")
-            # Without the whole of a field, the index must not rule the commit out by it.
-            known = commit.files is not None and not commit.cut and "..." not in "".join(paths)
-            rows.append(
-                MentionRow(
-                    commit.id, DESCRIBED, number, author, commit.subject,
-                    "\n".join(paths) if known else None, commit.message,
-                )
-            )  # fmt: skip
+            sure = (_author(commit), _paths(commit), _words(commit))
+            rows.append(MentionRow(commit.id, DESCRIBED, number, commit.subject, *sure))
     return rows
 
 
-@cache
-def _stored(record: type) -> list[tuple[str, Any]]:
-    """Each stored field, with the value that is not worth storing."""
-    return [
-        (f.name, [] if f.default_factory is list else f.default if f.name != "type" else MISSING)
-        for f in fields(record)
-        if f.name not in ("patch", "received")
-    ]
+def _author(commit: Commit) -> str | None:
+    name, email = commit.author.name, commit.author.email
+    who = f"{name} <{email}>"
+    return who.casefold() if name and email and not _ALTERED.search(who) else None
 
 
-def _fields(value: Any) -> Any:
-    if isinstance(value, datetime):
-        return value.isoformat()
-    record: type = type(value)
-    return {
-        name: item for name, usual in _stored(record) if (item := getattr(value, name)) != usual
-    }
+def _paths(commit: Commit) -> str | None:
+    if not commit.files or "files" in commit.cut:
+        return None
+    # A merge's diff leaves files out, and so does one that stops early with no diffstat before it.
+    stops_early = commit.files[-1].diff == "truncated"
+    if commit.diff != "intact" and (commit.is_merge or stops_early):
+        return None
+    paths = "\n".join(path for f in commit.files for path in (f.path, f.old_path) if path)
+    return None if "..." in paths or _ALTERED.search(paths) else paths
 
 
-def load_notice(record: str) -> Notice:
-    data = json.loads(record)
-    notice: Notice = _build(_NOTICES[data["type"]], data)
-    return notice
-
-
-def _build(record: type, data: dict[str, Any]) -> Any:
-    for name in data.keys() & _NESTED.keys():
-        nested, value = _NESTED[name], data[name]
-        data[name] = (
-            [_build(nested, v) for v in value] if isinstance(value, list) else _build(nested, value)
-        )
-    for name in data.keys() & _DATES:
-        data[name] = datetime.fromisoformat(data[name])
-    return record(**data)
+def _words(commit: Commit) -> str | None:
+    if not commit.message or {"message", "subject"} & {*commit.cut}:
+        return None
+    # An intact diff is never replaced by the clone's commit, so the mail's words are final.
+    if (commit.diff != "intact" or commit.cut) and _ALTERED.search(commit.message):
+        return None
+    return searchable(commit.message)

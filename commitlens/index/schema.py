@@ -1,20 +1,22 @@
 """The index's format, and opening a file only if it is in that format.
 
-`mails` is the truth. `notices`, `mentions` and `words` are derived from it, and can be again.
+`mails` is the truth: each mail's bytes, compressed with zlib. `notices`, `mentions` and `words`
+are derived from it by the readers that `meta` names, and can be again. `bookmarks` and `months`
+only save work.
 """
 
 import os
 import sqlite3
 import time
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from commitlens.errors import StorageError
+from commitlens.index.codec import stamp
 
 APPLICATION_ID = 0x436C6E73
-#: Raise this when the readers get something else out of the same mail; `ingest` then derives anew.
-READER_VERSION = 1
 _PATIENCE = 120  # seconds to wait for another writer's batch
 
 #: The statements that lead from each format version to the next. Released ones never change.
@@ -25,27 +27,30 @@ MIGRATIONS: list[list[str]] = [
             id INTEGER PRIMARY KEY AUTOINCREMENT, source TEXT, data BLOB NOT NULL)""",
         """CREATE TABLE notices (
             id INTEGER PRIMARY KEY, mail INTEGER NOT NULL, part INTEGER NOT NULL,
-            topic INTEGER NOT NULL, message_id TEXT, at INTEGER NOT NULL, detail TEXT NOT NULL,
-            quality INTEGER NOT NULL, type TEXT NOT NULL, repo TEXT, ref TEXT, number INTEGER,
+            topic INTEGER NOT NULL, message_id TEXT, at INTEGER NOT NULL, slack INTEGER NOT NULL,
+            detail TEXT NOT NULL, digest INTEGER NOT NULL, quality INTEGER NOT NULL,
+            type TEXT NOT NULL, repo TEXT, repo_url TEXT, ref TEXT, number INTEGER,
             record TEXT NOT NULL)""",
         "CREATE INDEX notices_by_topic ON notices (topic)",
         "CREATE INDEX notices_by_mail ON notices (mail)",
         "CREATE INDEX notices_by_number ON notices (number) WHERE number IS NOT NULL",
         "CREATE INDEX notices_by_repo ON notices (repo, at)",
+        "CREATE INDEX notices_with_url ON notices (repo, at) WHERE repo_url IS NOT NULL",
         """CREATE TABLE mentions (
             id INTEGER PRIMARY KEY AUTOINCREMENT, notice INTEGER NOT NULL, commit_id TEXT NOT NULL,
             verb TEXT NOT NULL, at INTEGER NOT NULL, repo TEXT, ref TEXT, pusher TEXT,
-            pull_request INTEGER, author TEXT, subject TEXT, paths TEXT)""",
+            pull_request INTEGER, worded INTEGER NOT NULL, author TEXT, subject TEXT,
+            paths TEXT)""",
         "CREATE INDEX mentions_by_commit ON mentions (commit_id, verb)",
         "CREATE INDEX mentions_by_time ON mentions (at)",
         "CREATE INDEX mentions_by_repo ON mentions (repo)",
         "CREATE INDEX mentions_by_notice ON mentions (notice)",
         "CREATE INDEX mentions_by_number ON mentions (pull_request) WHERE pull_request IS NOT NULL",
-        "CREATE VIRTUAL TABLE words USING fts5 (text, content='', detail=none, tokenize=unicode61)",
+        "CREATE VIRTUAL TABLE words USING fts5 (text, content='', detail=none, tokenize=ascii)",
         """CREATE TABLE bookmarks (
             path TEXT PRIMARY KEY, offset INTEGER NOT NULL, size INTEGER NOT NULL,
-            fingerprint TEXT NOT NULL, messages INTEGER NOT NULL, skipped INTEGER NOT NULL,
-            mail INTEGER)""",
+            modified TEXT NOT NULL, fingerprint TEXT NOT NULL, messages INTEGER NOT NULL,
+            skipped INTEGER NOT NULL, mail INTEGER)""",
         """CREATE TABLE months (
             server TEXT, list TEXT, month TEXT, messages INTEGER NOT NULL,
             PRIMARY KEY (server, list, month))""",
@@ -57,16 +62,19 @@ MIGRATIONS: list[list[str]] = [
 def storage_errors(path: Path | None) -> Iterator[None]:
     try:
         yield
-    except sqlite3.Error as error:
-        name = getattr(error, "sqlite_errorname", "")
+    except (sqlite3.Error, zlib.error) as error:
+        damaged = isinstance(error, zlib.error)
+        name = "SQLITE_CORRUPT" if damaged else getattr(error, "sqlite_errorname", None) or ""
         if name == "SQLITE_NOTADB":
             raise _foreign(path) from error
         hints = {
             "SQLITE_FULL": "free some space and run it again; what was committed is kept",
             "SQLITE_BUSY": "another commitlens is writing to it; try again when that is done",
             "SQLITE_CORRUPT": "remove the file and ingest the mail again",
+            "SQLITE_READONLY": "check its permissions, or name another file with --index",
+            "SQLITE_CANTOPEN": "check its permissions, or name another file with --index",
         }
-        hint = hints["SQLITE_FULL"] if name.startswith("SQLITE_IOERR") else hints.get(name)
+        hint = hints.get("_".join(name.replace("IOERR", "FULL").split("_")[:2]))
         raise StorageError(f"index {path or 'of --mail'}: {error}", hint) from error
 
 
@@ -88,7 +96,7 @@ def open_index(path: Path | None, *, write: bool) -> sqlite3.Connection | None:
                 return None
             if write:
                 _create_folder(path)
-            db = _connect(path, "rwc" if write or version < len(MIGRATIONS) else "ro")
+            db = _connect(path, write or version < len(MIGRATIONS))
         try:
             if path and write:
                 _use_write_ahead_log(db)
@@ -100,18 +108,37 @@ def open_index(path: Path | None, *, write: bool) -> sqlite3.Connection | None:
         return db
 
 
-def _connect(path: Path, mode: str) -> sqlite3.Connection:
-    # Readers of a write-ahead log need to write beside it; where none can, nothing changes either.
-    frozen = "&immutable=1" if mode == "ro" and not os.access(path.parent, os.W_OK) else ""
-    uri = f"{path.absolute().as_uri()}?mode={mode}{frozen}"
+def files_of(path: Path) -> list[Path]:
+    """The index, and what SQLite keeps beside it."""
+    return [Path(f"{path.resolve()}{end}") for end in ("", "-wal", "-journal", "-shm")]
+
+
+def is_stale(db: sqlite3.Connection) -> bool:
+    """Whether other readers than today's, older or newer, derived the notices."""
+    return not db.execute(
+        "SELECT 1 FROM meta WHERE (key, value) = ('reader', ?)", (stamp(),)
+    ).fetchone()
+
+
+def _connect(path: Path, write: bool) -> sqlite3.Connection:
+    path, log, journal, _ = files_of(path)
+    if write:
+        mode = "rwc"
+    elif log.exists() or journal.exists():
+        mode = "ro"  # any other would finish or undo a write, in a file that may not be ours
+    elif os.access(path.parent, os.W_OK):
+        mode = "rw"  # "ro" would leave an empty log behind
+    else:
+        mode = "ro&immutable=1"  # no log can be made here, which even a reader needs
+    uri = f"{path.as_uri()}?mode={mode}"
     return sqlite3.connect(uri, uri=True, timeout=_PATIENCE, isolation_level=None)
 
 
 def _version(path: Path) -> int:
     """The file's format version, 0 if it is empty. Looks without writing."""
-    if not path.is_file():
+    if not path.is_file() or path.stat().st_size == 1:  # SQLite takes one byte for none
         raise _foreign(path)
-    db = _connect(path, "ro")
+    db = _connect(path, write=False)
     try:
         application, version, tables = db.execute(
             "SELECT *, (SELECT count(*) FROM sqlite_master)"
@@ -165,6 +192,6 @@ def _migrate(db: sqlite3.Connection) -> None:
         for statements in MIGRATIONS[version:]:
             for statement in statements:
                 db.execute(statement)
-        db.execute("INSERT OR IGNORE INTO meta VALUES ('reader', ?)", (READER_VERSION,))
+        db.execute("INSERT OR IGNORE INTO meta VALUES ('reader', ?)", (stamp(),))
         db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
         db.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")

@@ -2,16 +2,21 @@
 
 import sqlite3
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import astuple, dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from commitlens.index.identity import Identity
-from commitlens.index.records import NoticeRow, Prepared, prepare
-from commitlens.index.schema import READER_VERSION, open_index, storage_errors, transaction
+from commitlens.index.codec import stamp
+from commitlens.index.identity import IDENTITY, Identity
+from commitlens.index.pipeline import prepared_batches
+from commitlens.index.records import NoticeRow, Prepared
+from commitlens.index.schema import open_index, storage_errors, transaction
 from commitlens.mail.sources import Raw
+
+#: Called with how much is done, and how much there is in all if that is known.
+Progress = Callable[[int, int | None], None]
 
 
 @dataclass(slots=True)
@@ -43,11 +48,12 @@ class Bookmark:
     path: str
     offset: int
     size: int
+    modified: str
     fingerprint: str
     #: How many messages precede `offset`, and how many of those were skipped.
     messages: int
     skipped: int
-    #: The row made of the message at `offset`.
+    #: The row that holds the message at `offset`.
     mail: int | None
 
 
@@ -57,6 +63,14 @@ class Month(NamedTuple):
     month: str
 
 
+class _Rival(NamedTuple):
+    """A stored notice that may be the same mail as a new one."""
+
+    id: int
+    mail: int
+    identity: Identity
+
+
 class Writer:
     """`add` and `drop_if_unfinished` belong inside a `transaction`."""
 
@@ -64,58 +78,86 @@ class Writer:
         self.db = db
         self.report = IngestReport()
 
-    def add(self, mail: Prepared, mail_id: int | None = None) -> int | None:
-        """Add the notices of `mail` that are new; return its row, if any was."""
-        report = self.report
+    def add(self, mail: Prepared, stored_as: int | None = None) -> int | None:
+        """Add the notices of `mail` that are new; return the row of the mail, or of its double."""
+        report, mail_id, double = self.report, stored_as, None
         report.read += len(mail.notices) or 1
         report.skipped += not mail.notices
-        for part, row in enumerate(mail.notices):
-            rivals = self._same(row.identity)
-            if not all(row.identity.better_than(rival) for _, _, rival in rivals):
+        for part, (row, rivals) in enumerate(zip(mail.notices, self._rivals(mail), strict=True)):
+            if rivals and not row.identity.better_than(rivals[0].identity):
                 report.duplicates += 1
+                double = rivals[0].mail
                 continue
             if mail_id is None:
                 sql = "INSERT INTO mails (source, data) VALUES (?, ?)"
                 mail_id = self.db.execute(sql, (mail.source, mail.data)).lastrowid
-            for notice, _, _ in rivals:
-                self._delete("id", notice)
             self._insert(mail_id, part, row)
-            self.db.executemany(
-                "DELETE FROM mails WHERE id = ?"
-                " AND NOT EXISTS (SELECT 1 FROM notices WHERE mail = mails.id)",
-                [(rival_mail,) for _, rival_mail, _ in rivals],
-            )
+            for rival in rivals:
+                self._delete("id", rival.id)
+                if stored_as is None:  # deriving again never costs raw mail
+                    self.db.execute(
+                        "DELETE FROM mails WHERE id = ?"
+                        " AND NOT EXISTS (SELECT 1 FROM notices WHERE mail = mails.id)",
+                        (rival.mail,),
+                    )
             report.added += 1
             report.superseded += bool(rivals)
             report.pushes += row.type == "push"
             report.events += row.type == "event"
             report.other += row.type == "other"
-        return mail_id
+        return mail_id or double
 
-    def _same(self, identity: Identity) -> list[tuple[int, int, Identity]]:
+    def _rivals(self, mail: Prepared) -> list[list[_Rival]]:
+        """For each notice, the best copy that is stored, then any others that it would replace.
+
+        Two entries of one page are two mails however alike they look, so a stored notice stands
+        for one entry only, and a notice replaces one entry of a page only.
+        """
+        identities = [row.identity for row in mail.notices]
+        found = [self._same(identity) for identity in identities]
+        chosen: list[list[_Rival]] = [[] for _ in identities]
+        taken: set[int] = set()
+        for exactly in (True, False):  # so that a page read again finds its own entries
+            for part, own in enumerate(identities):
+                free = (r for r in found[part] if r.id not in taken)
+                free = (r for r in free if r.identity == own or not exactly)
+                if chosen[part] or not (best := next(free, None)):
+                    continue
+                by_mail = {best.mail: best}
+                for other in free if own.better_than(best.identity) else ():
+                    if all(other.identity.same_mail(r.identity) for r in by_mail.values()):
+                        by_mail.setdefault(other.mail, other)
+                chosen[part] = list(by_mail.values())
+                taken.update(rival.id for rival in chosen[part])
+        return chosen
+
+    def _same(self, own: Identity) -> list[_Rival]:
+        """The best first, and of equals the nearest in time."""
         rows = self.db.execute(
-            "SELECT id, mail, topic, message_id, at, detail, quality FROM notices"
-            " WHERE topic = :topic AND (message_id IS NULL OR :id IS NULL OR message_id = :id)",
-            {"topic": identity.topic, "id": identity.message_id},
+            f"SELECT id, mail, {IDENTITY} FROM notices"
+            " WHERE topic = :topic AND (message_id IS NULL OR :id IS NULL OR message_id = :id)"
+            " ORDER BY quality DESC, length(detail) DESC, abs(at - :at), id",
+            {"topic": own.topic, "id": own.message_id, "at": own.at},
         )
-        known = ((row[0], row[1], Identity(*row[2:])) for row in rows)
-        return [entry for entry in known if identity.same_mail(entry[2])]
+        known = (_Rival(row[0], row[1], Identity(*row[2:])) for row in rows)
+        return [rival for rival in known if own.same_mail(rival.identity)]
 
     def _insert(self, mail: int | None, part: int, row: NoticeRow) -> None:
         notice = self.db.execute(
-            "INSERT INTO notices VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (mail, part, *row.identity, row.type, row.repo, row.ref, row.number, row.record),
+            f"INSERT INTO notices (mail, part, {IDENTITY}, type, repo, repo_url, ref, number,"
+            " record) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (mail, part, *row.identity, *row[1:7]),
         ).lastrowid
-        push = (row.identity.at, row.repo, row.ref, row.pusher)
-        for mention in row.mentions:
+        push = (notice, row.identity.at, row.repo, row.ref, row.pusher)
+        for *columns, words in row.mentions:
             id = self.db.execute(
-                "INSERT INTO mentions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                (notice, *mention[:2], *push, *mention[2:6]),
+                "INSERT INTO mentions (notice, at, repo, ref, pusher, commit_id, verb,"
+                " pull_request, subject, author, paths, worded)"
+                " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                (*push, *columns, words is not None),
             ).lastrowid
-            if mention.words:
-                self.db.execute(
-                    "INSERT INTO words (rowid, text) VALUES (?, ?)", (id, mention.words)
-                )
+            if words:
+                self.db.execute("INSERT INTO words (rowid, text) VALUES (?, ?)", (id, words))
 
     def _delete(self, column: str, value: int) -> None:
         """Rows of `words` stay behind. No mention takes their numbers again, so none finds them."""
@@ -124,11 +166,13 @@ class Writer:
         self.db.execute(f"DELETE FROM notices WHERE {column} = ?", (value,))
 
     def drop_if_unfinished(self, mail_id: int, again: Prepared) -> None:
-        """Drop a mail that was read while it was still being written, if `again` has more of it."""
+        """Drop a mail that was read while it was still being written, now that it is `again`."""
         stored = self.db.execute("SELECT data FROM mails WHERE id = ?", (mail_id,)).fetchone()
         if stored and again.data:
             old, new = (zlib.decompress(data).rstrip() for data in (stored[0], again.data))
-            if len(new) > len(old) and new.startswith(old):
+            # It stopped early, or it ran on into a separator that was not whole yet.
+            ran_on = old.startswith(new) and b"From ".startswith(old[len(new) :].lstrip()[:5])
+            if old != new and (new.startswith(old) or ran_on):
                 self._delete("mail", mail_id)
                 self.db.execute("DELETE FROM mails WHERE id = ?", (mail_id,))
 
@@ -137,7 +181,7 @@ class Writer:
         return Bookmark(*row) if row else None
 
     def set_bookmark(self, bookmark: Bookmark) -> None:
-        self.db.execute("REPLACE INTO bookmarks VALUES (?, ?, ?, ?, ?, ?, ?)", astuple(bookmark))
+        self.db.execute("REPLACE INTO bookmarks VALUES (?, ?, ?, ?, ?, ?, ?, ?)", astuple(bookmark))
 
     def fetched(self, month: Month) -> int | None:
         """How many messages the month had when it was fetched whole."""
@@ -148,25 +192,29 @@ class Writer:
     def set_fetched(self, month: Month, messages: int) -> None:
         self.db.execute("REPLACE INTO months VALUES (?, ?, ?, ?)", (*month, messages))
 
-    def is_stale(self) -> bool:
-        """Whether older readers than today's derived the notices."""
-        row = self.db.execute("SELECT value FROM meta WHERE key = 'reader'").fetchone()
-        return bool(row[0] < READER_VERSION)
-
-    def rederive(self) -> int:
+    def rederive(self, jobs: int | None = None, progress: Progress | None = None) -> int:
         """Read every stored mail again, as one transaction; return how many notices that gives."""
-        fresh = Writer(self.db)
-        with transaction(self.db):
-            self.db.execute("DELETE FROM mentions")
-            self.db.execute("DELETE FROM notices")
-            self.db.execute("INSERT INTO words (words) VALUES ('delete-all')")
-            last = 0
-            sql = "SELECT id, source, data FROM mails WHERE id > ? ORDER BY id LIMIT 1"
-            while row := self.db.execute(sql, (last,)).fetchone():
-                last = row[0]
-                fresh.add(prepare(Raw(row[1], zlib.decompress(row[2]))), last)
-            self.db.execute("UPDATE meta SET value = ? WHERE key = 'reader'", (READER_VERSION,))
-        return fresh.report.added - fresh.report.superseded
+        db, fresh, done = self.db, Writer(self.db), 0
+        with transaction(db):
+            # Without bookmarks, an mbox gives again what the old readers skipped or merged.
+            for table in ("mentions", "notices", "bookmarks"):
+                db.execute(f"DELETE FROM {table}")
+            db.execute("INSERT INTO words (words) VALUES ('delete-all')")
+            (total,) = db.execute("SELECT count(*) FROM mails").fetchone()
+            for batch in prepared_batches(self._mails(), jobs):
+                for id, mail in batch:
+                    fresh.add(mail, id)
+                done += len(batch)
+                if progress:
+                    progress(done, total)
+            db.execute("REPLACE INTO meta VALUES ('reader', ?)", (stamp(),))
+            return int(db.execute("SELECT count(*) FROM notices").fetchone()[0])
+
+    def _mails(self) -> Iterator[tuple[int, Raw]]:
+        last, sql = 0, "SELECT id, source, data FROM mails WHERE id > ? ORDER BY id LIMIT 1"
+        while row := self.db.execute(sql, (last,)).fetchone():
+            last = row[0]
+            yield last, Raw(row[1], zlib.decompress(row[2]))
 
 
 @contextmanager

@@ -7,6 +7,7 @@ out of a stream. So each month is checked against the count that `stats.lua` giv
 import difflib
 import io
 import json
+import re
 import time
 from collections.abc import Callable
 from datetime import UTC, datetime
@@ -23,7 +24,13 @@ DEFAULT_SERVER = "https://lists.apache.org"
 ATTEMPTS = 5
 LONGEST_WAIT = 300
 _MAX_JSON = 64 << 20
+_RESUMES = "run it again later; it resumes where it stopped"
 _BUSY = (408, 429, 500, 502, 503, 504)
+_MAX_HITS = 5001  # where the server, as it is shipped, stops counting
+
+
+class NoAnswer(FetchError):
+    """Every try of one request failed; another request may still work."""
 
 
 class PonyMail:
@@ -43,11 +50,17 @@ class PonyMail:
                 f"'{address}' is not a list's address", "write commits@mxnet.apache.org"
             )
         self.address = f"{name}@{domain}"
-        self.server = (server if "://" in server else f"https://{server}").rstrip("/")
+        self._url = (server if "://" in server else f"https://{server}").rstrip("/")
+        #: Without any password, since it goes into messages and into the index.
+        self.server = re.sub(r"(?<=://)[^/]*@", "", self._url, count=1)
         self._list = {"list": name, "domain": domain}
         self._pause, self._warn = pause, warn
         agent = {"User-Agent": f"commitlens/{__version__}"}
-        self._client = httpx.Client(timeout=timeout, follow_redirects=True, headers=agent)
+        try:
+            self._client = httpx.Client(timeout=timeout, follow_redirects=True, headers=agent)
+        except (ImportError, ValueError, httpx.InvalidURL) as error:
+            hint = "check HTTPS_PROXY and ALL_PROXY"
+            raise FetchError(f"cannot use the proxy: {error}", hint) from error
 
     def __enter__(self) -> "PonyMail":
         return self
@@ -57,17 +70,23 @@ class PonyMail:
 
     def months(self) -> dict[str, int]:
         """How many messages each month has, by YYYY-MM. Raises if the list has none at all."""
+        # `active_months` ignores the dates; a short span only keeps the rest of the answer small.
         stats = self._json("stats.lua", {**self._list, "d": "lte=1d", "quick": ""})
         try:
             active = {
                 datetime.strptime(month, "%Y-%m").strftime("%Y-%m"): int(count)
-                for month, count in (stats.get("active_months") or {}).items()
+                for month, count in stats["active_months"].items()
             }
-        except (ValueError, TypeError, AttributeError) as error:
+        except (ValueError, TypeError, KeyError, AttributeError, OverflowError) as error:
             raise self._not_pony_mail() from error
         if months := {month: count for month, count in sorted(active.items()) if count}:
             return months
         raise FetchError(f"{self.server} has no mail for {self.address}", self._spelling_hint())
+
+    def visible(self, month: str) -> int | None:
+        """The month's count without hidden mail, which `months` counts and `download` omits."""
+        hits = self._json("stats.lua", {**self._list, "d": month, "quick": ""}).get("hits")
+        return hits if isinstance(hits, int) and hits != _MAX_HITS else None
 
     def download(self, month: str, into: IO[bytes]) -> None:
         self._get("mbox.lua", {**self._list, "d": month}, into)
@@ -84,7 +103,7 @@ class PonyMail:
         )
 
     def _not_pony_mail(self) -> FetchError:
-        return FetchError(f"{self.server} does not answer as Pony Mail does", "check --server")
+        return FetchError(f"{self.server} does not answer as Pony Mail Foal does", "check --server")
 
     def _json(self, endpoint: str, query: dict[str, str]) -> dict[str, Any]:
         answer = io.BytesIO()
@@ -101,10 +120,10 @@ class PonyMail:
         for attempt in range(1, ATTEMPTS + 1):
             into.seek(0)
             into.truncate()
-            wait = self._pause * 2 ** (attempt - 1)
+            wait = min(self._pause * 2 ** (attempt - 1), LONGEST_WAIT)
             try:
                 with self._client.stream(
-                    "GET", f"{self.server}/api/{endpoint}", params=query
+                    "GET", f"{self._url}/api/{endpoint}", params=query
                 ) as reply:
                     if reply.status_code == httpx.codes.OK:
                         for chunk in reply.iter_bytes():
@@ -119,14 +138,13 @@ class PonyMail:
             except (httpx.InvalidURL, httpx.UnsupportedProtocol, httpx.TooManyRedirects) as error:
                 raise FetchError(f"cannot use {self.server}: {error}", "check --server") from error
             except httpx.RequestError as error:
-                problem = f"{self.server}: {error or type(error).__name__}"
+                problem = f"{self.server}: {str(error) or type(error).__name__}"
             if wait > LONGEST_WAIT:
-                problem += f", and asks us to wait {wait:.0f} seconds"
-                break
+                raise FetchError(f"{problem}, and asks us to wait {wait:.0f} seconds", _RESUMES)
             if attempt < ATTEMPTS:
                 self._warn(f"{problem}; trying again in {wait:.3g} s")
                 time.sleep(wait)
-        raise FetchError(problem, "run it again later; it resumes where it stopped")
+        raise NoAnswer(problem, _RESUMES)
 
 
 def _retry_after(value: str) -> float:

@@ -131,14 +131,14 @@ def log_text(commits: Iterable[Commit], screen: Screen) -> Iterator[str]:
             _size(commit),
             refs and f"{pusher}-> {listing(refs, 2)}",
         ]
-        text = ", ".join(
+        text = "; ".join(
             fact for fact in [*facts, listing(commit.areas, 2)] if isinstance(fact, str) and fact
         )
         yield " " * 8 + screen.paint(screen.fit(text, 8), "dim")
 
 
 def pushes_text(pushes: list[PushNotice], screen: Screen) -> Iterator[str]:
-    several = len({push.repo for push in pushes}) > 1
+    several = len({push.repo for push in pushes if push.repo}) > 1
     for push in pushes:
         headline = push_headline(push) + (f" in {push.repo}" if several and push.repo else "")
         yield from screen.hang(
@@ -160,9 +160,11 @@ def ingest_text(report: "IngestReport", screen: Screen) -> Iterator[str]:
         (report.other, "other"),
         (report.superseded, "in place of a poorer copy"),
     ]
-    detail = ", ".join(f"{number:,} {what}" for number, what in kinds if number)
     width = len(f"{report.read:,}") + 2
-    yield from screen.hang(f"{report.added:>{width},} added", f": {detail}" if detail else "")
+    yield f"{report.added:>{width},} added"
+    for number, what in kinds:
+        if number:
+            yield screen.paint(f"{number:>{2 * width},} {what}", "dim")
     yield f"{report.duplicates:>{width},} already in the index"
     yield screen.paint(f"{report.skipped:>{width},} skipped", "yellow" * bool(report.skipped))
     if report.rebuilt is not None:
