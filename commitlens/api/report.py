@@ -59,6 +59,8 @@ def report(
 
     inputs["on_warning"] = hear
     with Workspace(**inputs) as space:
+        if not (range or space.repo):
+            space.need_mail("without a clone, report")
         notes = write_changelog(space, range, False, None, where, None, False)
         forced: list[PushNotice] = []
         if is_about_mail(space, range, where):

@@ -5,6 +5,7 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from importlib.resources import files
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -63,6 +64,7 @@ def page(report: Report) -> str:
     )
 
 
+@cache
 def _environment() -> Environment:
     environment = Environment(
         loader=PackageLoader("commitlens.render"),
@@ -144,15 +146,15 @@ def _mail_checks(report: Report) -> Iterator[Check]:
         yield Check(
             "No clone",
             "The mail was not compared with git, so altered or lost commits, gaps between pushes"
-            " and moved tags would not show. Give --repo DIR.",
+            " and moved tags would not show. Give `--repo DIR`.",
         )
-    elif not report.audit:
+    elif report.commits and not report.audit:
         yield Check(
             "No mail about these commits",
             "Force pushes, gaps between pushes and commits that differ from their announcement"
-            " would not show. Give --mail SOURCE.",
+            " would not show. Give `--mail SOURCE`.",
         )
-    else:
+    elif report.audit:
         statuses = Counter(commit.link.status for commit in report.audit.commits)
         tally = ", ".join(f"{number:,} {status}" for status, number in statuses.most_common())
         text = f"{audit.summary(report.audit)}{': ' * bool(tally)}{tally}."
@@ -169,16 +171,17 @@ def _mail_checks(report: Report) -> Iterator[Check]:
 def _pin_checks(report: Report) -> Iterator[Check]:
     every = [*report.moves, *report.changelog.submodules]
     hidden = sum(_may_hide_a_move(commit, report) for commit in report.commits)
-    if known := sum(pin.change != "unknown" for pin in report.moves):
-        share = f"{known:,} of " * (known < len(report.moves))
-        text = f"The direction of {share}{count(len(report.moves), 'move')} is known."
+    moves = [pin for pin in report.moves if pin.old and pin.new and pin.old != pin.new]
+    if known := sum(pin.change != "unknown" for pin in moves):
+        share = f"{known:,} of " * (known < len(moves))
+        text = f"The direction of {share}{count(len(moves), 'move')} is known."
         yield Check("Submodules", text, done=True)
     elif report.commits and not (every or hidden):
         yield Check("Submodules", "No pin moved.", done=True)
     if paths := sorted({pin.path for pin in every if pin.change == "unknown"}):
         yield Check(
             "No submodule history",
-            f"A rewind of {listing(paths, 6)} would not show. Give --submodule-repo PATH=DIR.",
+            f"A rewind of {listing(paths, 6)} would not show. Give `--submodule-repo PATH=DIR`.",
         )
     if hidden:
         yield Check(
