@@ -103,7 +103,8 @@ class _FileComparison:
             named = self.by_name.get(squash(given.rpartition("/")[2]), [])
             pool = sorted(self.paths) if given.startswith(CUT) and "/" not in given else named
             found = [path for path in pool if same_path(given, path) or agrees(given, path)]
-        path = next((path for path in found if path in self.unmentioned), next(iter(found), None))
+        # The tail of a moved file's path fits both its places; a diffstat names the new one.
+        path = max(found, key=lambda p: (p in self.unmentioned, p in self.after), default=None)
         if path and take:
             self.unmentioned.discard(path)
         return path
@@ -177,10 +178,7 @@ class _FileComparison:
             wrong = disagreement(halves[0], before, [], cut=True)
             line = wrong or disagreement(halves[-1], [], after, cut=True)
         else:
-            cut = file.diff == "truncated" and (
-                file.received is not None or self.mail.diff == "truncated"
-            )
-            line = disagreement(hunks, before, after, cut=cut)
+            line = disagreement(hunks, before, after, cut=not file.patch)
         if line is None:
             return None
         return Problem(

@@ -36,6 +36,7 @@ class _Alignment:
         self.open_end = open_end
         self.text = [s for s in hunk.lines if s.strip() and not s.startswith("\\ No newline")]
         self.mail = [squash(line) for line in self.text]
+        self.last_change = max((n for n, s in enumerate(self.text) if _is_change(s)), default=-1)
         self.old = sides.old[hunk.old_before : hunk.old_before + hunk.old_count]
         self.new = sides.new and sides.new[hunk.new_before : hunk.new_before + hunk.new_count]
 
@@ -45,8 +46,7 @@ class _Alignment:
         if len(self.old) < hunk.old_count:
             return None
         # The header's own text may have been wrapped onto the first lines.
-        wraps = range(3 if len(hunk.header) > 30 else 1)
-        starts = [(skip, 0, 0) for skip in wraps if not any(map(_is_change, self.text[:skip]))]
+        starts = [(skip, 0, 0) for skip in range(3) if not any(map(_is_change, self.text[:skip]))]
         came_from: dict[_State, tuple[_State, Line] | None] = dict.fromkeys(starts)
         stack = starts[::-1]
         for _ in range(_STEPS_PER_LINE * (len(self.mail) + len(self.old) + 1)):
@@ -67,9 +67,8 @@ class _Alignment:
 
     def finished(self, state: _State) -> bool:
         at, old, new = state
-        if (old, new) == (self.hunk.old_count, self.hunk.new_count):
-            return not any(map(_is_change, self.text[at:]))  # the page's own text may follow
-        return self.open_end and at >= len(self.mail) - 1  # the last line may be half there
+        whole = (old, new) == (self.hunk.old_count, self.hunk.new_count)
+        return (whole or self.open_end) and at > self.last_change  # the page's text may follow
 
     def steps(self, state: _State) -> Iterator[tuple[_State, Line]]:
         at, old, new = state
@@ -100,7 +99,8 @@ class _Alignment:
         wanted, joined = squash(line), ""
         for end in range(at, len(self.mail)):
             joined += self.mail[end]
-            if matches(joined, wanted):
+            # Where the mail stops, its last line may be half there.
+            if matches(joined, wanted, cut=self.open_end and end == len(self.mail) - 1):
                 yield end + 1
             if not matches(joined, wanted, cut=True) or (has_gap(joined) and end > at + _MAX_WRAPS):
                 return

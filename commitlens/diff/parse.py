@@ -19,6 +19,7 @@ _COMBINED_BODY = re.compile(r"(?:(?!-- ?\n|-{70}\n)[-+ @\\][^\n]*+\n|\n(?=[-+ @]
 _GITLINK_LINE = re.compile(r"^([-+])Subproject commit\s+([0-9a-f]{40,64})", re.MULTILINE)
 _UNINDENTED = re.compile(r"\n[^-+ @\\\n]")
 _LISTED = 3
+_LOOK_AHEAD = 20  # rows of a diffstat that may have no diff, as in a merge
 
 
 @dataclass(slots=True)
@@ -36,6 +37,11 @@ class _Section:
     #: The text from the first hunk on, and that of later sections that proved to be its content.
     parts: list[str]
     row: StatRow | None = None
+
+    @property
+    def has_context(self) -> bool:
+        whole = self.file.status in ("added", "deleted") or self.file.is_gitlink
+        return bool(self.parts[0]) and not whole
 
 
 def parse_diff(
@@ -88,7 +94,7 @@ def _sections(text: str, stat: Diffstat | None) -> list[_Section]:
     starts = starts or [m.start() for m in PLAIN_SECTION.finditer(text)]
     sections: list[_Section] = []
     rows = stat.rows if stat else []
-    by_path = {row.path: index for index, row in enumerate(rows)}
+    by_path = {name: index for index, row in enumerate(rows) for name in (row.name, row.path)}
     upcoming = 0
     for start, end in zip(starts, [*starts[1:], len(text) - 1], strict=False):
         hunks = text.find("\n@@", start, end)
@@ -97,11 +103,17 @@ def _sections(text: str, stat: Diffstat | None) -> list[_Section]:
         if file and sections and _is_typechange(sections[-1].file, file):
             row = sections[-1].row
         elif file and rows:
-            in_order = upcoming < len(rows) and same_path(rows[upcoming].path, file.path)
-            if (index := upcoming if in_order else by_path.get(file.path)) is not None:
+            index = by_path.get(file.path)
+            if index is None:  # a shortened or respaced path
+                near = range(upcoming, min(upcoming + _LOOK_AHEAD, len(rows)))
+                index = next((n for n in near if same_path(rows[n].path, file.path)), None)
+            if index is not None:
                 row, upcoming = rows[index], index + 1
         # Unindented, the context of a changed .patch file looks like a header; the diffstat tells.
-        if file and (row or not (stat and stat.indent == 0 and len(starts) > len(rows))):
+        in_hunk = bool(sections) and sections[-1].has_context
+        if file and (
+            row or not (in_hunk and stat and stat.indent == 0 and len(starts) > len(rows))
+        ):
             if file.binary and (literal := _BINARY_PATCH.search(text, start, end + 1)):
                 file.patch = literal[0].strip("\n") + "\n\n"
             body = text[hunks + 1 : end + 1] if hunks >= 0 else ""
@@ -120,7 +132,9 @@ def _read_body(section: _Section, diff: Diff, stripped: bool, cut: bool) -> None
         file.patch = body if stripped or not kept else kept[0]
         file.added, file.deleted = (row and row.counts()) or (None, None)
     elif not body and not section.needs_hunks and not (row and row.total):
-        file.added = file.deleted = 0
+        # Only its name or mode changed, or it is empty. Just a diffstat tells if it is binary.
+        file.binary = row.total is None if row else None if file.old_path else False
+        file.added = file.deleted = None if file.binary else 0
     elif not (
         _count(file, body, row, diff, stripped, cut) or _repair(file, body, row, stripped, cut)
     ):

@@ -7,6 +7,7 @@ _ESCAPE = re.compile(rb"\\([0-3][0-7]{2}|.)", re.DOTALL)
 _CHARACTERS = dict(zip(b'abtnvfr"\\', b'\a\b\t\n\v\f\r"\\', strict=True))
 _LETTERS = {code: chr(letter) for letter, code in _CHARACTERS.items()}
 CUT = "..."
+_CUT_ARROW = re.compile(r"^\.\.\.=?> ")
 
 
 def unquote(path: str) -> str:
@@ -51,7 +52,7 @@ def header_path(names: str) -> str | None:
 def marker_path(value: str) -> str | None:
     """The path of a `---` or `+++` line, prefix and all; None for /dev/null."""
     quoted = re.match(_QUOTED, value)
-    path = unquote(quoted[0]) if quoted else value.partition("\t")[0].rstrip()
+    path = unquote(quoted[0]) if quoted else value.partition("\t")[0]
     return None if path == "/dev/null" else path
 
 
@@ -60,7 +61,7 @@ def stat_paths(name: str) -> tuple[str | None, str]:
     cut = name.startswith(CUT)
     if cut and name.endswith('"'):
         name = CUT + unquote('"' + name[3:])
-    before, arrow, after = name.partition(" => ")
+    before, arrow, after = _CUT_ARROW.sub(f"{CUT} => ", name).partition(" => ")
     if not arrow:
         return None, unquote(name.replace("}", "", 1) if cut and "{" not in name else name)
     head, brace, old = before.rpartition("{")
@@ -69,7 +70,7 @@ def stat_paths(name: str) -> tuple[str | None, str]:
         return _joined(head, old, tail), _joined(head, new, tail)
     if cut and closed:
         return None, _joined(CUT + "/", new, tail)
-    return unquote(before), unquote(after)
+    return unquote(before) if before != CUT else None, unquote(after)
 
 
 def _joined(*parts: str) -> str:

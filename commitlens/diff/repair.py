@@ -42,14 +42,20 @@ class _Reading:
         self.demote(self.plus if surplus > 0 else self.minus, abs(surplus))
         self.demote_pairs(len(self.minus) - hunk.old_count)
 
-    def doubt(self, index: int) -> tuple[bool, bool, bool, int]:
+    def doubt(self, index: int) -> tuple[bool, bool, bool, bool, int]:
         """How much line `index` looks like no change, as a sort key."""
         lines = self.hunk.lines
         edge = min(index if self.hunk.old_before else len(lines), len(lines) - 1 - index)
         # Within a block, git writes all removals first.
-        misordered = "+-" in "".join(line[:1] for line in lines[max(index - 1, 0) : index + 2])
+        around = "".join(line[:1] for line in lines[max(index - 1, 0) : index + 2])
         after_wrap = self.could_be_tail(index) and self.before(index).endswith(" ")
-        return after_wrap, edge < CONTEXT and self.stripped, misordered, -edge
+        return (
+            after_wrap,
+            edge < CONTEXT and self.stripped,
+            "+-" in around,
+            "-+" not in around,
+            -edge,
+        )
 
     def before(self, index: int) -> str:
         return self.hunk.lines[index - 1] if index else self.hunk.header

@@ -28,6 +28,8 @@ class StatRow:
     #: Lines added plus deleted; None for a binary file.
     total: int | None
     graph: str
+    #: The paths as written. A file may really be called `a => b`.
+    name: str
 
     def counts(self) -> tuple[int, int] | None:
         """Lines added and deleted, where the graph proves them.
@@ -127,4 +129,6 @@ def _unwrapped_rows(block: str) -> list[StatRow]:
 
 def _row(name: str, amount: re.Match[str]) -> StatRow:
     old_path, path = stat_paths(name.strip())
-    return StatRow(path, old_path, int(amount[1]) if amount[1] else None, amount[2] or "")
+    return StatRow(
+        path, old_path, int(amount[1]) if amount[1] else None, amount[2] or "", name.strip()
+    )

@@ -52,10 +52,15 @@ def changed_paths(
     return [found.get(pair) for pair in pairs]
 
 
-def all_pins(repo: Repository, commit: str) -> list[FileChange]:
-    """The commit's gitlinks, as if it had added them."""
+def all_pins(repo: Repository, commit: str) -> list[FileChange] | None:
+    """The commit's gitlinks, as if it had added them; None where the clone cannot tell."""
     empty = repo.text("hash-object", "-t", "tree", "--stdin")
-    return read_raw(repo.run("diff-tree", "-r", *RAW, empty, commit), only_pins=True)[0]
+    try:
+        return read_raw(repo.run("diff-tree", "-r", *RAW, empty, commit), only_pins=True)[0]
+    except GitError:
+        if repo.is_partial:
+            return None
+        raise
 
 
 def _readable(repo: Repository, pairs: Sequence[Pair]) -> set[Pair]:
@@ -128,9 +133,8 @@ def with_patches(repo: Repository, commits: Sequence[Commit]) -> Iterator[Commit
     damaged = [commit for commit in commits if commit.id in lacking]
     avoid = sorted({path for paths in lacking.values() for path in paths})
     if damaged and sum(len(path) + 20 for path in avoid) < _MAX_PATHSPEC:
-        with suppress(
-            GitError
-        ):  # a path that is not UTF-8 cannot be named; the counts stay unknown
+        # A path that is not UTF-8 cannot be named; the counts then stay unknown.
+        with suppress(GitError):
             for commit, files in _patches(repo, damaged, avoid):
                 commit.files = [f for f in commit.files or () if f.path in avoid] + files
                 commit.files.sort(key=lambda file: file.path)
