@@ -14,7 +14,10 @@ from pathlib import Path
 
 import commitlens
 from benchmarks import corpus
+from commitlens.analysis.recover import recover
 from commitlens.diff.paths import same_path
+from commitlens.git.objects import ObjectReader
+from commitlens.git.repository import Repository
 from commitlens.notices import read_notices
 from fixtures.damage import shortened, stripped, wrapped
 
@@ -59,7 +62,9 @@ def plant(text: str, how: str, chance: random.Random) -> str | None:
         file = (
             "diff --git a/planted b/planted\nnew file mode 100644\n--- /dev/null\n+++ b/planted\n"
         )
-        return text.replace("\ndiff --git ", f"\n{file}@@ -0,0 +1 @@\n+x\ndiff --git ", 1)
+        spots = [match.start() for match in re.finditer(r"\ndiff --git ", text)]
+        at = chance.choice(spots) if spots else None
+        return at and f"{text[:at]}\n{file}@@ -0,0 +1 @@\n+x{text[at:]}"
     pattern = (
         r"\n\+Subproject commit [0-9a-f]{20}"
         if how == "another pin"
@@ -81,6 +86,18 @@ def statuses(clone: Path, texts: dict[str, str]) -> dict[str, commitlens.Link]:
         path = Path(folder) / "mbox"
         path.write_bytes(b"".join(map(corpus.as_mail, texts.values(), range(len(texts)))))
         return {c.id: c.link for c in commitlens.verify(repo=clone, mail=path).commits}
+
+
+def recovered(clone: Path, texts: dict[str, str]) -> str:
+    """How many modified files are proven exact from their mail and their old blob alone."""
+    proofs: Counter[bool] = Counter()
+    with ObjectReader(Repository(clone)) as objects:
+        for text in texts.values():
+            for file in read_notices(text.encode())[0].commits[0].files or ():
+                if file.status == "modified" and file.patch and not file.is_combined:
+                    old = {file.old_blob: objects.read(file.old_blob or "")}
+                    proofs[recover(file, old.get).proof == "exact"] += 1
+    return f"{proofs[True]:,} of {proofs.total():,} modified files proven exact"
 
 
 def main(clone: Path, count: int) -> None:
@@ -105,6 +122,9 @@ def main(clone: Path, count: int) -> None:
         print(f"{form}: " + "; ".join(f"{g} {dict(v)}" for g, v in sorted(verdicts.items())))
         links = statuses(clone, texts)
         print(f"  verify: {dict(Counter(link.status for link in links.values()))}")
+        print(
+            f"  patch, the last 200 commits: {recovered(clone, dict(list(texts.items())[-200:]))}"
+        )
         for id, link in links.items():
             if link.mismatches:
                 print(f"    differs: {id} {link.mismatches[0].message}", file=sys.stderr)

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from itertools import islice, product
+from itertools import chain, islice
 from typing import Literal
 
 from commitlens.diff.align import Sides, align, lines_of
-from commitlens.diff.loose import squash
+from commitlens.diff.guess import readings
 from commitlens.diff.rawhunk import RawHunk, split_hunks
 from commitlens.git.objects import blob_id
 from commitlens.model import FileChange, Line
@@ -32,7 +32,7 @@ class Recovered:
 def recover(file: FileChange, blobs: Blobs) -> Recovered:
     if file.diff == "absent":
         return Recovered(file, "unproven", "the mail has no diff for it")
-    if file.binary and not file.patch and file.status != "deleted":
+    if file.binary and not file.patch and file.new_blob:
         return Recovered(file, "unproven", "it is binary, and the mail does not have its content")
     if file.is_gitlink and file.status != "typechanged":
         whole = all(len(id) >= 40 for id in (file.old_blob, file.new_blob) if id)
@@ -65,59 +65,52 @@ def _proven(file: FileChange, old: bytes, blobs: Blobs) -> str | None:
         return None
     before = lines_of(_text(old))
     known = blobs(file.new_blob) if file.new_blob else b""
-    sides = Sides(before, None if known is None else lines_of(_text(known)))
     raw = split_hunks(file.received or file.patch)
-    hunks = [lines for hunk in raw if (lines := align(hunk, sides)) is not None]
-    if not raw or len(hunks) < len(raw):
-        return None
-
-    added = [line for lines in hunks for line in lines if line.marker == "+"]
-    spellings = [[line.text] for line in added]
-    if known is None:
-        spellings = [s for lines in hunks for s in _spellings(lines, before, file.diff != "intact")]
     tries = min(_GUESSES, _GUESS_BYTES // (len(old) + len(file.patch) + 1) + 2)
-    # Transport may have taken every CR for the end of a mail's line.
-    guesses = ((texts, cr) for texts in product(*spellings) for cr in ("", "\r"))
-    for texts, ending in islice(guesses, tries):
-        for line, text in zip(added, texts, strict=True):
-            line.text = text + ending
+    for hunks in islice(_readings(file, raw, before, known), tries):
         after = _applied(raw, hunks, before)
         body = "\n".join(after).encode(errors="surrogateescape")
         for content in (body + b"\n", body) if after else (b"",):
-            hashes = (blob_id(content, algorithm) for algorithm in ("sha1", "sha256"))
-            if content == known or (
-                known is None and any(h.startswith(file.new_blob or "?") for h in hashes)
-            ):
-                ends = (
-                    None if data.endswith(b"\n") else n
-                    for data, n in ((old, len(before)), (content, len(after)))
-                )
-                return _written(raw, hunks, *ends)
+            if content == known if known is not None else _hashes_to(content, file.new_blob):
+                old_end = None if old.endswith(b"\n") else len(before)
+                new_end = None if content.endswith(b"\n") else len(after)
+                return _written(raw, hunks, old_end, new_end)
     return None
 
 
-def _spellings(lines: list[Line], old: list[str], stripped: bool) -> Iterator[list[str]]:
-    """For each added line, how it may have been indented: like a line it replaces or stands by."""
-    known = {squash(text): text for text in old} if stripped else {}
-    for index, line in enumerate(lines):
-        if line.marker != "+":
-            continue
-        bare = line.text.lstrip()
-        if not stripped or not bare or bare == line.text:
-            yield [line.text]
-            continue
-        near = sorted(
-            range(max(index - 8, 0), min(index + 8, len(lines))), key=lambda i: abs(i - index)
-        )
-        texts = [lines[i].text for i in near if lines[i].marker != "+" and lines[i].text.strip()]
-        indents = [text[: len(text) - len(text.lstrip())] for text in texts[:4]]
-        deeper = [(indents or [""])[0] + step for step in ("    ", "  ", "\t")]
-        choices = [
-            known.get(squash(bare), ""),
-            *(i + bare for i in [*indents, *deeper] if i),
-            line.text,
-        ]
-        yield list(dict.fromkeys(filter(None, choices)))
+def _hashes_to(content: bytes, id: str | None) -> bool:
+    return any(blob_id(content, name).startswith(id or "?") for name in ("sha1", "sha256"))
+
+
+def _readings(
+    file: FileChange, raw: list[RawHunk], old: list[str], new: bytes | None
+) -> Iterator[list[list[Line]]]:
+    """What the hunks may truly have been, the likeliest first."""
+    sides = Sides(old, None if new is None else lines_of(_text(new)))
+    aligned = [lines for hunk in raw if (lines := align(hunk, sides)) is not None]
+    if not raw or len(aligned) < len(raw):
+        return
+    if new is not None:
+        yield aligned
+        return
+    written = [[_over(hunk, old) for hunk in raw]] if file.received is None else []
+    guessed = readings(aligned, old) if file.diff != "intact" else ()
+    for number, hunks in enumerate(chain(written, guessed, [aligned])):
+        yield hunks
+        # Transport may have taken every CR for the end of a mail's line.
+        if number < 2 or (old and old[0].endswith("\r")):
+            yield [[_with_cr(line) for line in lines] for lines in hunks]
+
+
+def _over(hunk: RawHunk, old: list[str]) -> list[Line]:
+    """A well-formed hunk, with the old file's spelling of the lines that come from it."""
+    theirs = iter(old[hunk.old_before : hunk.old_before + hunk.old_count])
+    marked = (line for line in hunk.lines if not line.startswith("\\"))
+    return [Line(s[0], s[1:] if s[0] == "+" else next(theirs, "")) for s in marked]
+
+
+def _with_cr(line: Line) -> Line:
+    return Line("+", line.text + "\r") if line.marker == "+" else line
 
 
 def _applied(raw: list[RawHunk], hunks: list[list[Line]], old: list[str]) -> list[str]:
@@ -137,8 +130,11 @@ def _written(
     out = []
     for hunk, lines in zip(raw, hunks, strict=True):
         out.append(hunk.header)
+        old, new = hunk.old_before, hunk.new_before
         for line in lines:
             out.append(line.marker + line.text)
-            if (old_end and line.old == old_end) or (new_end and line.new == new_end):
+            in_old, in_new = line.marker != "+", line.marker != "-"
+            old, new = old + in_old, new + in_new
+            if (in_old and old == old_end) or (in_new and new == new_end):
                 out.append(_NO_NEWLINE)
     return "\n".join(out) + "\n"

@@ -50,15 +50,13 @@ def patch(revision: str, *, best_effort: bool = False, **inputs: Unpack[Inputs])
         if not any(file.diff != "absent" for file in commit.files or ()):
             raise InputError(f"no mail has the diff of {revision}", "fetch the commit into a clone")
         blobs = space.enter_context(ObjectReader(repo)).read if repo else lambda _: None
-        files = [recover(file, blobs) for file in commit.files or ()]
-
-    doubts = [f"{r.file.path}: {r.reason}" for r in files if r.proof == "unproven"]
-    doubts += [f"the mailer cut its {name}" for name in commit.cut]
-    if doubts and not best_effort:
-        more = f" (and {len(doubts) - 1} more)" if len(doubts) > 1 else ""
-        raise InputError(
-            f"cannot prove a patch for {(commit.id or '')[:7]}: {doubts[0]}{more}", _HINT
-        )
+        files, doubts = [], [f"the mailer cut its {name}" for name in commit.cut]
+        for file in commit.files or ():
+            files.append(recovered := recover(file, blobs))
+            if recovered.proof == "unproven":
+                doubts.append(f"{file.path}: {recovered.reason}")
+            if doubts and not best_effort:
+                raise InputError(f"cannot prove a patch for {revision}: {doubts[0]}", _HINT)
     proof: Proof = (
         "unproven" if doubts else "exact" if all(r.proof == "exact" for r in files) else "intact"
     )
