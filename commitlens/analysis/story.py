@@ -1,12 +1,16 @@
 """A pull request's events as one timeline, with its state and labels."""
 
 import re
+from collections import defaultdict
+from datetime import timedelta
 
 from commitlens.diff.loose import squash
 from commitlens.model import Discussion, EventNotice
 
 _STATES = {"opened": "open", "reopened": "open", "closed": "closed", "merged": "merged"}
 _STAGE = {"opened": 0, "closed": 2, "merged": 2}
+_TURNS = ("closed", "reopened")
+_RELAY_LAG = timedelta(days=1)
 
 
 def timeline(events: list[EventNotice]) -> list[EventNotice]:
@@ -14,17 +18,23 @@ def timeline(events: list[EventNotice]) -> list[EventNotice]:
     kept: dict[tuple[object, ...], EventNotice] = {}
     for event in sorted(events, key=lambda e: (e.pasted, bool(e.cut), e.actor is None)):
         kept.setdefault(_key(event), event)
-    # A page's comment has no link to go by, only its words.
-    said = {squash(e.body or "") for e in kept.values() if _comment_number(e)}
+    # The comments of a page and of the older relay have no link to go by, only their words.
+    said: defaultdict[tuple[str, str], list[EventNotice]] = defaultdict(list)
+    for event in filter(_comment_number, kept.values()):
+        said[event.action, squash(event.body or "")].append(event)
     unique = [
-        e
-        for e in kept.values()
-        if e.url or e.action != "commented" or squash(e.body or "") not in said
+        event
+        for event in kept.values()
+        if _comment_number(event)
+        or not any(
+            event.actor in (None, linked.actor) and _is_echo(linked, event)
+            for linked in said[event.action, squash(event.body or "")]
+        )
     ]
     arrived = {id(event): number for number, event in enumerate(events)}
     unique.sort(key=lambda event: arrived[id(event)])
     if all(event.date for event in unique):
-        return sorted(unique, key=lambda event: event.when)
+        return _without_echoes(sorted(unique, key=lambda event: event.when))
 
     # GitHub numbers comments in order; an event with neither time nor number keeps its place.
     places = [n for n, event in enumerate(unique) if "#issuecomment-" in (event.url or "")]
@@ -38,7 +48,29 @@ def timeline(events: list[EventNotice]) -> list[EventNotice]:
         places, sorted((unique[n] for n in places), key=lambda e: e.when), strict=True
     ):
         unique[place] = event
-    return sorted(unique, key=lambda event: _STAGE.get(event.action, 1))
+    # What was reopened did not end with its first closing.
+    stages = _STAGE | ({"closed": 1} if any(e.action == "reopened" for e in unique) else {})
+    return _without_echoes(sorted(unique, key=lambda event: stages.get(event.action, 1)))
+
+
+def _without_echoes(events: list[EventNotice]) -> list[EventNotice]:
+    """Two relays tell of one closing or reopening moments apart, and a page with no time."""
+    kept: list[EventNotice] = []
+    last = None
+    for event in events:
+        if event.action in _TURNS:
+            if last is not None and _is_echo(kept[last], event):
+                kept[last] = max(kept[last], event, key=lambda e: (bool(e.date), bool(e.actor)))
+                continue
+            last = len(kept)
+        kept.append(event)
+    return kept
+
+
+def _is_echo(first: EventNotice, second: EventNotice) -> bool:
+    if first.action != second.action:
+        return False
+    return not (first.date and second.date) or abs(second.date - first.date) < _RELAY_LAG
 
 
 def _comment_number(event: EventNotice) -> int:
@@ -49,6 +81,8 @@ def _comment_number(event: EventNotice) -> int:
 def _key(event: EventNotice) -> tuple[object, ...]:
     if event.action in ("opened", "merged"):
         return (event.action,)
+    if event.action in _TURNS:
+        return (id(event),)  # only their order tells a repeat from a second time
     if number := _comment_number(event):
         return event.action, number, squash(event.body or "") if event.action == "edited" else ""
     return event.action, event.actor, event.new, squash(event.body or ""), event.when.date()

@@ -29,6 +29,7 @@ class PullRequest:
     #: The ids of the commits that it became, oldest first; and the same with their subjects.
     commits: list[str]
     landed: list[Summary]
+    #: Why a merged pull request has no `commits`.
     warnings: list[str] = field(default_factory=list)
 
 
@@ -66,6 +67,13 @@ def pr(number: int, **inputs: Unpack[Inputs]) -> PullRequest:
         forge = space.forge(names[0] if names else None)
         url = next((e.url.partition("#")[0] for e in events if e.url and "url" not in e.cut), None)
         state = story.state_of(events)
+        warnings = []
+        if state == "merged" and not commits:
+            warnings.append(
+                f"no commit in the mail or the clone names #{number}"
+                if space.repo
+                else f"no commit in the mail names #{number}; a clone may tell (--repo DIR)"
+            )
         return PullRequest(
             number=number,
             title=story.title_of(events),
@@ -79,6 +87,7 @@ def pr(number: int, **inputs: Unpack[Inputs]) -> PullRequest:
             events=events,
             commits=[commit.id or "" for commit in commits],
             landed=[Summary(commit.id or "", commit.subject or "") for commit in commits],
+            warnings=warnings,
         )
 
 

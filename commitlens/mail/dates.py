@@ -1,7 +1,7 @@
 """Dates as mailers and git write them."""
 
 import re
-from datetime import UTC, datetime
+from datetime import MAXYEAR, MINYEAR, UTC, datetime
 
 _COLON_ZONE = re.compile(r"(?<= [+-]\d\d):(?=\d\d$)")
 _ZONE_BEFORE_YEAR = re.compile(r"( [+-]\d{4})( \d{4})$")
@@ -18,5 +18,7 @@ def parse_date(text: str) -> datetime | None:
         else:
             date = parsedate_to_datetime(_ZONE_BEFORE_YEAR.sub(r"\2\1", _COLON_ZONE.sub("", text)))
     except (ValueError, OverflowError):
+        return None
+    if not MINYEAR < date.year < MAXYEAR:  # in another zone, it might not exist
         return None
     return date if date.tzinfo else date.replace(tzinfo=UTC)

@@ -2,31 +2,24 @@
 
 import re
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborHTMLParser
 
-from commitlens.errors import InputError
-
-_HIDDEN = {"script", "style", "head", "noscript", "template", "form", "svg", "-comment"}
 _BLOCKS = {
-    "p", "div", "pre", "li", "tr", "hr", "blockquote", "h1", "h2", "h3", "h4", "h5", "h6", "ul",
-    "table", "section", "article", "header", "footer", "nav",
+    "p", "div", "li", "tr", "td", "th", "dt", "dd", "hr", "blockquote", "h1", "h2", "h3", "h4",
+    "h5", "h6", "ul", "ol", "table", "section", "article", "header", "footer", "nav", "form",
 }  # fmt: skip
-_TAG = re.compile(r"<(/?)(div|blockquote|span|ul|table|b|i|font)\b", re.IGNORECASE)
-MAX_DEPTH = 2000
+_TAG = re.compile(
+    r"<!--.*?(?:-->|\Z)|<(script|style|title|svg|template)(?=[\s>]).*?(?:</\1\s*+>|\Z)"
+    r"""|<(/?)([a-z][^\s/>]*+)(?:[^>=]++|=\s*+"[^"]*+"|=\s*+'[^']*+'|=)*+>?""",
+    re.IGNORECASE | re.DOTALL,
+)
 
 
 def html_to_text(html: str) -> str:
-    _refuse_deep_nesting(html)
     out = ["\n"]
-    root = LexborHTMLParser(html).root
-    # A node to enter, with whether it is inside <pre>; or None where a block ends.
-    stack: list[tuple[LexborNode, bool] | None] = [(root, False)] if root else []
-    while stack:
-        node, verbatim = stack.pop() or (None, False)
-        if (node is None or node.tag in _BLOCKS) and not out[-1].endswith("\n"):
-            out.append("\n")
-        if node is None or node.tag in _HIDDEN:
-            continue
+    verbatim = 0
+    body = LexborHTMLParser("<body>" + _TAG.sub(_flattened, html)).body
+    for node in body.iter(include_text=True) if body else ():
         if node.tag == "-text":
             text = node.text_content or ""
             if not verbatim:
@@ -36,18 +29,19 @@ def html_to_text(html: str) -> str:
                 out.append(text)
         elif node.tag == "br":
             out.append("\n")
-        else:
-            if node.tag in _BLOCKS:
-                stack.append(None)
-            children = list(node.iter(include_text=True))
-            stack += [(child, verbatim or node.tag == "pre") for child in reversed(children)]
+        elif node.tag == "hr":
+            verbatim = max(verbatim + {"pre": 1, "/pre": -1}.get(node.id or "", 0), 0)
+            if not out[-1].endswith("\n"):
+                out.append("\n")
     return "".join(out[1:])
 
 
-def _refuse_deep_nesting(html: str) -> None:
-    """An HTML parser takes time in the square of the depth."""
-    depth = 0
-    for tag in _TAG.finditer(html):
-        depth = max(depth - 1, 0) if tag[1] else depth + 1
-        if depth > MAX_DEPTH:
-            raise InputError(f"its HTML nests more than {MAX_DEPTH} deep")
+def _flattened(tag: re.Match[str]) -> str:
+    """An empty element that makes the same break in the text as `tag`, or none.
+
+    HTML's rules for nested and unclosed tags take time and memory in the square of the page.
+    """
+    name = (tag[3] or "").lower()
+    if name == "pre":
+        return f'<hr id="{tag[2]}pre">'
+    return "<br>" if name == "br" else "<hr>" if name in _BLOCKS else "<wbr>"

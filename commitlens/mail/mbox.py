@@ -34,8 +34,12 @@ def split_mbox(chunks: Iterable[bytes]) -> Iterator[tuple[int, bytes | None]]:
         return start, _ESCAPED.sub(rb"\n\1", data) if b">From " in data else data
 
     stream = iter(chunks)
+    failure = None
     while True:
-        chunk = next(stream, None)
+        try:
+            chunk = next(stream, None)
+        except Exception as error:  # the messages that are whole come first
+            chunk, failure = None, error
         buffer += chunk or b""
         limit = len(buffer) if chunk is None else len(buffer) - _LOOKAHEAD
         while 0 <= (found := buffer.find(b"\nFrom ", searched)) < limit:
@@ -52,5 +56,7 @@ def split_mbox(chunks: Iterable[bytes]) -> Iterator[tuple[int, bytes | None]]:
             keep = max(searched - 4, 0)
             del buffer[:keep]
             dropped, searched = dropped + keep, searched - keep
+    if failure:
+        raise failure
     if buffer:
         yield take(len(buffer))

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import webencodings
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 MAX_MESSAGE = 64 << 20
 MAX_NESTING = 32
 _MAX_HEADER = 8192
+_MAX_MIME_HEADER = 1000
 _SEPARATOR_DATE = re.compile(r"\w{3} \w{3} +\d+ \d\d:\d\d:\d\d(?: [+-]\d{4})? \d{4}")
 # format-patch and public-inbox write the same date on every mail.
 _CONSTANT_DATES = ("Mon Sep 17 00:00:00 2001", "1970")
@@ -46,7 +48,10 @@ class Message:
             return value
         from email.policy import default
 
-        return str(default.header_factory("subject", value))
+        try:
+            return str(default.header_factory("subject", value))
+        except ValueError:  # an encoded word that stands for no text
+            return value
 
     @property
     def subject(self) -> str:
@@ -70,12 +75,42 @@ def unix_lines(data: bytes) -> bytes:
     return data.replace(b"\r\n", b"\n") if data[first - 1 : first] == b"\r" else data
 
 
+@cache
+def _bounded_part() -> "type[email.message.Message]":
+    """The class for `email` to build parts of. Importing it is left until there is a mail."""
+    import email.message
+
+    class Part(email.message.Message):
+        depth = 0
+
+        def attach(self, payload: Any) -> None:
+            payload.depth = self.depth + 1
+            if payload.depth > MAX_NESTING:
+                raise InputError(f"its MIME parts nest more than {MAX_NESTING} deep")
+            super().attach(payload)
+
+        def get(self, name: str, failobj: Any = None) -> Any:
+            """`email` takes time in the square of a header's length to split its parameters."""
+            value = super().get(name)
+            return failobj if value is None else str(value)[:_MAX_MIME_HEADER]
+
+        def get_param(self, param: str, failobj: Any = None, *args: Any, **options: Any) -> Any:
+            """`email` fails on some values in RFC 2231's form. None of ours needs its charset."""
+            try:
+                value = super().get_param(param, failobj, *args, **options)
+            except (TypeError, ValueError):
+                return failobj
+            return value[2] if isinstance(value, tuple) else value
+
+    return Part
+
+
 def decode_mail(raw: bytes) -> Message:
     from email.parser import HeaderParser
 
     head, _, payload = unix_lines(raw).partition(b"\n\n")
     warnings: list[str] = []
-    parsed = HeaderParser().parsestr(decode_text(head, None, warnings))
+    parsed = HeaderParser(_bounded_part()).parsestr(decode_text(head, None, warnings))
     if stray := parsed.get_payload():  # the empty line after the headers is missing
         payload = f"{stray}\n\n".encode() + payload
     if parsed.get_content_maintype() in ("multipart", "message"):
@@ -96,7 +131,7 @@ def _transfer_decoded(part: "email.message.Message", payload: bytes) -> bytes:
         return binascii.a2b_qp(payload)
     if encoding == "base64":
         # A list may have appended its footer in plain text.
-        encoded = re.match(rb"(?:[A-Za-z0-9+/=]*+(?:\n|\Z))*+", payload)
+        encoded = re.match(rb"(?:[A-Za-z0-9+/=]*+[ \t\r]*+(?:\n|\Z))*+", payload)
         try:
             return binascii.a2b_base64((encoded[0] if encoded else b"") + b"==")
         except binascii.Error as error:
@@ -118,18 +153,9 @@ def _text(part: "email.message.Message", payload: bytes, warnings: list[str]) ->
 
 
 def _text_of_parts(raw: bytes, warnings: list[str]) -> str:
-    import email.message
+    import email
 
-    class Shallow(email.message.Message):
-        depth = 0
-
-        def attach(self, payload: Any) -> None:
-            payload.depth = self.depth + 1
-            if payload.depth > MAX_NESTING:
-                raise InputError(f"its MIME parts nest more than {MAX_NESTING} deep")
-            super().attach(payload)
-
-    parts = list(_text_parts(email.message_from_bytes(raw, Shallow)))
+    parts = list(_text_parts(email.message_from_bytes(raw, _bounded_part())))
     plain = [part for part in parts if part.get_content_type() != "text/html"]
     payloads = ((part, part.get_payload(decode=True)) for part in plain or parts)
     return "\n".join(_text(p, data, warnings) for p, data in payloads if isinstance(data, bytes))

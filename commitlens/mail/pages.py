@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from commitlens.mail.dates import parse_date
@@ -16,14 +17,8 @@ _HTML = re.compile(r"\s*+(?:<\?xml|<!--|<!doctype html|<html|<head|<body|<pre|<d
 _PRINTED = re.compile(rb"(?:^={75}|<<EOF)\n(?=[\w-]{1,76}:)", re.MULTILINE)
 _PRINTED_END = re.compile(rb"^(?:={75}|EOF)$", re.MULTILINE)
 
-_OPENING = re.compile(
-    r"This is an automated email from the (?:ASF dual-hosted git|git hooks/post-receive)"
-    r"|Git[hH]ub user \S+ (?:opened|commented|closed|reopened) "
-)
-_EVENT = re.compile(
-    r"[\w.\[\]-]{1,60} (?:opened|reopened|closed|merged|commented|edited|removed) "
-    r"[a-zA-Z ,]{1,40}#\d{1,9}:"
-)
+_COLOUR = re.compile(r"\x1b\[[\d;]{0,30}m")
+_PROSE = re.compile(r"^[^-+ \n][^\n]*+", re.MULTILINE)
 _PONY_MAIL = re.compile(r"Posted to \S+ by .{1,200} on (\d{4})/(\d\d)/(\d\d) ([\d:]{8}) UTC")
 _PONY_REPLY = re.compile(r"Posted by .{1,200}\.$")
 _MAIL_ARCHIVE = re.compile(r"(\d{4}-\d\d-\d\d) +Thread\b")
@@ -50,9 +45,13 @@ def is_mail(data: bytes) -> bool:
     return bool(headers and _MAIL_HEADER.search(headers[0]))
 
 
-def read_messages(data: bytes) -> list[Message]:
+def read_messages(data: bytes, openings: Sequence[str] = ()) -> list[Message]:
+    """`openings` are patterns for the first lines of a message, by which a page is split."""
     if is_mail(data):
-        return [decode_mail(data)]
+        mail = decode_mail(data)
+        if not mail.header("from").startswith("<Saved by "):  # a browser's single-file page
+            return [mail]
+        return _read_page(mail.body, openings, mail.warnings)
     data = unix_lines(data)
     printed = [_PRINTED_END.split(part, 1)[0] for part in _PRINTED.split(data)[1:]]
     if printed and all(map(is_mail, printed)):
@@ -63,19 +62,27 @@ def read_messages(data: bytes) -> list[Message]:
         from commitlens.mail.html import html_to_text
 
         text = html_to_text(text)
+    return _read_page(text, openings, warnings)
+
+
+def _read_page(text: str, openings: Sequence[str], warnings: list[str]) -> list[Message]:
+    if text.startswith("\x1b["):  # git's output with --color
+        text = _COLOUR.sub("", text)
     if "\n\xa0" in text:  # a browser kept the indentation as no-break spaces
         text = text.replace("\xa0", " ")
+    elif "\xa0" in text:  # in a line of a diff, it may be what the commit holds
+        text = _PROSE.sub(lambda line: line[0].replace("\xa0", " "), text)
     if text.startswith((" ", "\t")) and not re.search(r"\n\S", text):
         text = textwrap.dedent(text)
-    messages = _split_page(text)
+    messages = _split_page(text, openings)
     for message in messages:
         message.warnings += warnings
     return messages
 
 
-def _split_page(text: str) -> list[Message]:
+def _split_page(text: str, openings: Sequence[str]) -> list[Message]:
     lines = text.split("\n")
-    entries = _entries(lines)
+    entries = _entries(lines, _opening_lines(text, openings))
     if not entries:
         return [Message(text, pasted=True)]
     end = len(lines)
@@ -97,7 +104,7 @@ def _split_page(text: str) -> list[Message]:
     ]
 
 
-def _entries(lines: list[str]) -> list[_Entry]:
+def _entries(lines: list[str], opening: set[int]) -> list[_Entry]:
     entries: list[_Entry] = []
     heading: _Entry | None = None  # one whose text has not shown how it opens yet
     for index, line in enumerate(lines):
@@ -111,7 +118,7 @@ def _entries(lines: list[str]) -> list[_Entry]:
         elif (day := _MAIL_ARCHIVE.match(line)) and parse_date(day[1]):
             entries.append(heading := _below_subject(lines, floor, index))
             heading.day = day[1]
-        elif _opens(lines, index):
+        elif index in opening:
             if heading and index - heading.body <= _LOOK:
                 heading.subject = _joined([heading.subject, *lines[heading.body : index]])
                 heading.body = index
@@ -122,11 +129,15 @@ def _entries(lines: list[str]) -> list[_Entry]:
     return entries
 
 
-def _opens(lines: list[str], index: int) -> bool:
-    if _OPENING.match(lines[index]):
-        return True
-    following = lines[index + 1 : index + _LOOK]
-    return bool(_EVENT.match(lines[index])) and any(s.startswith("URL:") for s in following)
+def _opening_lines(text: str, openings: Sequence[str]) -> set[int]:
+    """An opening covers all the lines that it matches, so none is found inside another."""
+    found = set()
+    line = position = 0
+    for match in re.finditer(f"(?m)^(?:{'|'.join(openings)})", text) if openings else ():
+        line += text.count("\n", position, match.start())
+        position = match.start()
+        found.add(line)
+    return found
 
 
 def _below_subject(lines: list[str], floor: int, index: int) -> _Entry:

@@ -1,5 +1,6 @@
 """Files, folders and standard input to raw messages. What a file is comes from its content."""
 
+import gzip
 import io
 import os
 import re
@@ -15,10 +16,13 @@ import webencodings
 from commitlens.errors import InputError
 from commitlens.mail.mbox import is_mbox, split_mbox
 from commitlens.mail.message import MAX_MESSAGE
+from commitlens.mail.pages import is_mail
 
 STDIN = Path("-")
 _CHUNK = 1 << 20
+_START = 8192  # bytes that tell what a file is
 _BOMS = (b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")
+_GIT_OUTPUT = (b"diff --git ", b"commit ")
 BINARY = "it is a binary file, not mail"
 EMPTY = "it is empty"
 UNRECOGNISED = "there is no commit notification, patch or mail in it"
@@ -44,13 +48,14 @@ def list_files(source: Path) -> list[Path]:
         return [source]
     if not source.exists():
         raise InputError(f"no such file or folder: {source}", "give a mail file, a folder or -")
-    maildir = (source / "cur").is_dir()
+    maildir = (source / "cur").is_dir() and (source / "new").is_dir()
     files = []
     try:
         for entry in sorted(source.iterdir(), key=_natural):
-            # A Maildir keeps half-written mail in tmp, and its subfolders start with a dot.
+            # A Maildir keeps half-written mail in tmp and its server's own files at the top.
+            # Its subfolders start with a dot.
             hidden = entry.name.startswith(".") and not (entry / "cur").is_dir()
-            if hidden or (maildir and entry.name == "tmp"):
+            if hidden or (maildir and (entry.name == "tmp" or entry.is_file())):
                 continue
             if entry.is_file() or (entry.is_dir() and not entry.is_symlink()):
                 files += list_files(entry)
@@ -69,6 +74,9 @@ def read_file(path: Path, offset: int = 0, before: int = 0, name: str = "") -> I
         "standard input" if path == STDIN else os.fsencode(path).decode(errors="replace")
     )
     try:
+        if path == STDIN and sys.stdin is None:
+            yield Raw(name, problem=EMPTY)
+            return
         if path == STDIN:
             yield from read_stream(sys.stdin.buffer, name)  # type: ignore[arg-type]
             return
@@ -76,7 +84,7 @@ def read_file(path: Path, offset: int = 0, before: int = 0, name: str = "") -> I
             if offset:
                 stream.seek(offset)
             yield from read_stream(stream, name, offset, before)
-    except (EOFError, zlib.error):
+    except (EOFError, zlib.error, gzip.BadGzipFile):
         yield Raw(name, problem="its gzip data is damaged or cut short")
     except OSError as error:
         yield Raw(name, problem=f"it cannot be read: {error.strerror or error}")
@@ -87,25 +95,28 @@ def read_stream(
 ) -> Iterator[Raw]:
     source: io.BufferedIOBase = stream
     if compressed := stream.peek(2).startswith(b"\x1f\x8b"):
-        import gzip
-
         source = gzip.GzipFile(fileobj=stream)
-    start = source.read(8192)
     # `read1` hands over what precedes the damage in a gzip file; `read` would drop it.
-    chunks: Iterator[bytes] = chain([start], iter(lambda: source.read1(_CHUNK), b""))
+    chunks: Iterator[bytes] = _with_long_start(iter(lambda: source.read1(_CHUNK), b""))
+    start = next(chunks)
+    chunks = chain([start], chunks)
     if marked := start.startswith(_BOMS):
         chunks = (text.encode() for text in webencodings.iter_decode(chunks, "utf-8")[0])
     start = next(chunks, b"")
     content = start.lstrip(b"\r\n")
     chunks = chain([content], chunks)
+    if only_cr := b"\r" in content and b"\n" not in content:
+        content = content.replace(b"\r", b"\n")
+        chunks = (chunk.replace(b"\r", b"\n") for chunk in chunks)
 
     if is_mbox(content):
-        resumable = not (compressed or marked or content != start)
+        resumable = not (compressed or marked or only_cr or content != start)
         for number, (at, data) in enumerate(split_mbox(chunks), before + 1):
             problem = _TOO_LARGE if data is None else None
             place = offset + at if resumable else None
             yield Raw(f"{name}, message {number}", data or b"", problem, place)
-    elif b"\0" in content:
+    # Git looks for a NUL only at the top of a file, so a diff may hold one.
+    elif b"\0" in content[:_START] and not (is_mail(content) or content.startswith(_GIT_OUTPUT)):
         yield Raw(name, problem=BINARY)
     else:
         whole = bytearray()
@@ -115,6 +126,17 @@ def read_stream(
                 yield Raw(name, problem=_TOO_LARGE)
                 return
         yield Raw(name, bytes(whole)) if whole.strip() else Raw(name, problem=EMPTY)
+
+
+def _with_long_start(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    """`chunks`, the first of them long enough to judge the file by, even if reading then fails."""
+    start = b""
+    try:
+        while len(start) < _START and (chunk := next(chunks, b"")):
+            start += chunk
+    finally:
+        yield start
+    yield from chunks
 
 
 class Skips:

@@ -45,11 +45,24 @@ READERS: list[Reader] = [
     patch.read,
     other.read_rest,
 ]
+# How a mail's text begins, which is where a page that holds several is split.
+OPENINGS = [
+    post_receive.OPENING,  # its first sentence is also multimail's
+    multimail.OPENING,
+    relay.OPENING,
+    relay_legacy.OPENING,
+    github_push.OPENING,
+    gitlab.OPENING,
+    tipbot.OPENING,
+    adacore.OPENING,
+    gitwip.OPENING,
+]
 
 
 def read_notices(data: bytes, source: str | None = None) -> list[Notice]:
     """The notices in one mail or page. Raises `InputError`, naming the cause, if it has none."""
-    notices = [notice for message in read_messages(data) for notice in _read(message, source)]
+    messages = read_messages(data, OPENINGS)
+    notices = [notice for message in messages for notice in _read(message, source)]
     if not notices:
         raise InputError(UNRECOGNISED)
     return notices

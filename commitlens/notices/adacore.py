@@ -28,6 +28,11 @@ from commitlens.model import PushAction, PushNotice, Revision
 from commitlens.notices.common import object_id, sender_login, whole_lines, without_footer
 from commitlens.notices.gitlog import COMMIT_LINE, read_commit
 
+OPENING = (
+    r"The (?:branch|\w{1,11} tag) '\S{1,500}'\s++(?:was\s++(?:crea|upda|dele)ted|in\s++namespace)"
+    r"|(?:https?://\S++\s++)?commit [0-9a-f]{40,64}+ *+\n"
+    r"(?=(?:(?!commit [0-9a-f]{40}|Diff:\n)[^\n]*+\n)*+Diff:\n---\n)"
+)
 _EMITTER = "adacore"
 _COMMIT = re.compile(r"\s*+(?:(https?://\S++)\s++)?+(?=commit [0-9a-f]{40})")
 _DIFF = re.compile(r"\nDiff:\n(?=---\n|\s{0,9}+(?:diff --|\Z))")

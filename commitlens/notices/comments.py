@@ -7,19 +7,22 @@ from commitlens.model import BotCommand, EventNotice
 
 _URL = re.compile(r"(https?://[\w.-]+/[\w.-]+/([\w.-]+))/(pull|issues)/(\d{1,9})(?:[/#?]\S*)?")
 _COMMAND = re.compile(
-    r"(?:^|(?<=\s))@([\w-]{0,40}bot(?:\[bot\])?)[ ,:]+([a-z][a-z -]{0,30}?)\s*\[([^\[\]]{1,500})\]"
+    r"(?:^|(?<=\s))@([\w-]{0,40}bot(?:\[bot\])?)[ ,:]+([a-z][a-z -]{0,30}?)\s*"
+    r"\[([^\[\]]{1,500})\](?!\(\S)"  # not a link
     r"|^@([\w-]{0,40}bot(?:\[bot\])?) +([a-z][a-z -]{0,30})$"
     r"|^(run ci) *\[([^\[\]]{1,500})\]",
     re.IGNORECASE | re.MULTILINE,
 )
-_CODE_SPAN = re.compile(r"`[^`\n]{1,500}`")
+# Code, and the hidden instructions of a pull request template.
+_MARKUP = re.compile(r"`[^`\n]{1,500}`|<!--.*?(?:-->|\Z)", re.DOTALL)
 _WRAP_WIDTH = 76
 
 
 def set_url(event: EventNotice, url: str) -> bool:
     """Take repository, number and target from the link: the words call a pull request an issue."""
     event.url = url or None
-    if not (match := _URL.fullmatch(url)):
+    match = _URL.fullmatch(url)
+    if not match or event.number not in (None, int(match[4])):  # the link may stop in its number
         return False
     event.repo_url, event.repo, event.number = match[1], match[2], int(match[4])
     event.target = "pull_request" if match[3] == "pull" else "issue"
@@ -42,27 +45,35 @@ def comment_text(text: str, indent: int) -> str | None:
 
 def set_body(event: EventNotice, body: str | None, *, wrapped: bool = False) -> None:
     event.body = body
-    if body and ("bot" in body or "run ci" in body.lower()):
-        event.bot_commands = _commands(_own_words(body, wrapped))
+    if body and ("bot" in body.lower() or "run ci" in body.lower()):
+        own = _MARKUP.sub("", without_quotes(_without_code(body), wrapped))
+        # A bot that explains its commands gives none.
+        event.bot_commands = [c for c in _commands(own) if not c.bot or c.bot != event.actor]
 
 
-def _own_words(body: str, wrapped: bool) -> str:
-    """`body` without quotations and code. In `wrapped` text a quotation runs on unmarked."""
+def without_quotes(body: str, wrapped: bool) -> str:
+    """`body` without the lines that it quotes. In `wrapped` text a quotation runs on unmarked."""
     lines = []
-    fenced = runs_on = False
+    quoted = False
     previous = ""
-    for line in body.split("\n"):
-        line = line.strip()
-        runs_on = (
-            wrapped and runs_on and len(previous) + len(line.partition(" ")[0]) >= _WRAP_WIDTH - 4
-        )
-        if line.startswith(("```", "~~~")):
-            fenced = not fenced
-        elif line.startswith(">") or runs_on:
-            runs_on = True
-        elif not fenced:
-            lines.append(_CODE_SPAN.sub("", line))
+    for line in map(str.strip, body.split("\n")):
+        was_full = len(previous) + len(line.partition(" ")[0]) >= _WRAP_WIDTH - 4
+        quoted = line.startswith(">") or (wrapped and quoted and was_full)
+        if not quoted:
+            lines.append(line)
         previous = line
+    return "\n".join(lines)
+
+
+def _without_code(body: str) -> str:
+    lines = []
+    fenced = False
+    for line in body.split("\n"):
+        start = line.lstrip()
+        if start.startswith(("```", "~~~")) and start[:3] not in start.lstrip("`~"):
+            fenced = not fenced
+        elif not fenced:
+            lines.append(line)
     return "\n".join(lines)
 
 

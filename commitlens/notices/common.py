@@ -17,6 +17,8 @@ _FOOTER_REACH = 3000
 _LOGIN = re.compile(r"(?:^|<)([\w.+-]{1,64})(?:@| at )[\w.-]{1,255}(?:>|$| \()")
 #: Text that opens like this is git's own output, whatever a message or diff in it quotes.
 GIT_OUTPUT = re.compile(r"\s*+(?:commit [0-9a-f]{40}|diff --git )")
+#: The warning where pasted mails open with free text, so that nothing shows where one ends.
+RUN_TOGETHER = "the text seems to hold {} mails with no heading between them; only one was read"
 _PULL_REQUEST = re.compile(
     r"^Merge pull request #(\d{1,9})\b|\(#(\d{1,9})\)\.?$"
     r"|^Merged PR (\d{1,9}):|^Auto merge of #(\d{1,9})"

@@ -33,6 +33,7 @@ from commitlens.notices.common import (
     without_footer,
 )
 
+OPENING = r" {0,2}Branch: refs/\S++ *+\n {0,2}Home:\s"
 _INTRO = re.compile(r"\s*+Branch: (refs/\S++) *+\n *+Home:\s++(https?://\S++) *+(?=\n|\Z)")
 _COMMIT = re.compile(r"\n {0,2}+Commit: ([0-9a-f]{40,64}+) *+\n\s{0,20}+(\S{1,600}+) *+(?=\n)")
 _AUTHOR = re.compile(r"\n *+Author: ([^\n]*+)\n")

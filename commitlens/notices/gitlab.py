@@ -32,6 +32,10 @@ from commitlens.mail.message import Message
 from commitlens.model import Commit, FileChange, Person, PushAction, PushNotice, Revision, Verb
 from commitlens.notices.common import HEX, repo_name, set_diff, set_plain_message, without_footer
 
+OPENING = (
+    r"[^\s>+-][^\n]{0,200}? (?:pushed to|pushed new|deleted) (?:branch|tag) \S++\s++at\s"
+    r"[^\n/]{1,200}+/ "
+)
 _INTRO = re.compile(
     r"\s*+(?P<pusher>[^\s>][^\n]{0,200}?) (?P<verb>pushed to|pushed new|deleted) "
     r"(?P<type>branch|tag)\s++(?P<ref>\S++)\s++at\s++[^\n]++(?P<gap>\n*+)"

@@ -13,6 +13,7 @@ diff --git ...
 """
 
 import re
+from bisect import bisect
 from itertools import islice
 
 from commitlens.diff.loose import CUT_MARK, agrees, squash
@@ -31,7 +32,12 @@ _FIELD = re.compile(
     r"(\n(?!\w+: )[^\n]{0,200}>[ ]*(?=\n\w+: ))?\n?"  # an address wrapped onto the next line
 )
 _UNINDENTED = re.compile(r"\n(?!    |[ \t]*\n)")
-_CANDIDATES = 8
+# What git puts between a diffstat and the diff, each line perhaps wrapped once.
+_UNDER_STAT = re.compile(
+    r"(?:\n ?(?:(?:create|delete) mode|rename|copy|rewrite|mode change) [^\n]*+"
+    r"(?:\n(?!create |delete |rename |copy |mode |diff --)[^\s-][^\n]*+)?)*+"
+    r"\s*+(?:diff --|--- \S|\Z)"
+)
 
 
 def read_commits(
@@ -113,12 +119,26 @@ def split_message(
 
 
 def _borne_out(text: str, floor: int, first: bool) -> Diffstat | None:
-    candidates = []
-    for stat in islice(find_diffstats(text, floor), _CANDIDATES):
-        if first or len(GIT_SECTION.findall(text, stat.end)) == len(stat.rows):
-            return stat
-        candidates.append(stat)
-    return candidates[0] if candidates else None
+    """The commit's own diffstat, not one that its message quotes or its diff holds."""
+    stats = find_diffstats(text, floor)
+    if first:
+        section = GIT_SECTION.search(text, floor)
+        return next(find_diffstats(text[: section.start()], floor) if section else stats, None)
+    sections = [section.start() for section in GIT_SECTION.finditer(text, floor)]
+    last = squash(text[sections[-1] : sections[-1] + 2000]) if sections else ""
+    rule = text.find("\n---\n", floor)
+
+    def signs(stat: Diffstat) -> int:
+        below_rule = text.endswith(("\n---\n", "\n---\n\n"), 0, stat.start)
+        above_diff = bool(_UNDER_STAT.match(text, stat.end))
+        fits = len(sections) - bisect(sections, stat.end - 1) == len(stat.rows) > 0
+        fits = fits and squash(stat.rows[-1].path.rpartition("/")[2].lstrip(".")) in last
+        if not (above_diff or 0 <= rule < stat.start):
+            return 0
+        return 2 * below_rule + 2 * above_diff + fits
+
+    best = max(stats, key=signs, default=None)
+    return best if best and signs(best) else None
 
 
 def _dedented(message: str) -> str:

@@ -34,6 +34,7 @@ from commitlens.model import Commit, PushNotice
 from commitlens.notices.common import (
     GIT_OUTPUT,
     HEX,
+    RUN_TOGETHER,
     person,
     repo_name,
     sender_login,
@@ -43,6 +44,7 @@ from commitlens.notices.common import (
     without_footer,
 )
 
+OPENING = r"Repository: \S++ *+\nUpdated (?:Branches|Tags):"
 _EMITTER = "git-wip-us"
 _OPENING = re.compile(
     r"\s*+(?:Repository: (\S++) *+\n)?+(?=Updated (?:Branches|Tags):\s++refs/\S++\s)"
@@ -66,7 +68,7 @@ _BANNER = re.compile(
 
 def read(message: Message) -> list[PushNotice]:
     opening = _OPENING.match(message.body)
-    block = _find_block(message.body)
+    block = _find_block(message)
     banner = None if opening or block else _BANNER.match(message.body[:6000].lstrip())
     if not opening and not ((block or banner) and _may_be_later_mail(message)):
         return []
@@ -78,6 +80,8 @@ def read(message: Message) -> list[PushNotice]:
             notices.append(notice := PushNotice(emitter=_EMITTER, ref=block["ref"]))
         commit = _read_commit(message, position, block)
         notice.commits = [commit]
+        if message.pasted and (mails := len(_BLOCK.findall(message.body))) > 1:
+            notice.warnings.append(RUN_TOGETHER.format(mails))
         if notice.new and block["id"].startswith(notice.new):
             notice.new = commit.id
     elif banner:
@@ -92,11 +96,12 @@ def read(message: Message) -> list[PushNotice]:
     return notices
 
 
-def _find_block(body: str) -> re.Match[str] | None:
+def _find_block(message: Message) -> re.Match[str] | None:
     """The message above the block may quote another; so may the diff below, once unindented."""
+    body = message.body
     if "\nProject:" not in body or not (blocks := list(_BLOCK.finditer(body))):
         return None
-    return blocks[-1] if blocks[-1]["gap"] else blocks[0]
+    return blocks[-1] if blocks[-1]["gap"] and not message.pasted else blocks[0]
 
 
 def _may_be_later_mail(message: Message) -> bool:
@@ -129,7 +134,9 @@ def _read_commit(message: Message, start: int, block: re.Match[str]) -> Commit:
     commit = Commit(block["id"], url=block["url"])
     stripped = not block["gap"]
     set_plain_message(commit, message.body[start : block.start()], stripped=stripped)
-    text, truncated = whole_lines(message, without_footer(message.body[block.end() :]))
+    following = _BLOCK.search(message.body, block.end()) if message.pasted else None
+    text = message.body[block.end() : following.start() + 1 if following else None]
+    text, truncated = whole_lines(message, without_footer(text))
     position = 0
     while field := _FIELD.match(text, position):
         _set_field(commit, field[1], field[2])

@@ -24,6 +24,11 @@ from commitlens.notices.common import (
 )
 from commitlens.notices.gitlog import COMMIT_LINE, read_commit, read_commits
 
+OPENING = (
+    r"This is an automated email from the (?:ASF dual-hosted git|git hooks/post-receive)"
+    r"(?:[^\n]{0,30}\s{1,20}+(?:\w{1,10}\.\s{1,20}+)?[^\n]{1,200} pushed a )?"
+    r"|[^\s>][^\n]{0,200}? pushed a (?:change|commit) to [^\n]{1,500}+\nin repository "
+)
 _INTRO = re.compile(
     r"\s*+(?:This is an automated email from the (ASF dual-hosted git\s+repository"
     r"|git hooks/post-receive\s+script)\.\s++)?+"
@@ -46,6 +51,7 @@ _SUMMARY_END = re.compile(r"^(?:Summary of changes:|Detailed log of |Graph of ne
 _TAG_MESSAGE = re.compile(r"^-{71}$", re.MULTILINE)
 _SUPPRESSED = re.compile(r"\n\.\.\. (\d+) lines suppressed \.\.\.\s*+\Z")
 _FORCED = ("This update added new revisions after undoing", "This update removed existing")
+_DISCARDS = "This change permanently discards"
 _GRAPH_OLD = re.compile(rf"O -- O -- O +\(({HEX})\)")
 _GRAPH_NEW = re.compile(rf"-- N +\S+\s+\(({HEX})\)")
 _SUBJECT_ENDS = re.compile(rf"updated \(({HEX}) -> ({HEX})\)")
@@ -56,6 +62,8 @@ _NAMESPACES = {"branch": "refs/heads/", "reference": ""}
 def read(message: Message) -> list[PushNotice]:
     if not (intro := _INTRO.match(message.body)):
         return []
+    if not (intro[1] or intro["repo"]):
+        return []  # anyone may write such a sentence
     location = (intro["repo"] or "").strip().removesuffix(".")
     is_url = "://" in location
     notice = PushNotice(
@@ -75,8 +83,10 @@ def read(message: Message) -> list[PushNotice]:
 
     first = COMMIT_LINE.search(text)
     summary = text[: first.start()] if first else text
-    _read_summary(notice, summary, is_last=not first)
-    _read_ends(notice, message)
+    # Only the mail of a deletion ends with its rows; in any other, a sentence follows them.
+    ended = _DISCARDS in summary and text.endswith("\n") and not (suppressed or message.snippet)
+    _read_summary(notice, summary, may_be_cut=not (first or ended))
+    _read_ends(notice, message, combined=intro["what"] == "commit")
     title = _SUBJECT_TITLE.search(message.subject)
     subjects = [row.subject for row in notice.revisions[:2] if row.subject]
     if first and intro["what"] == "commit":
@@ -91,7 +101,7 @@ def read(message: Message) -> list[PushNotice]:
     return [notice]
 
 
-def _read_summary(notice: PushNotice, summary: str, is_last: bool) -> None:
+def _read_summary(notice: PushNotice, summary: str, may_be_cut: bool) -> None:
     end = _SUMMARY_END.search(summary)
     summary = summary[: end.start()] if end else summary
     before, log, after = summary.partition("\n- Log -")
@@ -113,7 +123,7 @@ def _read_summary(notice: PushNotice, summary: str, is_last: bool) -> None:
             notice.old, notice.action = notice.old or id, "deleted"
 
     combined = "were added to" in summary
-    if is_last and not end and (open_ended or not rows):
+    if may_be_cut and not end and (open_ended or not rows):
         notice.cut.append("revisions")
         if notice.revisions and open_ended == "row":
             notice.revisions[-1].cut = True
@@ -148,11 +158,14 @@ def _rows(summary: str) -> tuple[list[tuple[str, str, str]], str | None]:
     return [(v, id, " ".join(map(str.strip, text)).strip()) for v, id, text in rows], open_ended
 
 
-def _read_ends(notice: PushNotice, message: Message) -> None:
+def _read_ends(notice: PushNotice, message: Message, combined: bool) -> None:
     """Headers, where an archive has kept them, have both ends in full; the subject, short."""
     old, new = message.header("x-git-oldrev"), message.header("x-git-newrev")
     if object_id(old) or object_id(new):
-        notice.old, notice.new = object_id(old), object_id(new)
+        # Where one mail tells of a commit and a merge on top of it, the header names the commit.
+        if not (combined and notice.new and not same_id(notice.new, new)):
+            notice.new = object_id(new)
+        notice.old = object_id(old)
         notice.action = ref_action(notice.old, notice.new)
     elif notice.action == "updated" and (ends := _SUBJECT_ENDS.search(message.subject)):
         notice.old, notice.new = notice.old or ends[1], notice.new or ends[2]

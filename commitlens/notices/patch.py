@@ -30,10 +30,10 @@ def read(message: Message) -> list[PushNotice]:
     commit = Commit(object_id(separator[1]) if separator else None)
     if not message.headers:
         # Under a message that lost its opening lines, a diffstat still vouches for the counts.
-        stat = next(find_diffstats(text[: section.start()]), None)
+        *_, stat = None, *find_diffstats(text[: section.start()])
         set_diff(commit, parse_diff(body, stat, stripped=bool(stat and stat.indent == 0)))
         return [PushNotice(emitter="diff", commits=[commit])] if commit.files else []
-    if not (separator or tags or ("\n---\n" in text and next(find_diffstats(text), None))):
+    if not (separator or tags or _is_untagged_patch(text[: section.start()])):
         return []  # a diff that someone pasted into a discussion
 
     fields = {
@@ -52,6 +52,12 @@ def read(message: Message) -> list[PushNotice]:
     set_message(commit, f"{fields['Subject']}\n\n{description.strip()}")
     set_diff(commit, diff)
     return [PushNotice(emitter="format-patch", commits=[commit])] if commit.files else []
+
+
+def _is_untagged_patch(description: str) -> bool:
+    """Text that names an author is a pasted commit or an unknown mailer's, and not the sender's."""
+    has_stat = "\n---\n" in description and any(find_diffstats(description))
+    return has_stat and "\nAuthor:" not in description
 
 
 def _author(header: str) -> Person:

@@ -34,6 +34,7 @@ from commitlens.mail.message import Message
 from commitlens.model import Commit, Person, PushNotice
 from commitlens.notices.common import (
     GIT_OUTPUT,
+    RUN_TOGETHER,
     person,
     set_diff,
     set_plain_message,
@@ -68,9 +69,12 @@ def read(message: Message) -> list[PushNotice]:
     if not found or not _opens_with_subject(message):
         return []
     # The message above may quote such sections; so may the diff below, once unindented.
-    sections = found[-1] if found[-1]["gap"] else found[0]
+    sections = found[-1] if found[-1]["gap"] and not message.pasted else found[0]
     url, branches = sections["url"] or "", sections["branches"].split()
     notice = PushNotice(emitter=_EMITTER, repo=_repo(url))
+    if message.pasted and len(found) > 1:
+        notice.warnings.append(RUN_TOGETHER.format(len(found)))
+        body = body[: found[1].start() + 1]
     if len(branches) == 1:
         notice.ref = f"refs/heads/{branches[0]}"
     elif branches:

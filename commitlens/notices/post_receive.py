@@ -24,6 +24,10 @@ from commitlens.model import Commit, PushAction, PushNotice, Revision
 from commitlens.notices.common import HEX, object_id, without_footer
 from commitlens.notices.gitlog import read_commits
 
+OPENING = (
+    r"(?:This is an automated email from the git hooks/post-receive\s++script\.\s++It\s++was\s"
+    r"[\s\S]{0,1000}?\n)?The (?:branch|tracking branch|tag|annotated tag), \S++\s++has\s++been\s"
+)
 _INTRO = re.compile(
     r"\s*+(?P<intro>This is an automated email from the git hooks/post-receive\s++script\."
     r"\s++It\s++was\s[\s\S]{0,1000}?\n)?"

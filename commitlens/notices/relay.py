@@ -16,6 +16,10 @@ from commitlens.model import EventAction, EventNotice, ReviewComment
 from commitlens.notices.comments import comment_text, set_body, set_url
 from commitlens.notices.common import without_footer
 
+OPENING = (
+    r"[\w.\[\]-]{1,60} (?:opened|reopened|closed|merged|commented|edited|removed)\s"
+    r"[a-zA-Z\s,]{1,40}#\d{1,9}:(?=(?:[^\n]*+\n){1,5}?URL:)"
+)
 _OPENING = re.compile(
     r"\s*+(?P<actor>[\w.\[\]-]{1,60}) (?P<verb>(?:opened|reopened|closed|merged|commented|edited"
     r"|removed)\s[a-zA-Z\s,]{1,40})#(?P<number>\d{1,9}):(?P<title>.{0,600}?)"
@@ -78,7 +82,9 @@ def _before_footer(text: str) -> tuple[str, bool]:
         start = text.rstrip().rfind("\n")
         last = text[start + 1 :].split() if start >= 0 else []
         if len(last) < 2 or last != _FOOTER.split()[: len(last)]:
-            return text, bool(_RULE.search(text.rstrip()[-100:]))
+            if len(last) == 1 and last[0].startswith("-" * 20) and not last[0].strip("-"):
+                return text[:start], True
+            return text, False
         whole = len(last) > 3  # "This is an" may as well begin a sentence of the comment
     text = text[:start].rstrip()
     rule = _RULE.search(text, max(len(text) - 100, 0))
@@ -90,7 +96,8 @@ def _review_comments(text: str) -> list[ReviewComment]:
     comments = []
     for head, end in zip(heads, [*(h.start() for h in heads[1:]), len(text)], strict=False):
         hunk, *said = _REVIEW_LABEL.split(text[head.end() : end], 1)
-        body = comment_text(said[0], 3) if said else None
+        # From 2020, the first line is indented more than the rest.
+        body = comment_text("   " + said[0].lstrip(), 3) if said else None
         comments.append(
             ReviewComment((head["old"] or head["new"]).strip(), hunk.strip() or None, body)
         )

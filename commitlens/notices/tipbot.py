@@ -30,6 +30,10 @@ from commitlens.notices.common import (
 )
 from commitlens.notices.gitlog import split_message
 
+OPENING = (
+    r"(?:The following commit has been merged into the\s[^:]{1,300}+:\s++)?"
+    r"Commit-ID: ++[0-9a-f]{40,64}+ *+\nGitweb:"
+)
 _INTRO = re.compile(
     r"\s*+(?:The following commit has been merged into the\s++(?P<branch>\S++)"
     r"\s++branch\s++of\s++(?P<repo>[^\s:]++):\s++)?+"

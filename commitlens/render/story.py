@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from commitlens.model import EventNotice
+from commitlens.notices.comments import without_quotes
 from commitlens.render.lists import day
 from commitlens.render.markup import code, link, markdown
 from commitlens.render.terminal import Screen, listing, short
@@ -19,7 +20,7 @@ _EXCERPT = 400
 def _deed(event: EventNotice) -> str:
     if event.action == "force_pushed":
         times = f" {event.times} times, last" if (event.times or 1) > 1 else ""
-        return f"force-pushed{times} {short(event.old)} -> {short(event.new)}"
+        return f"force-pushed{times} from {short(event.old)} to {short(event.new)}"
     paths = list(dict.fromkeys(c.path for c in event.comments or () if c.path))
     return _DEEDS.get(event.action, event.action) + (f" {listing(paths, 2)}" if paths else "")
 
@@ -28,9 +29,7 @@ def _words(event: EventNotice) -> list[str]:
     """Each comment in brief, without what it quotes."""
     said = []
     for body in [comment.body for comment in event.comments] if event.comments else [event.body]:
-        lines = (body or "").split("\n")
-        own = [line for line in lines if not line.lstrip().startswith(">")]
-        text = " ".join(" ".join(own if "".join(own).strip() else lines).split())
+        text = " ".join(without_quotes(body or "", event.pasted).split() or (body or "").split())
         if text:
             said.append(
                 text[:_EXCERPT] + "..." * (len(text) > _EXCERPT) + " [cut]" * ("body" in event.cut)
@@ -43,7 +42,8 @@ def _facts(story: "PullRequest") -> Iterator[tuple[str, list[str]]]:
     yield "Author", [story.author or ""]
     yield "Labels", [", ".join(story.labels)]
     yield "People", [listing(story.people, 12)]
-    yield "Landed", [f"{short(commit.id)} {commit.subject}" for commit in story.landed]
+    landed = [f"{short(commit.id)} {commit.subject}" for commit in story.landed]
+    yield "Landed", landed or [f"unknown: {warning}" for warning in story.warnings]
 
 
 def _heading(story: "PullRequest") -> str:
