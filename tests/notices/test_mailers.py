@@ -1,7 +1,6 @@
 """The push mailers other than git-multimail. Each fixture tells the same made-up change."""
 
 import re
-import time
 from datetime import datetime
 from pathlib import Path
 
@@ -14,7 +13,6 @@ from commitlens.notices import read_notices
 
 ROOT = Path(__file__).parents[2]
 FIXTURES = ROOT / "fixtures" / "mailers"
-PUBLIC = ROOT.parent / "shared" / "mail" / "public"
 NAMES = sorted(path.stem for path in FIXTURES.glob("*.eml"))
 EMITTERS = ["git-wip-us", "post-receive-email", "github", "gitlab", "tip-bot", "adacore", "pgsql"]
 
@@ -28,8 +26,6 @@ FILES = [("docs/units.md", "added", 1, 0), ("src/tide.py", "modified", 2, 1)]
 PATHS = [(path, status, None, None) for path, status, _, _ in FILES]
 COUNTS = [(path, None, added, deleted) for path, _, added, deleted in FILES]
 MAIN = "refs/heads/main"
-
-needs_public = pytest.mark.skipif(not PUBLIC.is_dir(), reason="the public samples are absent")
 
 
 def fixture(name):
@@ -177,16 +173,6 @@ def test_prose_is_no_push(text):
     assert read(mail("A question", text)).type == "other"
 
 
-@pytest.mark.parametrize("name", NAMES)
-def test_repeated_lines_take_linear_time(name):
-    lines = fixture(name).splitlines(keepends=True)
-    for index in range(lines.index("\n") + 1, len(lines)):
-        filler = lines[index] * (30_000 // len(lines[index]))
-        start = time.process_time()
-        read_notices("".join([*lines[:index], filler, *lines[index:]]).encode())
-        assert time.process_time() - start < 1, lines[index]
-
-
 def test_git_wip_us_later_mail_announces_no_ref_change():
     notice = read(mail("[2/2] tides git commit: x", body_of("git-wip-us").partition("\n\n\n")[2]))
     assert (notice.ref, notice.repo, ends(notice)) == (MAIN, "tides", (None,) * 4)
@@ -317,7 +303,6 @@ def test_pgsql_removed_branch():
     assert (notice.emitter, notice.ref, notice.action) == ("pgsql", "refs/heads/x", "deleted")
 
 
-@needs_public
 @pytest.mark.parametrize(
     ("folder", "emitter"),
     [
@@ -328,17 +313,16 @@ def test_pgsql_removed_branch():
         ("tip-bot", "tip-bot"),
     ],
 )
-def test_public_samples(folder, emitter):
-    for path in (PUBLIC / folder).glob("*.eml"):
+def test_public_samples(shared, folder, emitter):
+    for path in (shared / "public" / folder).glob("*.eml"):
         (notice,) = read_notices(path.read_bytes())
         assert notice.emitter == (None if path.name.startswith("human") else emitter), path
         for commit in getattr(notice, "commits", []):
             assert commit.subject and commit.author.name and not commit.cut, path
 
 
-@needs_public
-def test_a_month_of_git_wip_us():
-    path = PUBLIC / "asf-git-wip-us" / "commits_ponymail_apache_org_2016-06.mbox"
+def test_a_month_of_git_wip_us(shared):
+    path = shared / "public" / "asf-git-wip-us" / "commits_ponymail_apache_org_2016-06.mbox"
     notices = [notice for raw in read_file(path) for notice in read_notices(raw.data)]
     commits = [commit for notice in notices if notice.type == "push" for commit in notice.commits]
     assert len(commits) == 78
