@@ -9,6 +9,8 @@ from typing import Any
 from commitlens.errors import InputError
 from commitlens.notices.common import object_id
 
+_ENDS = ("before", "after")
+
 
 @dataclass(slots=True)
 class Job:
@@ -24,6 +26,10 @@ class Job:
     words: list[str] = field(default_factory=list)
     #: Whether `base` is the merge base already.
     forked: bool = False
+    #: The branch that was pushed to, or is to be merged into.
+    branch: str | None = None
+    #: How many commits the pull request has.
+    commits: int | None = None
 
 
 def current_job(env: Mapping[str, str]) -> Job | None:
@@ -39,28 +45,46 @@ def current_job(env: Mapping[str, str]) -> Job | None:
 def _github(name: str, event: dict[str, Any]) -> Job | None:
     if pull := event.get("pull_request"):
         words = [pull.get("title") or "", pull.get("body") or ""]
-        ends = object_id(pull["base"]["sha"]), object_id(pull["head"]["sha"])
-        return Job("pull request", *ends, words=words)
+        ends = _id(pull["base"]["sha"]), _id(pull["head"]["sha"])
+        branch, commits = pull["base"].get("ref"), pull.get("commits")
+        return Job("pull request", *ends, words=words, branch=branch, commits=commits)
     if group := event.get("merge_group"):
-        return Job("merge queue", object_id(group["base_sha"]), object_id(group["head_sha"]))
+        ends = _id(group["base_sha"]), _id(group["head_sha"])
+        return Job("merge queue", *ends, branch=_branch_in(group.get("base_ref")))
     if name == "push":
-        default = _branch(event.get("repository", {}).get("default_branch"))
-        return Job("push", object_id(event["before"]), object_id(event["after"]), default)
+        before, after = (_id(event[end]) if event[end].strip("0") else None for end in _ENDS)
+        # For an annotated tag, `after` is the tag's own id, which the checkout may not have.
+        head = after and (object_id((event.get("head_commit") or {}).get("id")) or after)
+        default = event.get("repository", {}).get("default_branch")
+        return Job("push", before, head, _refs(default), branch=_branch_in(event.get("ref")))
     return None
 
 
 def _gitlab(env: Mapping[str, str]) -> Job | None:
-    head = object_id(env.get("CI_COMMIT_SHA"))
+    if not (head := object_id(env.get("CI_COMMIT_SHA"))):
+        return None
     if base := object_id(env.get("CI_MERGE_REQUEST_DIFF_BASE_SHA")):
         words = [env.get(f"CI_MERGE_REQUEST_{part}", "") for part in ("TITLE", "DESCRIPTION")]
-        # In a merged-results pipeline, CI_COMMIT_SHA is a trial merge and these two are set.
+        branch = env.get("CI_MERGE_REQUEST_TARGET_BRANCH_NAME")
+        # In a merged-results pipeline, CI_COMMIT_SHA is a trial merge and this is set.
         source = object_id(env.get("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA"))
-        return Job("pull request", base, source or head, words=words, forked=True)
-    if env.get("CI_PIPELINE_SOURCE", "push") == "push" and head:
-        before = object_id(env.get("CI_COMMIT_BEFORE_SHA"))
-        return Job("push", before, head, _branch(env.get("CI_DEFAULT_BRANCH")))
+        return Job("pull request", base, source or head, words=words, forked=True, branch=branch)
+    if env.get("CI_PIPELINE_SOURCE", "push") == "push":
+        before, default = object_id(env.get("CI_COMMIT_BEFORE_SHA")), env.get("CI_DEFAULT_BRANCH")
+        return Job("push", before, head, _refs(default), branch=env.get("CI_COMMIT_BRANCH"))
     return None
 
 
-def _branch(name: str | None) -> list[str]:
-    return [f"refs/remotes/origin/{name}", f"refs/heads/{name}"] if name else []
+def _id(text: str) -> str:
+    """An unreadable id must not pass for a deleted ref, in which there is nothing to check."""
+    if not (id := object_id(text)):
+        raise ValueError(text)
+    return id
+
+
+def _branch_in(ref: str | None) -> str | None:
+    return ref.removeprefix("refs/heads/") if ref and ref.startswith("refs/heads/") else None
+
+
+def _refs(branch: str | None) -> list[str]:
+    return [f"refs/remotes/origin/{branch}", f"refs/heads/{branch}"] if branch else []

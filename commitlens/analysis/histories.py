@@ -1,13 +1,13 @@
 """Which way each pin moved and how far, from whatever copy of the submodule is at hand."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from commitlens.analysis.pins import read_pins, set_urls, touches_pins
 from commitlens.errors import GitError, InputError
 from commitlens.git.changes import Pair, changed_paths
-from commitlens.git.gitmodules import gitlinks_at, modules_at
+from commitlens.git.gitmodules import Module, Modules, gitlinks_at, modules_at
 from commitlens.git.graph import Distance, distances
 from commitlens.git.objects import find_objects
 from commitlens.git.refs import TAGS, list_refs, tag_names
@@ -22,8 +22,11 @@ class PinStep:
     """The pins that differ between two commits."""
 
     pins: list[Pin]
-    #: Whether .gitmodules changed and the clone lacks one of its two versions.
+    #: Whether .gitmodules changed and one of its two versions cannot be read.
     entries_unknown: bool = False
+    #: The entries as they were written before and are now; `after` is None if unreadable.
+    before: dict[str, Module] = field(default_factory=dict)
+    after: Modules = None
 
 
 def pins_between(
@@ -41,21 +44,24 @@ def pins_between(
             steps.append(None if files is None else PinStep([]))
             continue
         before, after = modules[parent] if parent else {}, modules[id]
-        pins = completed(repo, read_pins(files, before, after), id)
-        edited = any(file.path == ".gitmodules" for file in files)
-        steps.append(PinStep(pins, edited and None in (before, after)))
+        steps.append(step_of(repo, files, before, after, id))
     return steps
 
 
-def completed(repo: Repository, pins: list[Pin], commit: str | None) -> list[Pin]:
-    """`pins` with their URLs resolved, and with the commit of those whose entry alone changed."""
+def step_of(
+    repo: Repository, files: list[FileChange], before: Modules, after: Modules, commit: str | None
+) -> PinStep:
+    """`commit` has the gitlinks that `files` leave alone. An entry without one is no submodule."""
+    pins = read_pins(files, before, after)
     resting = [pin.path for pin in pins if not (pin.old or pin.new)]
     pinned = gitlinks_at(repo, commit, resting) if resting and commit else {}
     for pin in pins:
-        if pin.path in pinned:
+        if not (pin.old or pin.new) and pin.path in pinned:
             pin.old = pin.new = pinned[pin.path]
         set_urls(pin, repo.remote_url or str(repo.work_tree or repo.git_dir))
-    return pins
+    edited = any(file.path == ".gitmodules" for file in files)
+    pins = [pin for pin in pins if pin.old or pin.new]
+    return PinStep(pins, edited and None in (before, after), before or {}, after)
 
 
 class Histories:
@@ -92,6 +98,8 @@ class Histories:
 
     def measure(self, pins: Sequence[Pin], *, nested: bool = True) -> None:
         """Set each pin's change, distance and tags, where some copy has its commits."""
+        for pin in pins:
+            self.homes.pop(id(pin), None)  # left by an earlier pin that had the same address
         copies = {id(pin): list(self._copies(pin)) for pin in pins}
         for copy in dict.fromkeys(copy for group in copies.values() for copy in group):
             waiting = [pin for pin in pins if copy in copies[id(pin)] and not self._settled(pin)]

@@ -7,8 +7,9 @@ from dataclasses import replace
 from commitlens.analysis.forge import Forge, resolve_url, without_credentials
 from commitlens.git.gitmodules import Module, Modules
 from commitlens.model import GITLINK, Commit, FileChange, Pin
+from commitlens.notices.common import repo_name
 
-_SETTING = re.compile(r'\s*(?:\[submodule "(.*)"\]|(path|url|branch)\s*=\s*"?(.*?)"?\s*$)')
+_SETTING = re.compile(r'(?i)\s*(?:\[submodule "(.*)"\]|(path|url|branch)\s*=\s*"?(.*?)"?$)')
 
 
 def touches_pins(files: Iterable[FileChange] | None) -> bool:
@@ -27,18 +28,18 @@ def read_pins(files: Iterable[FileChange], before: Modules, after: Modules) -> l
         if file.new_mode == GITLINK and file.new_blob:
             new[file.path] = file.new_blob
 
+    sources = _moves(old, new, old_modules, new_modules)
     for path, commit in new.items():
-        source = (
-            path if path in old else _moved_from(path, commit, old, new, old_modules, new_modules)
-        )
+        source = path if path in old else sources.get(path)
         previous = old.pop(source, None) if source else None
         pin = Pin(path, source if source != path else None, old=previous, new=commit)
         pin.change = "added" if not previous else "unchanged" if previous == commit else "unknown"
         pins.append(pin)
     pins += [Pin(path, old=commit, change="removed") for path, commit in old.items()]
-    listed = {pin.path for pin in pins}
-    for path in (old_modules.keys() & new_modules.keys()) - listed:
-        was, now = old_modules[path], new_modules[path]
+    listed = {path for pin in pins for path in (pin.path, pin.old_path)}
+    known = before is not None and after is not None
+    for path in (old_modules.keys() | new_modules.keys()) - listed if known else ():
+        was, now = old_modules.get(path, Module()), new_modules.get(path, Module())
         if (was.url, was.branch) != (now.url, now.branch):
             pins.append(Pin(path, change="unchanged"))
 
@@ -51,18 +52,26 @@ def read_pins(files: Iterable[FileChange], before: Modules, after: Modules) -> l
     return sorted(pins, key=lambda pin: pin.path)
 
 
-def _moved_from(
-    path: str, commit: str, old: dict[str, str], new: dict[str, str],
-    before: dict[str, Module], after: dict[str, Module],
-) -> str | None:  # fmt: skip
-    """The path that the submodule left, so that moving it cannot hide a rewind."""
-    module = after.get(path, Module())
-    for source, pinned in old.items():
-        was = before.get(source, Module())
-        same = (was.name and was.name == module.name) or (was.url and was.url == module.url)
-        if source not in new and (same or pinned == commit):
-            return source
-    return None
+def _moves(
+    old: dict[str, str], new: dict[str, str], before: dict[str, Module], after: dict[str, Module]
+) -> dict[str, str]:
+    """The path that each moved submodule left, so that moving it cannot hide a rewind."""
+
+    def marks(commit: str, module: Module) -> tuple[str | None, ...]:
+        """What may show two paths to be one submodule, the surest first."""
+        url = module.url and module.url.rstrip("/").removesuffix(".git")
+        return module.name, commit, url, url and repo_name(url).lower()
+
+    left = {p: marks(id, before.get(p, Module())) for p, id in old.items() if p not in new}
+    come = {p: marks(id, after.get(p, Module())) for p, id in new.items() if p not in old}
+    sources: dict[str, str] = {}
+    for rank in range(4):
+        waiting = {found[rank]: path for path, found in left.items() if found[rank]}
+        for path, found in come.items():
+            if path not in sources and (source := waiting.pop(found[rank], None)):
+                sources[path] = source
+                del left[source]
+    return sources
 
 
 def stamp(pins: Iterable[Pin], commit: Commit) -> None:
@@ -90,34 +99,50 @@ def net_pins(moves: Iterable[Pin]) -> list[Pin]:
 def set_urls(pin: Pin, base: str | None) -> None:
     """Make the URLs absolute, against the superproject's `base`, and fit to print."""
     pin.fetch_url = pin.url and resolve_url(pin.url, base)
-    pin.url = pin.fetch_url and without_credentials(pin.fetch_url)
-    pin.old_url = pin.old_url and without_credentials(resolve_url(pin.old_url, base))
+    pin.url = pin.fetch_url and printable(pin.fetch_url)
+    pin.old_url = pin.old_url and printable(resolve_url(pin.old_url, base))
     if (forge := Forge.of(pin.url)) and pin.old and pin.new and pin.old != pin.new:
         pin.compare_url = forge.compare(pin.old[:12], pin.new[:12])
+
+
+def printable(url: str) -> str:
+    """In `https://a.example#@b.example`, what precedes the @ is the host, not a credential."""
+    return url if re.match(r"https?://[^/]*[#?\\]", url) else without_credentials(url)
 
 
 def pins_in_mail(commit: Commit, base: str | None = None) -> list[Pin]:
     """The pins of a commit as its mail shows them. Of .gitmodules, that has only the hunks."""
     if not touches_pins(commit.files):
         return []
-    patch = next((f.patch for f in commit.files or () if f.path == ".gitmodules"), "")
-    pins = read_pins(commit.files or (), _entries(patch, "+"), _entries(patch, "-"))
+    before, after, _ = entries_in_mail(commit)
+    pins = read_pins(commit.files or (), before, after)
     for pin in pins:
         set_urls(pin, base)
     return pins
 
 
-def _entries(patch: str, other_side: str) -> dict[str, Module]:
+def entries_in_mail(commit: Commit) -> tuple[dict[str, Module], dict[str, Module], bool]:
+    """The entries in the hunks, before and after, and whether they account for the whole edit."""
+    file = next((f for f in commit.files or () if f.path == ".gitmodules"), None)
+    if not file:
+        return {}, {}, True
+    (before, old_rest), (after, new_rest) = _entries(file.patch, "+"), _entries(file.patch, "-")
+    return before, after, old_rest == new_rest and file.diff not in ("absent", "truncated")
+
+
+def _entries(patch: str, other_side: str) -> tuple[dict[str, Module], list[Module]]:
+    """Entries by path, and those whose path is outside the hunks."""
     entries: dict[str, Module] = {}
-    module = Module()
+    modules = [Module()]
     for line in patch.split("\n"):
         if line.startswith("@@"):
-            module = Module()
+            modules.append(Module())
         elif line[:1] != other_side and (match := _SETTING.match(line[1:300].rstrip())):
             if match[1] is not None:
-                module = Module(match[1])
-            elif match[2] == "path":
-                entries[match[3]] = module
+                modules.append(Module(match[1]))
+            elif match[2].lower() == "path":
+                entries[match[3]] = modules[-1]
             else:
-                setattr(module, match[2], match[3])
-    return entries
+                setattr(modules[-1], match[2].lower(), match[3])
+    placed = set(map(id, entries.values()))
+    return entries, [m for m in modules if id(m) not in placed and (m.url or m.branch)]

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from commitlens.analysis.ci import Job
 from commitlens.errors import GitError, RevisionError
 from commitlens.git.commits import read_commits
+from commitlens.git.graph import distances, merge_bases
 from commitlens.git.objects import resolve, try_resolve
-from commitlens.git.refs import default_branch, merge_base
+from commitlens.git.refs import default_branch
 from commitlens.git.repository import DEEPEN, Repository
 
 
@@ -21,6 +22,12 @@ class Span:
     #: The branch that `head` would be merged into, where that is not `base` itself.
     target: str | None = None
     words: list[str] = field(default_factory=list)
+    #: Merge bases besides `base`.
+    other_bases: list[str] = field(default_factory=list)
+    #: How many commits it has, where the job says.
+    commits: int | None = None
+    #: The name of the branch that is to hold `head`, where the job says.
+    branch: str | None = None
 
 
 def split_range(text: str) -> tuple[str | None, str]:
@@ -33,7 +40,7 @@ def span_of_range(repo: Repository, start: str, end: str, *, direct: bool) -> Sp
     old, new = resolve(repo, start), resolve(repo, end)
     if direct:
         return Span(old, new, f"{start} to {end}, directly")
-    return Span(_fork(repo, old, new), new, f"{start}..{end}", target=old)
+    return _merging(repo, old, new, f"{start}..{end}")
 
 
 def span_of_commit(repo: Repository, revision: str) -> Span:
@@ -49,42 +56,59 @@ def span_of_branch(repo: Repository, *, direct: bool) -> Span:
     return span_of_range(repo, default, "HEAD", direct=direct)
 
 
-def span_of_job(repo: Repository, job: Job, *, direct: bool) -> Span | None:
+def span_of_job(repo: Repository, job: Job, *, direct: bool, each: bool = False) -> Span | None:
     """None for a push that deleted its ref."""
     if not job.head:
         return None
-    checkout = read_commits(repo, [resolve(repo, "HEAD")]).popitem()[1]
-    parents = checkout.parents or []
     title = f"this {job.event}"
-    if job.event == "pull request" and parents[1:] == [job.head] and checkout.id:
-        # The job has checked out the trial merge, which is just what merging would do.
-        return Span(_present(repo, parents[0]), checkout.id, title, words=job.words)
-    head = _present(repo, job.head)
-    if job.event != "pull request" and job.base:
-        return Span(_present(repo, job.base), head, title)
-    if job.base:
-        base = _present(repo, job.base)
-        return Span(
-            base if job.forked or direct else _fork(repo, base, head), head, title, words=job.words
-        )
-    if not (default := next(filter(None, (try_resolve(repo, r) for r in job.default)), None)):
+    if job.event == "pull request" and job.base:
+        span = _proposed(repo, job, job.base, job.head, title, direct=direct, each=each)
+    elif job.base:
+        span = Span(_present(repo, job.base), _present(repo, job.head), title)
+    elif f"refs/heads/{job.branch}" in job.default:  # the project's first push
+        span = Span(None, _present(repo, job.head), title)
+    elif default := next(filter(None, (try_resolve(repo, ref) for ref in job.default)), None):
+        span = _merging(repo, default, _present(repo, job.head), title)
+    else:
         raise GitError(
             "cannot tell what this new branch changed: the clone lacks the default branch",
             "fetch it (in GitHub Actions, `fetch-depth: 0`), or name a range",
         )
-    return Span(_fork(repo, default, head), head, title, target=default)
+    span.words, span.branch = job.words, job.branch
+    return span
+
+
+def _proposed(
+    repo: Repository, job: Job, base: str, head: str, title: str, *, direct: bool, each: bool
+) -> Span:
+    checkout = resolve(repo, "HEAD")
+    parents = read_commits(repo, [checkout])[checkout].parents or []
+    forked = job.forked
+    if parents[1:] == [head]:
+        # The job has checked out the trial merge, which is just what merging would do.
+        base, forked = parents[0], False
+        if not each:
+            commits = job.commits and job.commits + 1
+            return Span(_present(repo, base), checkout, title, commits=commits)
+    base, head = _present(repo, base), _present(repo, head)
+    return Span(base, head, title) if forked or direct else _merging(repo, base, head, title)
 
 
 def _present(repo: Repository, id: str) -> str:
     if found := try_resolve(repo, id):
         return found
-    hint = f"fetch it with `git fetch --depth=1 origin {id}`"
+    hint = f"fetch it with `git fetch origin {id}`"
     raise GitError(f"cannot tell what changed: the clone lacks commit {id[:7]}", hint)
 
 
-def _fork(repo: Repository, old: str, new: str) -> str:
-    if base := merge_base(repo, old, new):
-        return base
-    if repo.boundary:
+def _merging(repo: Repository, target: str, head: str, title: str) -> Span:
+    bases = merge_bases(repo, target, head)
+    if repo.boundary and not bases:
         raise GitError("cannot tell what changed: the shallow clone has no merge base", DEEPEN)
-    raise GitError("the two ends share no history", "compare them with --direct")
+    if not bases:
+        raise GitError("the two ends share no history", "compare them with --direct")
+    forks = bases[0] not in (target, head)
+    if repo.boundary and forks and not distances(repo, [(target, head)])[target, head].exact:
+        cause = "the shallow clone may hide a later merge base"
+        raise GitError(f"cannot tell what changed: {cause}", DEEPEN)
+    return Span(bases[0], head, title, target, other_bases=bases[1:])

@@ -8,8 +8,8 @@ from commitlens.analysis.announced import gather
 from commitlens.analysis.ci import current_job
 from commitlens.analysis.gate import Words
 from commitlens.analysis.gatekeeper import Change
-from commitlens.analysis.histories import PinStep, completed, pins_between
-from commitlens.analysis.pins import pins_in_mail, read_pins, stamp
+from commitlens.analysis.histories import PinStep, pins_between, step_of
+from commitlens.analysis.pins import entries_in_mail, pins_in_mail, stamp
 from commitlens.analysis.spans import (
     Span,
     span_of_branch,
@@ -26,9 +26,10 @@ from commitlens.git.commits import read_commits, walk
 from commitlens.git.graph import Graph
 from commitlens.git.objects import find_objects, resolve, try_resolve
 from commitlens.git.repository import DEEPEN, Repository
-from commitlens.model import Commit
+from commitlens.model import Commit, Pin, PushNotice
 
 _RULES_ABOUT_WORDS = {"unmentioned", "rewind", "diverged"}
+_TREES = "fetch it without --filter, or with --filter=blob:none"
 
 
 @dataclass(slots=True)
@@ -37,13 +38,17 @@ class Found:
     changes: list[Change] = field(default_factory=list)
     unseen: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    #: The superproject's branch, where the CI job names it.
+    branch: str | None = None
 
 
 def staged(repo: Repository, message: str | None) -> Found:
+    if not repo.work_tree:
+        raise GitError("--staged needs a work tree, and this repository is bare")
     head = try_resolve(repo, "HEAD")
     files, after = gitmodules.staged(repo, head)
     before = gitmodules.modules_at(repo, [head])[head] if head else {}
-    step = PinStep(completed(repo, read_pins(files, before, after), head), None in (before, after))
+    step = step_of(repo, files, before, after, head)
     unknown = None if message is not None else "there is no message yet; give --message-file"
     return Found("the staged changes", [Change(step, Words([message or ""], unknown))])
 
@@ -53,66 +58,108 @@ def ranged(
 ) -> Found:
     start, end = split_range(range or "")
     span: Span | None
-    if start and each:
-        span = Span(resolve(repo, start), resolve(repo, end), f"{start}..{end}")
-    elif start:
+    if start:
         span = span_of_range(repo, start, end, direct=direct)
     elif end and each:
         span = Span(None, resolve(repo, end), f"the history of {end}")
     elif end:
         span = span_of_commit(repo, end)
     elif job := current_job(os.environ):
-        span = span_of_job(repo, job, direct=direct)
+        span = span_of_job(repo, job, direct=direct, each=each)
     else:
         span = span_of_branch(repo, direct=direct)
     if not span:
         return Found("this push, which deleted its ref")
-    base = span.base and try_resolve(repo, span.base)
-    revisions = [span.head, f"^{base}"] if base else [span.head]
-    return _each(repo, span, revisions, rules) if each else _whole(repo, span, revisions)
+    found = _each(repo, span, rules) if each else _whole(repo, span)
+    found.branch = span.branch
+    return found
 
 
-def _whole(repo: Repository, span: Span, revisions: list[str]) -> Found:
-    (step,) = pins_between(repo, [(span.head, span.base)])
-    if step is None:
-        cause = "shallow clone lacks the parent" if repo.boundary else "partial clone lacks trees"
-        raise GitError(f"cannot tell what {span.title} changed: the {cause}", DEEPEN)
-    commits = walk(repo, revisions) if step.pins else []
-    words = Words([*span.words, *(commit.message or "" for commit in commits)])
-    ends = [commit.parents for commit in commits if commit.id in repo.boundary]
-    if any(parents and parents != [span.base] for parents in ends):
-        words.incomplete = f"the shallow clone lacks some of the messages; {DEEPEN}"
-    found = Found(span.title, [Change(step, words)])
-    if step.pins and span.target and span.target != span.base:
+def _revisions(span: Span) -> list[str]:
+    return [span.head, *(f"^{id}" for id in (span.base, span.target) if id)]
+
+
+def _whole(repo: Repository, span: Span) -> Found:
+    steps = pins_between(repo, [(span.head, base) for base in (span.base, *span.other_bases)])
+    if None in steps and span.base and not try_resolve(repo, span.base):
+        cause = "the shallow clone lacks its parent"
+        raise GitError(f"cannot tell what {span.title} changed: {cause}", DEEPEN)
+    if None in steps:
+        cause = "the partial clone lacks its trees"
+        raise GitError(f"cannot tell what {span.title} changed: {cause}", _TREES)
+    pins: list[Pin] = []
+    for step in filter(None, steps):
+        known = set(map(_origin, pins))
+        step.pins = [pin for pin in step.pins if _origin(pin) not in known]
+        pins += step.pins
+    words = _words(repo, span) if pins else Words()
+    found = Found(span.title, [Change(step, words) for step in steps if step])
+    if pins and span.target and span.target != span.base:
         (theirs,) = pins_between(repo, [(span.target, span.base)])
         moved = {pin.path for pin in theirs.pins} if theirs else set()
-        both = [pin.path for pin in step.pins if pin.path in moved]
+        both = dict.fromkeys(pin.path for pin in pins if pin.path in moved)
         found.warnings = [f"{path} has changed on the target branch too" for path in both]
     return found
 
 
-def _each(repo: Repository, span: Span, revisions: list[str], rules: Collection[str]) -> Found:
-    graph = Graph(repo, revisions, "--first-parent")
+def _origin(pin: Pin) -> tuple[object, ...]:
+    return pin.old_path or pin.path, pin.old, pin.old_url, pin.old_branch, pin.change == "removed"
+
+
+def _words(repo: Repository, span: Span) -> Words:
+    commits = walk(repo, _revisions(span), "--topo-order", "--reverse")
+    boundary = repo.boundary
+    ends = [c.parents for c in commits if boundary and (c.id in boundary or not c.parents)]
+    at_base = [span.base] if span.base else []
+    if len(commits) == span.commits or all(parents == at_base for parents in ends):
+        return Words([*span.words, *(commit.message or "" for commit in commits)])
+    # The rest may be old commits whose link to the base is cut. Their trailers are spent.
+    later, messages = {span.base}, []
+    for commit in commits:
+        if not later.isdisjoint(commit.parents or ()):
+            later.add(commit.id)
+            messages.append(commit.message or "")
+    lacking = f"the shallow clone lacks some of the messages; {DEEPEN}"
+    return Words([*span.words, *messages], lacking)
+
+
+def _each(repo: Repository, span: Span, rules: Collection[str]) -> Found:
+    graph = Graph(repo, _revisions(span), "--first-parent")
     parents = {id: next(iter(graph.cut.get(id, ids)), None) for id, ids in graph.parents.items()}
     pairs = list(reversed(parents.items()))
     steps = dict(zip(reversed(parents), pins_between(repo, pairs), strict=True))
     found = Found(span.title)
-    ends = [
-        id for id, parent in pairs if not steps[id] or (id in graph.cut and parent != span.base)
-    ]
-    if ends:
-        found.unseen = [f"cannot tell what {ends[-1][:7]} and those before it changed; {DEEPEN}"]
-    moving = {id: step for id, step in steps.items() if step and step.pins}
+    for id, parent in pairs:
+        if id in graph.cut and not (steps[id] and parent == span.base):
+            found.unseen = [f"cannot tell what {id[:7]} and those before it changed; {DEEPEN}"]
+    if blind := [id for id, step in steps.items() if not step and id not in graph.cut]:
+        cause = f"the partial clone lacks trees; {_TREES}"
+        found.unseen.append(f"cannot tell what {_some(blind)} changed: {cause}")
+    moving = {
+        id: step for id, step in steps.items() if step and (step.pins or step.entries_unknown)
+    }
     for id, commit in read_commits(repo, moving).items():
         words = Words([*span.words, commit.message or ""])
         # What a merge brings is explained in the commits that it brings: a git process each.
         if commit.is_merge and _RULES_ABOUT_WORDS.isdisjoint(rules):
             words.incomplete = "the merged commits were not read"
         elif commit.is_merge:
-            words.messages += [c.message or "" for c in walk(repo, [id, f"^{parents[id]}"])]
+            words = _words(repo, Span(parents[id], id, "", words=span.words))
         stamp(moving[id].pins, commit)
         found.changes.append(Change(moving[id], words))
+    if span.base and not found.unseen:
+        # No one commit shows a rewind by force push, or by a merge that keeps its own side.
+        whole = _whole(repo, span)
+        shown = {_origin(pin) for step in moving.values() for pin in step.pins}
+        for change in whole.changes:
+            change.step.pins = [pin for pin in change.step.pins if _origin(pin) not in shown]
+        found.changes[:0], found.warnings = whole.changes, whole.warnings
     return found
+
+
+def _some(ids: list[str]) -> str:
+    more = f" and {len(ids) - 3:,} more" if ids[3:] else ""
+    return ", ".join(id[:7] for id in ids[:3]) + more
 
 
 def mailed(space: Workspace) -> Found:
@@ -130,22 +177,54 @@ def mailed(space: Workspace) -> Found:
         cloned = {id: (true[full[id]], step) for id, step in zip(full, steps, strict=True)}
 
     found, unseen = Found("the mail"), []
+    quiet: list[str] = []
+    stops: dict[str, list[str | None]] = {}
     for mailed_commit, base in commits:
         commit, step = cloned.get(mailed_commit.id, (mailed_commit, None))
-        if step is None and _may_hide_a_pin(mailed_commit):
-            unseen.append((commit.id or "the diff")[:7])
-        step = step or PinStep(pins_in_mail(mailed_commit, base))
+        hiding = step is None and _may_hide_a_pin(mailed_commit)
+        if hiding:
+            unseen.append(commit.id or "a patch")
+        if step is None:
+            before, _, clear = entries_in_mail(mailed_commit)
+            step = PinStep(pins_in_mail(mailed_commit, base), not clear, before)
+        if commit.id and not (hiding or step.pins or step.entries_unknown):
+            quiet.append(commit.id)
+            continue
         # A merge repeats the moves of the commits that it brings, unless it makes one of its own.
-        earlier = {(pin.path, pin.new) for change in found.changes for pin in change.step.pins}
-        step.pins = [p for p in step.pins if not (commit.is_merge and (p.path, p.new) in earlier)]
+        step.pins = [pin for pin in step.pins if not (commit.is_merge and _repeats(pin, stops))]
+        for pin in step.pins:
+            stops.setdefault(pin.path, []).extend((pin.old, pin.new))
         whole = commit.message is not None and "message" not in commit.cut
         words = Words([commit.message or ""], None if whole else "the mail lacks the message")
         stamp(step.pins, commit)
-        found.changes += [Change(step, words)] if step.pins else []
+        found.changes.append(Change(step, words))
     if unseen:
-        named = ", ".join(unseen[:3]) + (f" and {len(unseen) - 3} more" if unseen[3:] else "")
-        found.unseen = [f"the mail lacks the diff of {named}; give a clone with --repo"]
+        found.unseen = [f"the mail lacks the diff of {_some(unseen)}; give a clone with --repo"]
+    forced = {(e.notice.old, e.notice.new): e.notice for e in stored if e.notice.forced}
+    for notice in forced.values():
+        _add_forced(found, notice, repo, {id[:7] for id in quiet})
     return found
+
+
+def _repeats(pin: Pin, stops: dict[str, list[str | None]]) -> bool:
+    earlier = stops.get(pin.path, [])
+    return pin.old != pin.new and pin.old in earlier and pin.new == earlier[-1]
+
+
+def _add_forced(found: Found, push: PushNotice, repo: Repository | None, quiet: set[str]) -> None:
+    """A force push moves a pin back just by dropping the commit that moved it on."""
+    dropped = [row.id[:7] for row in push.revisions if row.verb in ("omit", "discard")]
+    if dropped and quiet.issuperset(dropped):
+        return
+    old, new = push.old or "", push.new or ""
+    full = find_objects(repo, (old, new), "commit") if repo else {}
+    if repo and old in full and new in full:
+        found.changes[:0] = _whole(repo, Span(full[old], full[new], "a force push")).changes
+    else:
+        found.unseen.append(
+            f"cannot tell what the force push from {old[:7]} to {new[:7]} did to the pins;"
+            " give a clone that has both with --repo"
+        )
 
 
 def _may_hide_a_pin(commit: Commit) -> bool:

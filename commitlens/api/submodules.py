@@ -4,12 +4,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Unpack
 
+from commitlens.analysis.gate import UNREADABLE
 from commitlens.analysis.gatekeeper import Gatekeeper
 from commitlens.api import pin_changes
 from commitlens.api.workspace import Inputs, Workspace
 from commitlens.config import PIN_RULES, choose, listed
 from commitlens.errors import InputError
 from commitlens.model import Pin
+
+_BLIND_TO_ENTRIES = {"added", "removed", "rewind", "diverged"}
 
 
 @dataclass(slots=True)
@@ -43,7 +46,8 @@ def submodules(
     commits from their remotes, each within `timeout` seconds, where those at hand do not decide.
     """
     if staged and (range or each or direct):
-        raise InputError("--staged goes with no range, --each or --direct")
+        hint = "in a commit-msg hook, the last argument must be --message-file" if range else None
+        raise InputError("--staged goes with no range, --each or --direct", hint)
     with Workspace(**inputs) as space:
         rules = choose(space.config.fail_on if fail_on is None else fail_on, PIN_RULES, "rule")
         if staged:
@@ -54,9 +58,14 @@ def submodules(
             repo = space.clone("without --mail, submodules")
             found = pin_changes.ranged(repo, range, direct=direct, each=each, rules=rules)
         allowed = [*space.config.allow, *listed(allow)]
-        keeper = Gatekeeper(space.repo, space.histories, found.changes, rules, allowed)
+        keeper = Gatekeeper(
+            space.repo, space.histories, found.changes, rules, allowed, found.branch
+        )
         space.histories.measure(keeper.pins)
         keeper.judge(keeper.pins)
         warnings = found.warnings + (keeper.fetch_undecided(timeout) if fetch else [])
+    if any(change.step.entries_unknown for change in found.changes):
+        listing = warnings if _BLIND_TO_ENTRIES.issuperset(rules) else found.unseen
+        listing.append(f"cannot tell whether a URL or branch changed: {UNREADABLE}")
     failed = bool(found.unseen and rules) or any(pin.problems for pin in keeper.pins)
     return SubmoduleReport(found.title, keeper.pins, failed, rules, found.unseen, warnings)

@@ -1,5 +1,6 @@
 """`commitlens submodules`"""
 
+import re
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -7,11 +8,7 @@ from typer import Argument, Exit, Option
 
 import commitlens
 from commitlens.cli import options as o
-from commitlens.cli.output import (
-    emit,
-    emit_step,
-    screen,
-)
+from commitlens.cli.output import emit, emit_step, screen
 from commitlens.errors import InputError
 
 
@@ -91,7 +88,7 @@ def submodules(
     if format == "github":
         from commitlens.render.github import for_submodules
 
-        emit_step(for_submodules(report), report.warnings)
+        emit_step(for_submodules(report), ())
     elif format == "json":
         emit([as_json(report)], [*report.unseen, *report.warnings])
     else:
@@ -107,4 +104,6 @@ def _as_committed(path: Path) -> str:
     from commitlens.mail.message import decode_text
 
     text = decode_text(path.read_bytes(), None, []).partition("-- >8 --")[0]
-    return "\n".join(line for line in text.splitlines() if not line.startswith("#"))
+    # core.commentChar may be anything; the list of paths shows what it is.
+    mark = match[1] if (match := re.search(r"(?m)^([^\w\s]{1,8})\t\S", text)) else "#"
+    return "\n".join(line for line in text.split("\n") if not line.startswith(mark))

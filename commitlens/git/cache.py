@@ -5,9 +5,11 @@ The URL comes from a pull request, which anyone may have written.
 
 import hashlib
 import os
+import re
+import sys
 import time
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from commitlens.errors import GitError
@@ -33,7 +35,7 @@ def cache_folder() -> Path:
     return Path(os.environ.get("COMMITLENS_CACHE") or user_cache_path("commitlens")) / "submodules"
 
 
-def deepening(url: str, commits: list[str], timeout: float) -> Iterator[Repository]:
+def deepening(url: str, commits: list[str], timeout: float) -> Generator[Repository, None, None]:
     """Yield the cache for `url`, with more history each time, until it is whole.
 
     All of it together may take `timeout` seconds.
@@ -41,41 +43,67 @@ def deepening(url: str, commits: list[str], timeout: float) -> Iterator[Reposito
     if url.startswith("-") or not url.isprintable():
         raise GitError("the URL is not one that git accepts for a submodule")
     deadline = time.monotonic() + timeout
-    repo, fresh = _open(url, "sha256" if len(commits[0]) == 64 else "sha1")
+    algorithm = "sha256" if len(commits[0]) == 64 else "sha1"
+    # A job's token is new each time, and must not outlive the job in the cache.
+    key = algorithm + re.sub(r"^(https?://)[^/?#]*@", r"\1", url)
+    folder = cache_folder() / hashlib.sha256(key.encode()).hexdigest()[:24]
+    slot = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
+    env = _ENVIRONMENT | {
+        "GIT_CONFIG_COUNT": str(slot + 1),
+        f"GIT_CONFIG_KEY_{slot}": "remote.origin.url",
+        f"GIT_CONFIG_VALUE_{slot}": url,
+    }
 
-    def online(*args: str) -> None:
-        left = round(max(deadline - time.monotonic(), 0.1), 1)
-        repo.run_online(*args, env=_ENVIRONMENT, timeout=left)
+    def online(*args: str, needed: bool = True) -> None:
+        try:
+            repo.run_online(*args, env=env, timeout=max(deadline - time.monotonic(), 0.01))
+        except GitError:
+            if time.monotonic() >= deadline:
+                raise GitError(f"no answer within {timeout:g} seconds; see --timeout") from None
+            if needed:
+                raise
 
-    for step, depth in enumerate(_DEPTHS):
-        deeper = [depth] if step or fresh else []
-        online(*_FETCH, *deeper, *_REFS)
-        if not step:
-            with suppress(GitError):  # the remote's HEAD may name no branch
-                online("remote", "set-head", "origin", "--auto")
-        present = find_objects(repo, commits, "commit")
-        for id in commits:
-            # On no branch or tag, or not this near a tip. Some servers give it all the same.
-            if id not in present and (step == len(_DEPTHS) - 1 or not repo.boundary):
-                with suppress(GitError):
-                    online(*_FETCH, "origin", id)
-        yield repo
-        if not repo.boundary:
-            return
+    with _claimed(folder, algorithm, deadline):
+        repo = Repository(folder, secondary=True)
+        fresh = not repo.text("for-each-ref", "--count=1")
+        for step, depth in enumerate(_DEPTHS):
+            online(*_FETCH, *([depth] if step or fresh else []), *_REFS)
+            if not step:  # the remote's HEAD may name no branch
+                online("remote", "set-head", "origin", "--auto", needed=False)
+            present = find_objects(repo, commits, "commit")
+            for id in commits:
+                # On no branch or tag. Some servers give it all the same.
+                if id not in present and (step == len(_DEPTHS) - 1 or not repo.boundary):
+                    online(*_FETCH, "origin", id, needed=False)
+            yield repo
+            if not repo.boundary:
+                return
 
 
-def _open(url: str, algorithm: str) -> tuple[Repository, bool]:
-    folder = cache_folder() / hashlib.sha256(f"{algorithm} {url}".encode()).hexdigest()[:24]
+@contextmanager
+def _claimed(folder: Path, algorithm: str, deadline: float) -> Iterator[None]:
+    """Have the cache to ourselves, since jobs on one machine share it."""
     try:
-        if not (folder / "HEAD").exists():
-            folder.mkdir(parents=True, exist_ok=True)
-            _initialise(folder, algorithm)
+        folder.mkdir(parents=True, exist_ok=True)
+        claim = (folder / "claim").open("w")
     except OSError as error:
         raise GitError(f"cannot create the cache {folder}: {error.strerror}") from error
-    repo = Repository(folder, secondary=True)
-    repo.run("config", "--", "remote.origin.url", url)
-    repo.run("config", "remote.origin.fetch", _REFS[2])
-    return repo, not repo.text("for-each-ref", "--count=1")
+    with claim:
+        if sys.platform != "win32":
+            import fcntl
+
+            while True:
+                with suppress(BlockingIOError):
+                    fcntl.flock(claim, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                    break
+                if time.monotonic() >= deadline:
+                    raise GitError(f"another process is using the cache {folder}")
+                time.sleep(0.05)
+            for stale in list(folder.rglob("*.lock")):  # of a fetch that ran out of time
+                stale.unlink()
+        if not (folder / "HEAD").exists():
+            _initialise(folder, algorithm)
+        yield
 
 
 def _initialise(folder: Path, algorithm: str) -> None:
@@ -84,5 +112,6 @@ def _initialise(folder: Path, algorithm: str) -> None:
     (folder / "refs").mkdir(exist_ok=True)
     settings = "[core]\nrepositoryformatversion = 1\nbare = true\n"
     extension = "[extensions]\nobjectformat = sha256\n" if algorithm == "sha256" else ""
-    (folder / "config").write_text(settings + extension)
+    remote = f'[remote "origin"]\nfetch = {_REFS[2]}\n'
+    (folder / "config").write_text(settings + extension + remote)
     (folder / "HEAD").write_text("ref: refs/heads/main\n")

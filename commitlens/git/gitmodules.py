@@ -10,6 +10,7 @@ from commitlens.git.objects import ObjectReader, find_objects
 from commitlens.git.repository import Repository
 from commitlens.model import GITLINK, FileChange
 
+_MAX_PATHSPEC = 20_000
 _TREE_ENTRY = {n: re.compile(rb"\d+ ([^\0]+)\0(.{%d})" % (n // 2), re.DOTALL) for n in (40, 64)}
 
 
@@ -43,8 +44,13 @@ def modules_at(repo: Repository, commits: Iterable[str]) -> dict[str, Modules]:
 
 def gitlinks_at(repo: Repository, commit: str, paths: Iterable[str]) -> dict[str, str]:
     """The commit that each of `paths` is pinned to."""
-    pathspec = [f":(literal){path}" for path in paths]
-    listed = repo.text("ls-tree", "-z", "--full-tree", commit, "--", *pathspec, check=False)
+    # A path that git refuses, such as ../x, would cost the answer for the others.
+    inside = (path for path in paths if not {"", ".", ".."} & set(path.split("/")))
+    if not (pathspec := [f":(literal){path}" for path in inside]):
+        return {}
+    # Many paths would overflow the command line.
+    chosen = ["--", *pathspec] if sum(map(len, pathspec)) < _MAX_PATHSPEC else []
+    listed = repo.text("ls-tree", "-z" if chosen else "-rz", "--full-tree", commit, *chosen)
     entries = (entry.partition("\t") for entry in listed.split("\0"))
     return {path: info.split()[2] for info, _, path in entries if info.startswith(GITLINK)}
 
@@ -52,6 +58,10 @@ def gitlinks_at(repo: Repository, commit: str, paths: Iterable[str]) -> dict[str
 def staged(repo: Repository, head: str | None) -> tuple[list[FileChange], Modules]:
     """The gitlinks in which the index differs from `head`, and the entries in the index."""
     base = head or repo.text("hash-object", "-t", "tree", "--stdin")
+    for entry in repo.text("ls-files", "-z", "--unmerged").split("\0"):
+        path = entry.partition("\t")[2]
+        if entry.startswith(GITLINK) or path == ".gitmodules":  # it would look removed
+            raise GitError(f"{path} has a merge conflict", "resolve it, and stage the result")
     files = read_raw(repo.run("diff-index", "--cached", *RAW, base, "--"), only_pins=True)[0]
     listed = repo.text("ls-files", "--stage", "--", ".gitmodules").split()
     return files, _read(repo, listed[1]) if listed else {}
@@ -66,11 +76,18 @@ def _read(repo: Repository, blob: str) -> Modules:
     sections: dict[str, dict[str, str]] = {}
     for entry in listed.split("\0"):
         key, _, value = entry.partition("\n")
-        if key.startswith("submodule."):
-            name, _, setting = key.removeprefix("submodule.").rpartition(".")
+        name, _, setting = key.removeprefix("submodule.").rpartition(".")
+        # What git ignores must not cover up what it heeds.
+        ignored = not name or ".." in re.split(r"[/\\]", name)
+        ignored |= setting in ("path", "url") and value.startswith("-")
+        if key.startswith("submodule.") and not ignored:
+            if setting == "path":  # of two claims to a path, the later counts
+                sections[name] = sections.pop(name, {})
             sections.setdefault(name, {})[setting] = value
-    return {
-        values["path"].rstrip("/"): Module(name, values.get("url"), values.get("branch"))
+    entries = {
+        values["path"]: Module(name, values.get("url"), values.get("branch"))
         for name, values in sections.items()
         if "path" in values
     }
+    loose = {path.rstrip("/"): module for path, module in entries.items()}
+    return {path: entries.get(path, module) for path, module in loose.items()}

@@ -52,6 +52,11 @@ class Graph:
         return [(names[id], id, self.reach([id], seen)) for id in ordered]
 
 
+def merge_bases(repo: Repository, one: str, other: str) -> list[str]:
+    """There are several where two branches have each merged the other."""
+    return repo.text("merge-base", "--all", one, other, check=False).split()
+
+
 @dataclass(slots=True)
 class Distance:
     """The commits that only the new end leads to, and only the old; newest first."""

@@ -14,12 +14,14 @@ if TYPE_CHECKING:
     from commitlens.api.submodules import SubmoduleReport
     from commitlens.api.verify import Audit
 
-_SUMMARY_ROWS = 200  # a step's summary may not pass 1 MiB
+# A step's summary may not pass 1 MiB.
+_SUMMARY_ROWS = 200
+_SUMMARY_BYTES = 900_000
 
 
 @dataclass(slots=True)
 class Step:
-    #: Workflow commands, for standard output. No other line is printed, so none can forge one.
+    #: For standard output. A stranger's text is only ever inside a command, where it forges none.
     commands: list[str]
     summary: list[str]
     #: Each value is one line.
@@ -43,7 +45,10 @@ def for_submodules(report: "SubmoduleReport") -> Step:
         "failed": json.dumps(report.failed),
         "paths": json.dumps(list(dict.fromkeys(pin.path for pin in report.changes))),
     }
-    return Step(list(_pin_commands(report)), list(pins.report_markdown(report)), outputs)
+    # The runner also obeys its older form, `##[command]`, anywhere in a line of plain text.
+    verdict = clean(pins.verdict(report)).replace("##[", "## [")
+    summary = list(pins.report_markdown(report, _SUMMARY_BYTES))
+    return Step([*_pin_commands(report), verdict], summary, outputs)
 
 
 def _pin_commands(report: "SubmoduleReport") -> Iterator[str]:
@@ -60,6 +65,8 @@ def _pin_commands(report: "SubmoduleReport") -> Iterator[str]:
             )
     for text in report.unseen:
         yield _command("error" if report.rules else "warning", [text], title="Submodules")
+    for text in report.warnings:
+        yield _command("warning", [text], title="Submodules")
 
 
 def for_audit(audit: "Audit") -> Step:
