@@ -1,0 +1,21 @@
+# pre-commit passes no submodule to a hook as a file, so these have to run always.
+- id: submodules
+  name: no submodule goes back
+  description: Refuse a commit that rewinds a submodule or moves it to another line of history.
+  entry: commitlens submodules --staged --fail-on rewind,diverged
+  language: python
+  stages: [pre-commit]
+  always_run: true
+  pass_filenames: false
+  minimum_pre_commit_version: "3.2.0"
+
+# The message's file follows `args`, so they must end with --message-file.
+- id: submodules-message
+  name: no submodule goes back without a trailer
+  description: The same, once the message is written, so that a trailer can permit a rewind.
+  entry: commitlens submodules --staged --fail-on rewind,diverged
+  args: [--message-file]
+  language: python
+  stages: [commit-msg]
+  always_run: true
+  minimum_pre_commit_version: "3.2.0"

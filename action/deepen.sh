@@ -1,0 +1,55 @@
+#!/usr/bin/env bash
+# Fetch as much of the superproject's history as the check needs, and little more.
+# If a fetch fails, go on: the check says what it lacks, and does not pass.
+set -euo pipefail
+
+is_shallow() { [[ $(git rev-parse --is-shallow-repository) == true ]]; }
+has() { git cat-file -e "$1^{commit}" 2>/dev/null; }
+fetch() { git fetch --quiet --no-tags --no-recurse-submodules "$@"; }
+
+head=$(git rev-parse HEAD)
+read -r -d '' -a parents < <(git cat-file commit HEAD | sed -n '/^$/q; s/^parent //p') || true
+dots=...   # from the merge base, which takes both sides down to it
+commits='' # how many lie between base and head, if known
+
+if [[ -n $PULL_HEAD && ${parents[1]:-} == "$PULL_HEAD" ]]; then # the trial merge
+  base=${parents[0]} dots=.. commits=$((${PULL_COMMITS:-0} + 1))
+  wanted=("$head")
+elif [[ -n $PULL_HEAD ]]; then
+  base=$PULL_BASE head=$PULL_HEAD
+  wanted=("$base" "$head")
+elif [[ $BEFORE == *[1-9a-f]* ]]; then
+  base=$BEFORE dots=..
+  wanted=("$base" "$head")
+elif [[ -n $DEFAULT_BRANCH ]]; then # a new branch, or an event without commits
+  base=refs/remotes/origin/$DEFAULT_BRANCH
+  wanted=("+refs/heads/$DEFAULT_BRANCH:$base" "$head")
+else
+  exit 0
+fi
+
+is_enough() {
+  has "$base" && has "$head" || return 1
+  is_shallow || return 0
+  [[ $(git rev-list --count "$base..$head") == "$commits" && -n $PULL_COMMITS ]] && return 0
+  # Where the checkout ends, git shows a commit without parents.
+  [[ -z $(git rev-list --max-parents=0 "$base$dots$head") ]]
+}
+
+# Start beyond what the checkout has, since a smaller depth would take history away from the job.
+depth=$(($(git rev-list --count HEAD) + ${PULL_COMMITS:-1}))
+for round in 1 2 3 4 5; do
+  is_enough && break
+  if ! is_shallow; then
+    fetch origin "${wanted[@]}" || true
+    break
+  fi
+  if ((round < 5)); then how=--depth=$depth; else how=--unshallow; fi
+  fetch "$how" origin "${wanted[@]}" || break
+  depth=$((depth * 8))
+done
+
+# A partial clone fetches these now. commitlens itself never makes it fetch.
+for commit in "$base" "$head" $(git merge-base --all "$base" "$head" 2>/dev/null); do
+  git cat-file -e "$commit:.gitmodules" 2>/dev/null || true
+done
