@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
 
 from commitlens.analysis.announced import Announced
 from commitlens.analysis.pushes import by_ref, continues
@@ -88,10 +89,12 @@ class Clone:
         self.graph = Graph(repo, [*(ref.commit for ref in self.refs), *self.full.values()])
         self.reachable = self.graph.reach(ref.commit for ref in self.refs)
         self.first_tags = {id: tag for tag, _, ids in self.graph.releases(self.refs) for id in ids}
+        self.tip = cache(self._tip)
+        self._newest = max(self.graph.times.values(), default=0)
         self._branches: dict[str, set[str]] = {}
         self._behind: dict[str, datetime | None] = {}
 
-    def tip(self, ref: str) -> Ref | None:
+    def _tip(self, ref: str) -> Ref | None:
         """The clone's copy of the server's `ref`. A local branch may hold work never pushed."""
         name = ref.removeprefix("refs/heads/")
         choices = (f"refs/remotes/origin/{name}", ref)
@@ -160,9 +163,7 @@ class Clone:
             fetched = self.repo.settings.get("remote.origin.fetch", "refs/heads/*")
             if not ref.startswith(("refs/heads/", "refs/tags/")) or "*" not in fetched:
                 return f"the clone does not fetch {ref or 'its branch'}"
-            if arrival.date and arrival.date.timestamp() > max(
-                self.graph.times.values(), default=0
-            ):
+            if arrival.date and arrival.date.timestamp() > self._newest:
                 return f"the clone is behind: it has nothing as new as this push to {ref}"
             return None
         if ref not in self._behind:

@@ -80,7 +80,7 @@ class Changelog:
 
 def contacts_of(unit: Unit) -> list[str]:
     """Whose work an entry is. Whoever merged a pull request is not thereby its author."""
-    commits = [commit for commit in unit.members if not commit.is_merge] or [unit.commit]
+    commits = [c for c in unit.members + unit.imported if not c.is_merge] or [unit.commit]
     authors = (f"{c.author.name} <{c.author.email or ''}>" for c in commits if c.author.name)
     return [*authors, *(contact for commit in commits for contact in co_authors(commit))]
 
@@ -90,6 +90,9 @@ def make_entry(unit: Unit, config: Config, name: Callable[[str], str]) -> Entry:
     title = title_of(commit)
     if title.startswith("Merge ") and len(unit.members) == 1:
         title = title_of(unit.members[0])
+    elif unit.imported and title.startswith(("Merge ", "Add '")):  # the words of git, or subtree
+        what = next(iter(_areas(commit)), "a repository")
+        title = f"Import {what} with its history of {len(unit.imported):,} commits"
     subject, scope, keys = clean(title)
     messages = "\n\n* ".join(c.message or "" for c in [commit, *unit.members])
     is_breaking, note = breaking(title, messages)
@@ -97,7 +100,7 @@ def make_entry(unit: Unit, config: Config, name: Callable[[str], str]) -> Entry:
     return Entry(
         id=unit.id,
         subject=subject,
-        kind=commit.kind,
+        kind="feature" if unit.imported and commit.kind == "other" else commit.kind,
         areas=_areas(commit),
         pull_request=commit.pull_request,
         scope=scope,
@@ -147,7 +150,8 @@ def make_sections(entries: Iterable[Entry], group_by: str) -> list[Section]:
 
 def contributors_of(entries: Iterable[Entry]) -> list[str]:
     names = {name for entry in entries for name in entry.authors if not name.endswith("[bot]")}
-    return sorted(names, key=lambda name: (name.casefold(), name))
+    people = (name for name in names if any(map(str.isalnum, name)))
+    return sorted(people, key=lambda name: (name.casefold(), name))
 
 
 def namer(contacts: dict[str, str]) -> Callable[[str], str]:

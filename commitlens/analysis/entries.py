@@ -9,12 +9,16 @@ _MERGED = re.compile(r"Merge pull request #\d+ |Merge branch '.*' into |Auto mer
 _NUMBERS = re.compile(r"\s*(?:\(#\d+\)\.?\s*)+$")
 _CI_MARK = re.compile(r"\[(?:skip[ -]ci|ci[ -]skip|no[ -]ci)\]", re.IGNORECASE)
 _TAG = re.compile(r"\s*(?:\[([^\]]{0,40})\]|(WIP|RFC)\b)\s*[:-]?\s*")
-# Tags that say how the pull request was going, or only repeat the section's title.
+# Tags that say how the pull request was going or to which branch, or repeat the section's title.
 _NOISE = re.compile(
     r"wip|rfc|draft|ready(?: (?:for|to) \w+)?|(?:for |needs? )?review(?: ready)?|do not merge"
-    r"|dnm|minor|trivial|(?:bug|hot)?[ -]?fix(?:es)?|bug|feat(?:ure)?|docs?|documentation|",
+    r"|dnm|minor|trivial|(?:bug|hot)?[ -]?fix(?:es)?|bug|feat(?:ure)?|docs?|documentation"
+    r"|v?\d+\.(?:\d+\.)?x|master|main|backport|",
     re.IGNORECASE,
 )
+_EMOJI_CODES = re.compile(r"^(?::[a-z_0-9+]{2,40}: *)+")
+# GitHub makes "Fix/short name" of a branch's name, for want of a title.
+_BRANCH_NAME = re.compile(r"^((?:bug|hot)?fix)/(?=\S)|^feat(?:ure)?/(?=\S)", re.IGNORECASE)
 _TICKET = r"[A-Z][A-Z0-9]{1,14}-\d{1,7}"
 _NOT_TICKETS = {"UTF", "SHA", "ISO", "RFC", "CVE", "AES", "PEP", "MD", "AVX", "FP", "INT", "CUDA"}
 _LEADING_TICKET = re.compile(rf"\s*({_TICKET})\b\s*[:.-]?\s*")
@@ -54,16 +58,18 @@ def title_of(commit: Commit) -> str:
 def clean(title: str) -> tuple[str, str | None, list[str]]:
     """A title as an entry: its text, its Conventional Commits scope, and its ticket keys."""
     text, scope = _CI_MARK.sub("", _NUMBERS.sub("", title)).strip(), None
+    text = _BRANCH_NAME.sub(lambda m: "Fix " if m[1] else "", _EMOJI_CODES.sub("", text))
     if prefix := conventional(text):
-        text, scope = prefix.rest, prefix.scope
+        text, scope = _EMOJI_CODES.sub("", prefix.rest), prefix.scope
     tickets: list[str] = []
     tags = []
     while match := _TAG.match(text) or _LEADING_TICKET.match(text):
         label = (match[1] or "").strip()
-        keys = [key for key in re.findall(_TICKET, label.upper()) if _is_ticket(key)]
+        spelt = re.sub(r" *- *(?=\d)", "-", label.upper())
+        keys = [key for key in re.findall(_TICKET, spelt) if _is_ticket(key)]
         if match.re is _LEADING_TICKET and not keys:
             break
-        if keys and not re.sub(rf"{_TICKET}|[,&/ ]", "", label.upper()):
+        if keys and not re.sub(rf"{_TICKET}|[,&/ ]", "", spelt):
             tickets += keys
         elif not (_NOISE.fullmatch(label) or _BREAKING_TAG.match(match[0].strip())):
             tags.append(f"[{label}]")

@@ -20,7 +20,7 @@ class Omitted:
     id: str
     #: In words, for people.
     reason: str
-    #: "merge", "pull-request", "reverted", "revert", "released", "duplicate",
+    #: "merge", "pull-request", "imported", "reverted", "revert", "released", "duplicate",
     #: "discarded" or "filtered".
     code: str
     subject: str | None = None
@@ -32,6 +32,8 @@ class Unit:
 
     commit: Commit
     members: list[Commit] = field(default_factory=list)
+    #: For a merge that grafts another repository on, that repository's commits.
+    imported: list[Commit] = field(default_factory=list)
 
     @property
     def id(self) -> str:
@@ -44,10 +46,35 @@ class Folding:
         self.units = {commit.id or "": Unit(commit) for commit in commits}
         self.omitted: list[Omitted] = []
         if fold_merges:
+            self._fold_imports()
             self._fold_merges()
 
     def omit(self, id: str, code: str, reason: str) -> None:
         self.omitted.append(Omitted(id, reason, code, self.units.pop(id).commit.subject))
+
+    def _fold_imports(self) -> None:
+        """Another repository's years are no news here, and its #123 is not ours."""
+        if not any(unit.commit.parents == [] for unit in self.units.values()):
+            return
+        # The first commits that each leads to; None stands for all that lies before the range.
+        roots: dict[str, frozenset[str | None]] = {}
+        before: frozenset[str | None] = frozenset([None])
+        for id, unit in reversed(list(self.units.items())):
+            first, *others = [roots.get(p, before) for p in unit.commit.parents or ()] or [None]
+            roots[id] = first.union(*others) if first else frozenset([id])
+            for parent, theirs in zip((unit.commit.parents or [])[1:], others, strict=True):
+                if first and None in first and first.isdisjoint(theirs or ()):
+                    self._import(unit, parent)
+
+    def _import(self, merge: Unit, tip: str) -> None:
+        stack = [tip]
+        while stack:
+            if unit := self.units.get(stack.pop()):
+                merge.imported.append(unit.commit)
+                stack += unit.commit.parents or ()
+                self.omit(
+                    unit.id, "imported", f"history that {merge.id[:7]} brought from elsewhere"
+                )
 
     def _fold_merges(self) -> None:
         for commit, merge in list(self._with_pull_requests()):
@@ -56,7 +83,7 @@ class Folding:
             if merge and commit.pull_request in (None, merge.commit.pull_request):
                 merge.members.append(commit)
                 self.omit(id, "pull-request", f"part of pull request #{merge.commit.pull_request}")
-            elif not commit.pull_request and _is_plain_merge(commit):
+            elif _is_plain_merge(commit) and not (commit.pull_request or self.units[id].imported):
                 self.omit(id, "merge", "a merge; its commits are listed themselves")
 
     def _with_pull_requests(self) -> Iterator[tuple[Commit, Unit | None]]:

@@ -42,6 +42,7 @@ _BUMP_OBJECTS = frozenset(kind_words.BUMP_OBJECTS.split())
 _ROUTINE = frozenset(kind_words.ROUTINE.split())
 _PREPOSITIONS = frozenset(kind_words.PREPOSITIONS.split())
 _FILLERS = frozenset(kind_words.FILLERS.split())
+_FIX = {"fix", "fixes", "fixed", "fixing", "bugfix", "hotfix"}
 _DEPENDENCY_SCOPES = {"dep", "deps", "deps-dev", "dev-deps", "dependency", "dependencies"}
 
 # A role that decides, its kind, its name in a reason, and the roles that may come with it.
@@ -176,7 +177,24 @@ def _infer(subject: str, body: str, files: list[FileChange], is_merge: bool) -> 
     if prefix:  # chore or style, from an author who could have written feat or fix
         for kind in scores.keys() & {"feature", "fix", "performance"}:
             scores[kind] -= 5
+    elif words and _is_called_a_fix(words):
+        _defer_to_the_word_fix(scores, clues)
     return _winner(scores, clues, subject, "test" in roles)
+
+
+def _is_called_a_fix(words: list[str]) -> bool:
+    last = next((word for word in reversed(words) if not word.isdigit()), "")
+    return words[0] in _FIX or (last in _FIX and words[0] not in _VERBS)
+
+
+def _defer_to_the_word_fix(scores: dict[Kind, int], clues: list[Clue]) -> None:
+    """What is called a fix is no feature, whatever its files. It may be a fix of docs or tests."""
+    scores.pop("feature", None)
+    named = {kind for kind, points, _, word in clues if word and points >= 4} - _PRODUCT_KINDS
+    if any(scores[kind] >= scores.get("fix", 0) - 1 for kind in named):
+        scores.pop("fix", None)
+    elif "fix" in scores and max(scores.values()) <= scores["fix"]:
+        scores["fix"] += _LEAD
 
 
 def _subject_and_body(commit: Commit) -> tuple[str, str]:

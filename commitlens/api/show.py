@@ -23,7 +23,7 @@ def show(revision: str = "HEAD", **inputs: Unpack[Inputs]) -> Commit:
         found = find(space, revision)
         repo, true = space.repo, found.true
         # Walking history is the slow part, and git does it while we read the diff.
-        place = background.submit(_place, repo, true) if repo and true else None
+        place = background.submit(locate, repo, true.id or "") if repo and true else None
         commit = _linked(space, found)
         space.describe(commit, cloned=bool(true))
         add_pins(space, [commit], [bool(true)])
@@ -57,10 +57,6 @@ def _linked(space: Workspace, found: Found) -> Commit:
     if not space.repo:
         commit.link = Link("mail-only")
     return commit
-
-
-def _place(repo: Repository, true: Commit) -> Link:
-    return locate(repo, true.id or "")
 
 
 def _copy_place(place: Link, link: Link) -> None:

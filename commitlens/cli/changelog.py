@@ -123,7 +123,7 @@ def _left_out(notes: "commitlens.Changelog") -> str:
 def _prepend(path: Path, texts: "list[tuple[commitlens.Changelog, str]]", style: str) -> None:
     import webencodings
 
-    from commitlens.render.prepend import with_release
+    from commitlens.render.prepend import has_own_notes, with_release
 
     data = path.read_bytes() if path.exists() else b""
     # Bytes that are not UTF-8 go back as they came.
@@ -134,6 +134,9 @@ def _prepend(path: Path, texts: "list[tuple[commitlens.Changelog, str]]", style:
     for notes, release in reversed(texts):
         if notes.snippet:
             raise InputError("--prepend needs a release, not one commit", "give a range: A..B")
+        if notes.version and release not in updated and has_own_notes(updated, notes.version):
+            note(f"{path} has notes of its own for {notes.version}; they stay")
+            continue
         start, dots, _ = (notes.range or "").partition("..")
         updated = with_release(
             updated, release, notes.version, start if dots else None, style, path

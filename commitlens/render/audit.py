@@ -91,7 +91,9 @@ def _of_commit(commit: "Checked") -> Iterator[Finding]:
 
 def verdict(audit: "Audit") -> str:
     broken = [rule for rule in audit.rules if audit.findings[rule]]
-    return f"Failed: {', '.join(broken)}" if broken else f"Passed: {', '.join(audit.rules)}"
+    if broken:
+        return f"Failed on: {', '.join(broken)}"
+    return f"Passed: nothing found of what would fail ({', '.join(audit.rules)})"
 
 
 def summary(audit: "Audit") -> str:

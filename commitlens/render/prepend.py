@@ -33,6 +33,14 @@ def _word(name: str) -> str:
     return re.sub(r"[^\w.+/@]", "_", name)
 
 
+def has_own_notes(existing: str, version: str) -> bool:
+    """Whether a heading that we did not write names `version`."""
+    name = re.compile(rf"(?<![\w.])v?{re.escape(version.removeprefix('v'))}(?![\w+-]|\.\w)")
+    headings = (m["atx"] or m["set"] for m in _HEADING.finditer(_BLOCK.sub("", existing)))
+    # In a link's target stands the release before.
+    return any(name.search(re.sub(r"\]\(\S*\)", "", title)) for title in headings if title)
+
+
 def with_release(
     existing: str, text: str, version: str | None, start: str | None, format: str, path: Path
 ) -> str:
