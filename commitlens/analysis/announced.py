@@ -5,6 +5,7 @@ from copy import copy
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
 
+from commitlens.analysis.pushes import is_part_of
 from commitlens.diff.loose import CUT_MARK
 from commitlens.index.archive import Archive, Stored
 from commitlens.model import Commit, Push, PushNotice, Revision, same_id
@@ -67,7 +68,9 @@ class Announced:
 def _one_push(mail: PushNotice, seen: PushNotice) -> bool:
     if (mail.repo, mail.ref) != (seen.repo, seen.ref):
         return False
-    if mail.action is None or not (mail.date and seen.date):
+    if mail.action is None:
+        return is_part_of(mail, seen)
+    if not (mail.date and seen.date):
         return True
     return mail.pusher == seen.pusher and abs(mail.date - seen.date) <= _ONE_PUSH
 

@@ -7,6 +7,7 @@ from datetime import timedelta
 from commitlens.model import PushNotice, Revision, same_id
 
 _ONE_PUSH = timedelta(minutes=10)  # over which the mails of one push, or of two, may be shuffled
+_ONE_SERIES = timedelta(hours=6)  # over which a slow mailer may send the mails of one push
 _LOOK_AHEAD = 20
 
 
@@ -21,17 +22,28 @@ def one_per_push(notices: Iterable[PushNotice]) -> list[PushNotice]:
             parts.append(notice)
 
     # A mail about one commit belongs to the push that lists it, or that it answers.
-    listed = {(p.repo, p.ref, row.id[:7]) for p in pushes for row in p.revisions}
+    listed: dict[tuple[str | None, str | None, str], list[PushNotice]] = {}
+
+    def lists(push: PushNotice, rows: list[Revision]) -> None:
+        for row in rows:
+            if row.verb in ("new", "add"):
+                listed.setdefault((push.repo, push.ref, row.id[:7]), []).append(push)
+
+    def is_listed(part: PushNotice, row: Revision) -> bool:
+        return any(is_part_of(part, p) for p in listed.get((part.repo, part.ref, row.id[:7]), ()))
+
+    for push in pushes:
+        lists(push, push.revisions)
     answered = {(push.message_id, push.ref): push for push in pushes if push.message_id}
     for part in parts:
-        rows = [r for r in _rows(part) if (part.repo, part.ref, r.id[:7]) not in listed]
+        rows = [row for row in _rows(part) if not is_listed(part, row)]
         if not rows:
             continue
-        listed.update((part.repo, part.ref, row.id[:7]) for row in rows)
+        lists(part, rows)
         # tip-bot answers the patch on another list, so a reply joins only a named pusher's mail.
         thread = (part.in_reply_to if part.pusher else None) or part.message_id
-        if thread and (push := answered.get((thread, part.ref))):
-            push.revisions += rows
+        if thread and (thread, part.ref) in answered:
+            answered[thread, part.ref].revisions += rows
         else:
             push = replace(part, revisions=rows, commits=[])
             push.warnings = [*part.warnings, "no mail gives the two ends of this push"]
@@ -48,6 +60,13 @@ def one_per_push(notices: Iterable[PushNotice]) -> list[PushNotice]:
             for number, (time, push) in enumerate(zip(times, chain, strict=True))
         ]
     return [entry[-1] for entry in sorted(order, key=lambda entry: entry[:-1])]
+
+
+def is_part_of(part: PushNotice, push: PushNotice) -> bool:
+    """Whether a mail about a commit can be of `push`, which brought that commit to the same ref."""
+    if not (part.date and push.date) or abs(part.date - push.date) <= _ONE_SERIES:
+        return True
+    return bool(part.in_reply_to) and part.in_reply_to in (push.message_id, push.in_reply_to)
 
 
 def by_ref(pushes: Iterable[PushNotice]) -> dict[tuple[str | None, str | None], list[PushNotice]]:

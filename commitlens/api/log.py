@@ -20,6 +20,7 @@ from commitlens.git.repository import DEEPEN
 from commitlens.model import Commit, PushNotice
 
 T = TypeVar("T")
+_FIRST = 200
 
 
 def log(
@@ -34,7 +35,7 @@ def log(
         if range or (space.archive.is_empty() and space.repo):
             if where.pusher or where.branches:
                 space.need_mail("choosing by pusher or branch")
-            yield from from_clone(space, range_commits(space, range or "HEAD"), where)
+            yield from from_clone(space, _walk(space, range or "HEAD"), where)
         else:
             space.need_mail("outside a clone, log")
             yield from from_mail(space, where)
@@ -52,12 +53,23 @@ def pushes(
 
 def range_commits(space: Workspace, range: str) -> list[Commit]:
     """The commits of `A..B`, or all that lead to a lone revision, without their files."""
+    return list(_walk(space, range))
+
+
+def _walk(space: Workspace, range: str) -> Iterator[Commit]:
+    """The first screenfuls come without waiting for the rest of a long history."""
     repo = space.clone("a range")
     start, end = split_range(range)
-    commits = walk(repo, [resolve(repo, end), *([f"^{resolve(repo, start)}"] if start else [])])
-    if any(commit.id in repo.boundary and commit.parents for commit in commits):
-        space.warn(f"the clone is shallow, so older commits are missing; {DEEPEN}")
-    return commits
+    ends = [resolve(repo, end), *([f"^{resolve(repo, start)}"] if start else [])]
+    warned = False
+    for part in (f"--max-count={_FIRST}", f"--skip={_FIRST}"):
+        commits = walk(repo, ends, part)
+        if not warned and any(commit.id in repo.boundary and commit.parents for commit in commits):
+            space.warn(f"the clone is shallow, so older commits are missing; {DEEPEN}")
+            warned = True
+        yield from commits
+        if len(commits) < _FIRST:
+            return
 
 
 def from_clone(space: Workspace, commits: Iterable[Commit], where: Filter) -> Iterator[Commit]:

@@ -40,8 +40,9 @@ class Identity(NamedTuple):
             return False
         poorer = min(self.quality, other.quality)
         if self.message_id and other.message_id:
-            if self.message_id != other.message_id:
-                return False
+            # Without a Date, a copy's time may be that of any download.
+            if self.message_id != other.message_id or max(self.slack, other.slack) > _RESTAMPED:
+                return self.message_id == other.message_id
         elif poorer >= _WHOLE_MAIL:
             is_cut = poorer < _WHOLE_MAIL + _UNCUT
             return self.at == other.at and (is_cut or self.digest == other.digest)
@@ -68,11 +69,11 @@ def identify(notice: Notice, raw: bytes, part: int) -> Identity:
         anchor = (notice.url or "").partition("#")[2]
         topic = (notice.number, notice.action, notice.actor, anchor, notice.new)
         text = (notice.path or "") + (notice.body or "")
-        detail, said = _beginning(text), _letters(text)
+        detail, said = _beginning(text), squash(text)
     else:
         messages = read_messages(raw)
         text = messages[part].body if part < len(messages) else ""
-        detail, said = _beginning(text), _letters(text) or squash(text)
+        detail, said = _beginning(text), squash(text)
         topic = (_letters(notice.subject or ""), notice.message_id or said)
     key, at = _hash((notice.type, notice.repo, *topic)), int(notice.when.timestamp())
     return Identity(key, notice.message_id, at, _slack(notice, raw), detail, _hash(said), quality)

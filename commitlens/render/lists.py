@@ -153,6 +153,14 @@ def pushes_text(pushes: list[PushNotice], screen: Screen) -> Iterator[str]:
 
 
 def ingest_text(report: "IngestReport", screen: Screen) -> Iterator[str]:
+    if report.rebuilt is not None:
+        yield f"Derived {count(report.rebuilt, 'notice')} again from the stored mail"
+    if report.read or report.rebuilt is None:
+        yield from _tally(report, screen)
+    yield screen.paint(f"Index: {report.index}", "dim")
+
+
+def _tally(report: "IngestReport", screen: Screen) -> Iterator[str]:
     yield screen.paint(f"Read {count(report.read, 'message')}", "bold")
     kinds = [
         (report.pushes, "about pushes"),
@@ -167,6 +175,3 @@ def ingest_text(report: "IngestReport", screen: Screen) -> Iterator[str]:
             yield screen.paint(f"{number:>{2 * width},} {what}", "dim")
     yield f"{report.duplicates:>{width},} already in the index"
     yield screen.paint(f"{report.skipped:>{width},} skipped", "yellow" * bool(report.skipped))
-    if report.rebuilt is not None:
-        yield f"Derived {count(report.rebuilt, 'notice')} again from the stored mail"
-    yield screen.paint(f"Index: {report.index}", "dim")
