@@ -1,5 +1,6 @@
 """Which way each pin moved and how far, from whatever copy of the submodule is at hand."""
 
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -106,9 +107,11 @@ class Histories:
             self.measure_in(copy, waiting, nested=nested)
         for pin in pins:
             if pin.change == "unknown" and not pin.reason:
+                checked_out = self._repo and self._repo.work_tree
+                update = "run `git submodule update --init`, or " if checked_out else ""
                 pin.reason = (
-                    "the submodule's history is not at hand; run `git submodule update --init`,"
-                    f" or give --submodule-repo {pin.path}=DIR"
+                    "the submodule's history is not at hand;"
+                    f" {update}give --submodule-repo {pin.path}=DIR"
                 )
 
     def _settled(self, pin: Pin) -> bool:
@@ -177,6 +180,10 @@ def _stays_inside(name: str) -> bool:
 
 def _open(folder: Path) -> Repository | None:
     try:
-        return Repository(folder, secondary=True) if is_repository(folder) else None
+        copy = Repository(folder, secondary=True) if is_repository(folder) else None
+        # A hook's `.git/index` is the superproject's, and in a checkout git would stop at it.
+        if copy and copy.work_tree and "GIT_INDEX_FILE" in os.environ:
+            return Repository(copy.git_dir, secondary=True)
+        return copy
     except GitError:  # a checkout whose modules folder is gone
         return None

@@ -7,7 +7,6 @@ from dataclasses import replace
 from commitlens.analysis.forge import Forge, resolve_url, without_credentials
 from commitlens.git.gitmodules import Module, Modules
 from commitlens.model import GITLINK, Commit, FileChange, Pin
-from commitlens.notices.common import repo_name
 
 _SETTING = re.compile(r'(?i)\s*(?:\[submodule "(.*)"\]|(path|url|branch)\s*=\s*"?(.*?)"?$)')
 
@@ -60,12 +59,12 @@ def _moves(
     def marks(commit: str, module: Module) -> tuple[str | None, ...]:
         """What may show two paths to be one submodule, the surest first."""
         url = module.url and module.url.rstrip("/").removesuffix(".git")
-        return module.name, commit, url, url and repo_name(url).lower()
+        return module.name, commit, url
 
     left = {p: marks(id, before.get(p, Module())) for p, id in old.items() if p not in new}
     come = {p: marks(id, after.get(p, Module())) for p, id in new.items() if p not in old}
     sources: dict[str, str] = {}
-    for rank in range(4):
+    for rank in range(3):
         waiting = {found[rank]: path for path, found in left.items() if found[rank]}
         for path, found in come.items():
             if path not in sources and (source := waiting.pop(found[rank], None)):

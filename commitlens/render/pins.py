@@ -118,9 +118,14 @@ def verdict(report: "SubmoduleReport") -> str:
         return f"Failed ({', '.join(codes)}): {some} in {report.title}."
     if report.failed:
         return f"Failed: not every change in {report.title} can be seen."
+    seen = " seen" if report.unseen else ""
     if not report.changes:
-        return f"No submodule changes {'seen ' * bool(report.unseen)}in {report.title}."
-    return f"{'Passed: ' * bool(report.rules)}{changes} in {report.title}."
+        return f"No submodule changes{seen} in {report.title}."
+    return f"{'Passed: ' * bool(report.rules)}{changes}{seen} in {report.title}."
+
+
+def _sentence(text: str) -> str:
+    return f"{text[:1].upper()}{text[1:]}."
 
 
 def _to_permit(report: "SubmoduleReport") -> list[str]:
@@ -139,7 +144,7 @@ def report_text(report: "SubmoduleReport", screen: Screen) -> Iterator[str]:
         yield from pin_lines(pin, screen, 2 if commit else 0, 3 if commit else _LISTED)
         yield ""
     for text in report.unseen:
-        yield from screen.wrap(text, 0, "yellow")
+        yield from screen.wrap(_sentence(text), 0, "yellow")
     yield from screen.wrap(verdict(report), 0, "bold", "red" if report.failed else "")
     if trailers := _to_permit(report):
         yield from screen.wrap(_PERMIT)
@@ -150,7 +155,7 @@ def report_markdown(report: "SubmoduleReport", room: int | None = None) -> Itera
     """Within about `room` bytes, if given; then failures are the last to be left out."""
     yield from ("### Submodules", "", markdown(verdict(report)))
     for text in report.unseen:
-        yield from ("", markdown(text))
+        yield from ("", markdown(_sentence(text)))
     sections = {id(pin): list(_section(pin)) for pin in report.changes}
     if room is not None:
         for pin in sorted(report.changes, key=lambda pin: not pin.problems):

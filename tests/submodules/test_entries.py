@@ -58,7 +58,7 @@ def test_the_url_is_the_one_that_git_would_use(project, check, text):
     assert only(result)["url"].startswith("https://other.example")
 
 
-@pytest.mark.parametrize(("name", "url"), [("optics", "../b"), ("b", GOOD[:-4]), ("b", OTHER)])
+@pytest.mark.parametrize(("name", "url"), [("optics", "../b"), ("b", GOOD[:-4])])
 def test_a_move_hides_no_rewind(project, lens, check, name, url):
     project.declare(entry(GOOD))
     project.unpin()
@@ -67,6 +67,14 @@ def test_a_move_hides_no_rewind(project, lens, check, name, url):
     result = check("HEAD", *GATE)
     assert (result.code, moves(result)) == (1, [("rewind", 0, 2)])
     assert (only(result)["old_path"], only(result)["path"]) == (PATH, "lib/glass")
+
+
+def test_another_project_of_the_same_name_is_no_move(project, lens, check):
+    project.declare(entry(GOOD))
+    project.unpin()
+    project.pin("lib/lens", lens.c[0])
+    project.declare(entry(OTHER, "lib/lens", "b"))
+    assert codes(check("HEAD", "--fail-on", "added,removed")) == ["added", "removed"]
 
 
 def test_two_copies_of_one_project_move_by_name(project, lens, check):

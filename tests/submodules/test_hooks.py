@@ -26,10 +26,11 @@ def commit_with(project, monkeypatch):
         command = [sys.executable, "-m", "pre_commit", "install", "-t", *hook["stages"]]
         subprocess.run(command, cwd=project, check=True, capture_output=True)
 
-        def commit(pin, message):
+        def commit(pin, message, *options):
             project.git("-C", PATH, "checkout", "-q", pin)
-            # With -a the hook is given an index of its own, and variables that name the clone.
-            command = ["git", "commit", "-qam", message]
+            if not options:
+                project.git("add", PATH)
+            command = ["git", "commit", "-qm", message, *options]
             done = subprocess.run(
                 command, cwd=project, env=project.environment(), capture_output=True, text=True
             )
@@ -42,6 +43,8 @@ def commit_with(project, monkeypatch):
 
 def test_the_pre_commit_hook_runs_for_a_gitlink_alone(lens, commit_with):
     commit = commit_with("submodules")
+    # Git names the hook's index by a relative path, or with -a gives it one of its own.
+    assert commit(lens.c[0], "Tidy", "-a") == (1, True)
     assert commit(lens.c[0], "Tidy") == (1, True)
     assert commit(lens.c[3], "Update lens") == (0, False)
 
