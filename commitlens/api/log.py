@@ -47,7 +47,8 @@ def pushes(
     """Every announced push, newest first. `where` picks by pusher, branch and dates."""
     where = where or Filter()
     with Workspace(**inputs) as space:
-        history = one_per_push(stored.notice for stored in space.need_mail("pushes").pushes())
+        mails = space.need_mail("pushes").pushes(files=False)
+        history = one_per_push(stored.notice for stored in mails)
     return [p for p in reversed(history) if where.takes_push(p) and (p.forced or not forced)]
 
 

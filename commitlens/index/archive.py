@@ -157,8 +157,9 @@ class Archive(ExitStack):
             self._pushes("n.id IN (SELECT notice FROM mentions WHERE pull_request = ?)", [number])
         )
 
-    def pushes(self) -> Iterator[Stored]:
-        return self._pushes("n.type = 'push'", [])
+    def pushes(self, files: bool = True) -> Iterator[Stored]:
+        """Without their commits' `files`, they load much faster."""
+        return self._pushes("n.type = 'push'", [], files)
 
     def events(self, number: int) -> list[EventNotice]:
         notices = (self._notice(*entry) for entry in self._rows("n.number = ?", [number]))
@@ -207,19 +208,19 @@ class Archive(ExitStack):
             *self.projects
         ]
 
-    def _pushes(self, where: str, values: list[Any]) -> Iterator[Stored]:
+    def _pushes(self, where: str, values: list[Any], files: bool = True) -> Iterator[Stored]:
         for db, row in self._rows(where, values):
-            if isinstance(notice := self._notice(db, row), PushNotice):
+            if isinstance(notice := self._notice(db, row, files), PushNotice):
                 yield Stored(notice, db, row[1], row[2])
 
-    def _notice(self, db: sqlite3.Connection, row: Any) -> Notice:
+    def _notice(self, db: sqlite3.Connection, row: Any, files: bool = True) -> Notice:
         """Another release's record counts only where today's readers find no such notice."""
         _, mail, part, record, *place = row[:7]
         if db is self._stale:
             for notice in self._read_again(db, mail)[part : part + 1]:
                 if [notice.type, *place_of(notice)] == place:
                     record = dump_notice(notice)
-        return self._load(record)
+        return self._load(record, files)
 
     def _rows(self, where: str, values: list[Any]) -> Iterator[tuple[sqlite3.Connection, Any]]:
         scope, names = self._in_projects("n")

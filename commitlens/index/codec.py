@@ -73,10 +73,12 @@ def dump_notice(notice: Notice) -> str:
     return _ENCODER.encode(notice)
 
 
-def load_notice(record: str) -> Notice:
-    """Fields that today's model does not have are passed over."""
+def load_notice(record: str, files: bool = True) -> Notice:
+    """Fields that today's model does not have are passed over; commits' `files` too, if asked."""
     try:
         data = json.loads(record)
+        for commit in () if files else data.get("commits", ()):
+            commit.pop("files", None)
         notice: Notice = _build(_NOTICES[data["type"]], data)
     except (ValueError, TypeError, KeyError, AttributeError) as error:
         raise StorageError("the index holds a record that cannot be read", REBUILD) from error
