@@ -30,6 +30,7 @@ from commitlens.model import Commit, Pin, PushNotice
 
 _RULES_ABOUT_WORDS = {"unmentioned", "rewind", "diverged"}
 _TREES = "fetch it without --filter, or with --filter=blob:none"
+_NO_MESSAGE = "there is no message yet; use a commit-msg hook with --message-file"
 
 
 @dataclass(slots=True)
@@ -49,8 +50,8 @@ def staged(repo: Repository, message: str | None) -> Found:
     files, after = gitmodules.staged(repo, head)
     before = gitmodules.modules_at(repo, [head])[head] if head else {}
     step = step_of(repo, files, before, after, head)
-    unknown = None if message is not None else "there is no message yet; give --message-file"
-    return Found("the staged changes", [Change(step, Words([message or ""], unknown))])
+    unknown = None if message is not None else _NO_MESSAGE
+    return Found("what is staged", [Change(step, Words([message or ""], unknown))])
 
 
 def ranged(

@@ -92,7 +92,8 @@ def test_without_history_a_rule_fails_and_says_what_would_decide_it(project, len
 def test_unmentioned_is_open_without_a_message(project, lens, check):
     project.pin(PATH, lens.c[3])
     assert messages(check("--staged", "--fail-on", "unmentioned")) == [
-        "cannot decide unmentioned: there is no message yet; give --message-file"
+        "cannot decide unmentioned: there is no message yet;"
+        " use a commit-msg hook with --message-file"
     ]
 
 
