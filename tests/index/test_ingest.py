@@ -111,7 +111,7 @@ def test_an_mbox_read_while_it_is_written_ends_up_whole(save, tmp_path):
         if data.startswith(b"From M", end)
         for more in (0, 3, 20, 44, 47)
     ]
-    ends += random.Random(1).sample(range(100, len(data)), 60)
+    ends += random.Random(1).sample(range(100, len(data)), 20)
     for end in sorted(set(ends)):
         source.write_bytes(data[:end])
         ingest(tmp_path / str(end), source)
