@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from urllib.parse import quote
 
 _REMOTE = re.compile(
-    r"(?:(?P<scheme>https?|ssh|git)://(?:[^/]*@)?(?P<host>[\w.-]+)(?P<port>:\d+)?/"
+    r"(?:(?P<scheme>https?|ssh|git)://(?:[^/?#\\]*@)?(?P<host>[\w.-]+)(?P<port>:\d+)?/"
     r"|[\w.-]+@(?P<scp>[\w.-]+):/?)(?P<path>[\w.~/-]+?)(?:\.git)?/*"
 )
 _ASF_HOSTS = ("gitbox.apache.org", "git-wip-us.apache.org")
@@ -68,5 +68,8 @@ def resolve_url(url: str, base: str | None) -> str:
 
 
 def without_credentials(url: str) -> str:
-    """A CI job's remote often has a token in it, and a relative URL inherits that."""
-    return re.sub(r"^(https?://)[^/]*@", r"\1", url)
+    """A CI job's remote often has a token in it, and a relative URL inherits that.
+
+    In `https://a.example#@b.example`, what precedes the @ is the host, not a credential.
+    """
+    return re.sub(r"^(https?://)[^/?#\\]*@", r"\1", url)

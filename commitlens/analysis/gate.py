@@ -5,8 +5,8 @@ import shlex
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from commitlens.analysis.forge import without_credentials
 from commitlens.analysis.histories import PinStep
-from commitlens.analysis.pins import printable
 from commitlens.git.gitmodules import Module
 from commitlens.git.graph import Graph
 from commitlens.git.objects import try_resolve
@@ -76,7 +76,7 @@ class Publication:
     def findings(self, pin: Pin, commit: str, *, declared: bool) -> Iterator[Finding]:
         """`declared` is whether the pin's entry, and so its branch, could be read."""
         moved = pin.old_url and pin.url != pin.old_url
-        if moved and not self._fetched and printable(self._url or "") != pin.url:
+        if moved and not self._fetched and without_credentials(self._url or "") != pin.url:
             text = "our copy of the submodule is not from its new URL; pass --fetch"
             yield from (Finding(rule, text, False) for rule in ABOUT_THE_REMOTE)
             return
@@ -223,8 +223,8 @@ def restore(pin: Pin, step: PinStep) -> str | None:
 
 def _edits(was: Module, old_path: str, now: Module, path: str) -> list[list[str]]:
     """The arguments to `git config` that turn the entry `now` back into what it `was`."""
-    old = {"path": old_path, "url": was.url and printable(was.url), "branch": was.branch}
-    new = {"path": path, "url": now.url and printable(now.url), "branch": now.branch}
+    old = {"path": old_path, "url": was.url and without_credentials(was.url), "branch": was.branch}
+    new = {"path": path, "url": now.url and without_credentials(now.url), "branch": now.branch}
     edits = []
     if now.name != was.name:
         edits += [["--remove-section", f"submodule.{now.name}"]] if now.name else []

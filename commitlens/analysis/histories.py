@@ -1,11 +1,10 @@
 """Which way each pin moved and how far, from whatever copy of the submodule is at hand."""
 
-import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from commitlens.analysis.pins import read_pins, set_urls, touches_pins
+from commitlens.analysis.pins import read_pins, set_compare_url, set_urls, touches_pins
 from commitlens.errors import GitError, InputError
 from commitlens.git.changes import Pair, changed_paths
 from commitlens.git.gitmodules import Module, Modules, gitlinks_at, modules_at
@@ -168,6 +167,7 @@ def _set_distance(pin: Pin, distance: Distance) -> None:
         if gained and lost:
             return  # what looks like a fork may be one line with its middle missing
     pin.change = "diverged" if gained and lost else "forward" if gained else "rewind"
+    set_compare_url(pin)
     if distance.exact:
         pin.ahead, pin.behind, pin.gained, pin.lost = len(gained), len(lost), gained, lost
 
@@ -180,10 +180,6 @@ def _stays_inside(name: str) -> bool:
 
 def _open(folder: Path) -> Repository | None:
     try:
-        copy = Repository(folder, secondary=True) if is_repository(folder) else None
-        # A hook's `.git/index` is the superproject's, and in a checkout git would stop at it.
-        if copy and copy.work_tree and "GIT_INDEX_FILE" in os.environ:
-            return Repository(copy.git_dir, secondary=True)
-        return copy
+        return Repository(folder, secondary=True) if is_repository(folder) else None
     except GitError:  # a checkout whose modules folder is gone
         return None

@@ -98,15 +98,16 @@ def net_pins(moves: Iterable[Pin]) -> list[Pin]:
 def set_urls(pin: Pin, base: str | None) -> None:
     """Make the URLs absolute, against the superproject's `base`, and fit to print."""
     pin.fetch_url = pin.url and resolve_url(pin.url, base)
-    pin.url = pin.fetch_url and printable(pin.fetch_url)
-    pin.old_url = pin.old_url and printable(resolve_url(pin.old_url, base))
+    pin.url = pin.fetch_url and without_credentials(pin.fetch_url)
+    pin.old_url = pin.old_url and without_credentials(resolve_url(pin.old_url, base))
+    set_compare_url(pin)
+
+
+def set_compare_url(pin: Pin) -> None:
+    """A forge lists what the second end has and the first lacks: for a rewind, what was lost."""
     if (forge := Forge.of(pin.url)) and pin.old and pin.new and pin.old != pin.new:
-        pin.compare_url = forge.compare(pin.old[:12], pin.new[:12])
-
-
-def printable(url: str) -> str:
-    """In `https://a.example#@b.example`, what precedes the @ is the host, not a credential."""
-    return url if re.match(r"https?://[^/]*[#?\\]", url) else without_credentials(url)
+        ends = (pin.new, pin.old) if pin.change == "rewind" else (pin.old, pin.new)
+        pin.compare_url = forge.compare(*(id[:12] for id in ends))
 
 
 def pins_in_mail(commit: Commit, base: str | None = None) -> list[Pin]:

@@ -70,6 +70,7 @@ class Repository:
         if secondary:
             self._environment |= {
                 "GIT_WORK_TREE": str(self.work_tree or self.git_dir),
+                "GIT_INDEX_FILE": str(self.git_dir / "index"),
                 "GIT_OBJECT_DIRECTORY": str(self.common_dir / "objects"),
             }
 
@@ -130,7 +131,7 @@ class Repository:
         with tempfile.TemporaryFile() as stdin:
             stdin.write(_encoded(lines))
             stdin.seek(0)
-            with self.process(*args, stdin=stdin) as process:
+            with self.process(*args, stdin=stdin, env=_OFFLINE | {"GIT_FLUSH": "0"}) as process:
                 out, err = process.stdout, process.stderr
                 assert out and err
                 errors: list[bytes] = []
