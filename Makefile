@@ -16,7 +16,7 @@ lint: .venv/.test
 	$(BIN)/lint-imports --no-logo
 
 docs: .venv/.base
-	$(BIN)/python -m tests.reference > docs/commands.md
+	$(BIN)/python -m docs.reference > docs/commands.md
 
 bench: .venv/.bench
 	@echo "Ready. docs/benchmarks.md has the command for each figure."
