@@ -59,7 +59,7 @@ def changelog(clone: Path, scratch: Path, *ranges: str) -> None:
         )
         for span in ranges
     ]
-    cliff = [BIN / "git-cliff", "--offline", "--repository", clone, ranges[0]]
+    cliff = [BIN / "git-cliff", "--offline", "--workdir", clone, ranges[0]]
     race(Command("git-cliff --offline", cliff), *ours, rounds=15)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from typer.main import get_command
 
-from commitlens.cli import app
+from commitlens.cli import application
 
 INTRODUCTION = """\
 # Commands
@@ -38,7 +38,7 @@ def _row(parameter: Any) -> str:
 
 def lines() -> Iterator[str]:
     yield INTRODUCTION
-    for name, command in get_command(app).commands.items():
+    for name, command in get_command(application()).commands.items():
         arguments = [p.metavar for p in command.params if p.param_type_name == "argument"]
         yield from (f"## {name}", "", f"    {' '.join(['commitlens', name, *arguments])}", "")
         yield from (cleandoc(command.help), "", "| Argument or option | Meaning |", "| --- | --- |")

@@ -60,10 +60,11 @@ class Folding:
         roots: dict[str, frozenset[str | None]] = {}
         before: frozenset[str | None] = frozenset([None])
         for id, unit in reversed(list(self.units.items())):
-            first, *others = [roots.get(p, before) for p in unit.commit.parents or ()] or [None]
-            roots[id] = first.union(*others) if first else frozenset([id])
-            for parent, theirs in zip((unit.commit.parents or [])[1:], others, strict=True):
-                if first and None in first and first.isdisjoint(theirs or ()):
+            parents = unit.commit.parents or []
+            first, *others = [roots.get(p, before) for p in parents] or [frozenset([id])]
+            roots[id] = first.union(*others)
+            for parent, theirs in zip(parents[1:], others, strict=True):
+                if None in first and first.isdisjoint(theirs):
                     self._import(unit, parent)
 
     def _import(self, merge: Unit, tip: str) -> None:

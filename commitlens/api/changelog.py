@@ -23,7 +23,7 @@ from commitlens.analysis.repeats import omit_repeats
 from commitlens.analysis.spans import split_range
 from commitlens.analysis.twins import CLOCK_SLACK
 from commitlens.api.log import announced
-from commitlens.api.lookup import add_pins, find
+from commitlens.api.lookup import add_pins, find, in_clone
 from commitlens.api.workspace import Inputs, Workspace
 from commitlens.config import GROUPINGS, choose
 from commitlens.git.changes import add_paths, all_pins
@@ -105,9 +105,10 @@ class _Writer:
         commits = walk(repo, [head, *([f"^{base}"] if base else [])], "--topo-order")
         named = end if head in tags and try_resolve(repo, f"refs/tags/{end}") else tags.get(head)
         notes = Changelog(named, range=f"{start}..{end}" if start else end)
+        folding = Folding(commits)
         with ThreadPoolExecutor(1) as background:
-            released = background.submit(_released_since, repo, base, commits)
-            folding = self.fold(repo, commits)
+            released = background.submit(_released_since, repo, base, _oldest(folding))
+            self.sort(repo, folding)
             omit_repeats(repo, folding, commits, released.result())
         self.fill(notes, folding, repo)
         self.add_ends(notes, repo, (start, base), (named, head))
@@ -144,11 +145,12 @@ class _Writer:
                 else (start, start and resolve(repo, start))
             )
             notes = Changelog(tag, range=f"{base[0]}..{tag or end}" if base[0] else tag or end)
-            folding = self.fold(repo, own)
-            oldest = _oldest(own)
-            omit_repeats(
-                repo, folding, own, [c for c in earlier if graph.times[c.id or ""] >= oldest]
-            )
+            self.sort(repo, folding := Folding(own))
+            oldest = _oldest(folding)
+            recent = [
+                c for c in earlier if oldest is not None and graph.times[c.id or ""] >= oldest
+            ]
+            omit_repeats(repo, folding, own, recent)
             self.fill(notes, folding, repo)
             self.add_ends(notes, repo, base, (tag, tip))
             whole.releases = [notes, *(whole.releases or [])]
@@ -165,7 +167,7 @@ class _Writer:
         return whole
 
     def of_commit(self, revision: str) -> Changelog:
-        found, repo = find(self.space, revision), self.space.repo
+        found, repo = find(self.space, revision, in_clone(self.space, revision)), self.space.repo
         if repo and found.true:
             add_paths(repo, [found.true])
         commit = found.true
@@ -212,8 +214,8 @@ class _Writer:
         notes.submodules = self.shown(pins)
         return notes
 
-    def fold(self, repo: Repository, commits: list[Commit]) -> Folding:
-        folding = Folding(commits)
+    def sort(self, repo: Repository, folding: Folding) -> None:
+        """Give each entry its files and kind, and omit the reverted and those out of date."""
         kept = [unit.commit for unit in folding.units.values()]
         add_paths(repo, kept)
         forge = self.space.forge()
@@ -223,7 +225,6 @@ class _Writer:
         for unit in list(folding.units.values()):
             if not self.where.in_time(unit.commit.commit_date):
                 folding.omit(unit.id, "filtered", "outside the dates asked for")
-        return folding
 
     def fill(self, notes: Changelog, folding: Folding, repo: Repository | None) -> None:
         for unit in list(folding.units.values()):
@@ -270,16 +271,17 @@ class _Writer:
         return chosen
 
 
-def _oldest(commits: Sequence[Commit]) -> int:
-    """No copy of any of `commits` was made before this time."""
+def _oldest(folding: Folding) -> int | None:
+    """No copy of any entry's commits was made before this time."""
+    commits = (c for unit in folding.units.values() for c in (unit.commit, *unit.members))
     dates = [date for c in commits for date in (c.author_date, c.commit_date) if date]
-    return max(int((min(dates) - CLOCK_SLACK).timestamp()), 0) if dates else 0
+    return max(int((min(dates) - CLOCK_SLACK).timestamp()), 0) if dates else None
 
 
-def _released_since(repo: Repository, base: str | None, commits: Sequence[Commit]) -> list[Commit]:
-    if not (base and commits):
+def _released_since(repo: Repository, base: str | None, oldest: int | None) -> list[Commit]:
+    if not base or oldest is None:
         return []
-    return walk(repo, [base], "--no-merges", f"--max-age={_oldest(commits)}")
+    return walk(repo, [base], "--no-merges", f"--max-age={oldest}")
 
 
 def _with_merged(mail: Announced) -> Commit:

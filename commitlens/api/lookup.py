@@ -31,22 +31,27 @@ def mail_of(space: Workspace, true: Commit) -> Announced | None:
     return next(iter(announced_as(space, true.id or "")), None)
 
 
-def find(space: Workspace, revision: str) -> Found:
-    revision = revision.strip()
+def in_clone(space: Workspace, revision: str) -> Commit | None:
+    """The commit that `revision` names in the clone, without its files. This reads no mail."""
+    revision, repo = revision.strip(), space.repo
+    if not repo:
+        return None
+    id = try_resolve(repo, revision) or (
+        is_hex(revision.lower()) and try_resolve(repo, revision.lower())
+    )
+    return read_commits(repo, [id])[id] if id else None
+
+
+def find(space: Workspace, revision: str, true: Commit | None) -> Found:
+    """`true` is what `in_clone` gave."""
+    revision, repo = revision.strip(), space.repo
     prefix = revision.lower() if is_hex(revision.lower()) else None
-    repo = space.repo
-    if repo and (id := try_resolve(repo, revision) or (prefix and try_resolve(repo, prefix))):
-        true = read_commits(repo, [id])[id]
-        if (
-            prefix
-            and id.startswith(prefix)
-            and not all(same_id(m.id, id) for m in announced_as(space, prefix))
-        ):
-            space.own_mail()
-            if others := [m.id for m in announced_as(space, prefix) if not same_id(m.id, id)]:
+    if true and (id := true.id):
+        if prefix and id.startswith(prefix) and _rivals(space, prefix, id):
+            space.own_mail()  # another repository's commit is no rival
+            if others := _rivals(space, prefix, id):
                 raise ambiguous(prefix, [id, *others])
         return Found(mail_of(space, true), true)
-
     if prefix:
         space.own_mail()
         mails = announced_as(space, prefix)
@@ -67,6 +72,10 @@ def find(space: Workspace, revision: str) -> Found:
         raise RevisionError(f"no commit {prefix}: there is no mail and no clone to look in", hint)
     hint = "give four or more digits of its id, or run it inside a clone"
     raise RevisionError(f"'{revision}' is not a commit id, and there is no clone to ask", hint)
+
+
+def _rivals(space: Workspace, prefix: str, id: str) -> list[str]:
+    return [mail.id for mail in announced_as(space, prefix) if not same_id(mail.id, id)]
 
 
 def add_pins(space: Workspace, commits: Sequence[Commit], cloned: Sequence[bool]) -> None:

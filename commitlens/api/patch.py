@@ -8,7 +8,7 @@ from email.utils import format_datetime, formataddr
 from typing import Unpack
 
 from commitlens.analysis.recover import Proof, Recovered, recover
-from commitlens.api.lookup import find
+from commitlens.api.lookup import find, in_clone
 from commitlens.api.workspace import Inputs, Workspace
 from commitlens.diff.header import write_header
 from commitlens.errors import InputError
@@ -39,7 +39,7 @@ def patch(revision: str, *, best_effort: bool = False, **inputs: Unpack[Inputs])
     was asked for.
     """
     with Workspace(**inputs) as space:
-        found, repo = find(space, revision), space.repo
+        found, repo = find(space, revision, in_clone(space, revision)), space.repo
         commit = found.true or (found.mail and found.mail.versions(patches=True)[0])
         assert commit and commit.id
         if commit.is_merge:

@@ -1,17 +1,18 @@
 """Everything about one commit."""
 
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from typing import Unpack
 
 from commitlens.analysis.describe import add_hunks_and_symbols
 from commitlens.analysis.link import check, find_copies, find_rewrites, locate, missing
-from commitlens.api.lookup import Found, add_pins, find
+from commitlens.api.lookup import Found, add_pins, find, in_clone
 from commitlens.api.workspace import Inputs, Workspace
-from commitlens.git.changes import with_patches
+from commitlens.git.changes import add_paths, with_patches
 from commitlens.git.objects import ObjectReader
 from commitlens.git.refs import list_refs
 from commitlens.git.repository import Repository
-from commitlens.model import Commit, Link
+from commitlens.model import Commit, Link, Pin
 
 
 def show(revision: str = "HEAD", **inputs: Unpack[Inputs]) -> Commit:
@@ -19,19 +20,25 @@ def show(revision: str = "HEAD", **inputs: Unpack[Inputs]) -> Commit:
 
     Where the clone has it, the facts are git's and `link` says whether the mail agrees.
     """
-    with Workspace(**inputs) as space, ThreadPoolExecutor(1) as background:
-        found = find(space, revision)
-        repo, true = space.repo, found.true
-        # Walking history is the slow part, and git does it while we read the diff.
-        place = background.submit(locate, repo, true.id or "") if repo and true else None
-        commit = _linked(space, found)
-        space.describe(commit, cloned=bool(true))
-        add_pins(space, [commit], [bool(true)])
+    with Workspace(**inputs) as space, ThreadPoolExecutor(2) as background:
+        repo, early = space.repo, in_clone(space, revision)
+        place = pins = None
+        if repo and early:  # walking history is the slow part; git does it while we read the mail
+            place = background.submit(locate, repo, early.id or "")
+            add_paths(repo, [early])
+            pins = early.files and background.submit(_pins, space, replace(early))
+        found = find(space, revision, early)
+        true = found.true
+        commit = space.describe(_linked(space, found), cloned=bool(true))
         add_hunks_and_symbols(commit)
         _add_discussion(space, commit)
+        if pins:
+            commit.submodules = pins.result()
+        else:
+            add_pins(space, [commit], [bool(true)])
         link = commit.link = commit.link or Link("git-only", commit.id)
-        if place:
-            _copy_place(place.result(), link)
+        if repo and true:
+            _copy_place(place.result() if place else locate(repo, true.id or ""), link)
         if repo and found.mail and not link.reachable:
             _look_for_rewrite(repo, commit, link)
         if repo and true and link.reachable and link.status != "rewritten":
@@ -57,6 +64,11 @@ def _linked(space: Workspace, found: Found) -> Commit:
     if not space.repo:
         commit.link = Link("mail-only")
     return commit
+
+
+def _pins(space: Workspace, commit: Commit) -> list[Pin]:
+    add_pins(space, [commit], [True])
+    return commit.submodules
 
 
 def _copy_place(place: Link, link: Link) -> None:

@@ -1,48 +1,44 @@
 """The command line. Each command reads its arguments, calls the API and renders.
 
-A command imports the API inside its function, so that no run pays for the other commands.
+Only the command that is named is loaded, and it imports the API inside its function, so that no
+run pays for the others.
 """
 
+import gc
 import io
 import os
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
 from commitlens import __version__
-from commitlens.cli import (
-    changelog,
-    fetch,
-    ingest,
-    log,
-    parse,
-    pr,
-    pushes,
-    report,
-    show,
-    submodules,
-    verify,
-)  # fmt: skip
 from commitlens.cli.output import complain
 from commitlens.errors import CommitlensError
 
-app = typer.Typer(
-    name="commitlens",
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-for command in (
-    show.show, parse.parse, submodules.submodules, changelog.changelog, pr.pr, ingest.ingest,
-    fetch.fetch, log.log, pushes.pushes, verify.verify, report.report,
-):  # fmt: skip
-    app.command()(command)
+#: Each is a function in the module of its name.
+COMMANDS = (
+    "show", "parse", "submodules", "changelog", "pr", "ingest", "fetch", "log", "pushes", "verify",
+    "report",
+)  # fmt: skip
 
 
-@app.callback(invoke_without_command=True)
-def commitlens(
+def application(names: Sequence[str] = COMMANDS) -> typer.Typer:
+    app = typer.Typer(
+        name="commitlens",
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback(invoke_without_command=True)(_top)
+    for name in names:
+        app.command()(getattr(import_module(f"commitlens.cli.{name}"), name))
+    return app
+
+
+def _top(
     context: typer.Context,
     version: Annotated[bool, typer.Option("--version", help="Print the version and exit.")] = False,
 ) -> None:
@@ -60,6 +56,8 @@ def commitlens(
 
 def run(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit code. Every error gets its wording here."""
+    arguments = sys.argv[1:] if arguments is None else arguments
+    app = application([name for name in arguments[:1] if name in COMMANDS] or COMMANDS)
     try:
         return int(app(arguments, prog_name="commitlens", standalone_mode=False) or 0)
     except CommitlensError as error:
@@ -89,4 +87,8 @@ def main() -> None:
             stream.reconfigure(
                 encoding=None if stream.isatty() else "utf-8", errors="backslashreplace"
             )
-    sys.exit(run())
+    # Records hold no cycles, so look for those seldom, and not at all on the way out.
+    gc.set_threshold(200_000)
+    code = run()
+    gc.freeze()
+    sys.exit(code)

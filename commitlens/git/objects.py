@@ -18,10 +18,12 @@ def is_hex(text: str) -> bool:
 
 
 def _check(repo: Repository, names: list[str]) -> list[list[str]]:
+    if not names:
+        return []
     answer = repo.text(
         "cat-file", "--buffer", "--batch-check=%(objectname) %(objecttype)", lines=names
     )
-    return [line.rsplit(" ", 1) for line in answer.split("\n")] if names else []
+    return [line.rsplit(" ", 1) for line in answer.split("\n")]
 
 
 def find_objects(repo: Repository, ids: Iterable[str], kind: str) -> dict[str, str]:
