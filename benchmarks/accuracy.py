@@ -10,6 +10,7 @@ import sys
 import tempfile
 from collections import Counter
 from collections.abc import Callable
+from itertools import islice
 from pathlib import Path
 
 import commitlens
@@ -90,13 +91,17 @@ def statuses(clone: Path, texts: dict[str, str]) -> dict[str, commitlens.Link]:
 
 def recovered(clone: Path, texts: dict[str, str]) -> str:
     """How many modified files are proven exact from their mail and their old blob alone."""
+    files = (
+        file
+        for text in reversed(texts.values())
+        for file in (read_notices(text.encode())[0].commits[0].files or [])[:3]
+        if file.status == "modified" and file.patch and not file.is_combined
+    )
     proofs: Counter[bool] = Counter()
     with ObjectReader(Repository(clone)) as objects:
-        for text in texts.values():
-            for file in read_notices(text.encode())[0].commits[0].files or ():
-                if file.status == "modified" and file.patch and not file.is_combined:
-                    old = {file.old_blob: objects.read(file.old_blob or "")}
-                    proofs[recover(file, old.get).proof == "exact"] += 1
+        for file in islice(files, 300):
+            old = {file.old_blob: objects.read(file.old_blob or "")}
+            proofs[recover(file, old.get).proof == "exact"] += 1
     return f"{proofs[True]:,} of {proofs.total():,} modified files proven exact"
 
 
@@ -122,9 +127,7 @@ def main(clone: Path, count: int) -> None:
         print(f"{form}: " + "; ".join(f"{g} {dict(v)}" for g, v in sorted(verdicts.items())))
         links = statuses(clone, texts)
         print(f"  verify: {dict(Counter(link.status for link in links.values()))}")
-        print(
-            f"  patch, the last 200 commits: {recovered(clone, dict(list(texts.items())[-200:]))}"
-        )
+        print(f"  patch, up to 3 files of each of the last commits: {recovered(clone, texts)}")
         for id, link in links.items():
             if link.mismatches:
                 print(f"    differs: {id} {link.mismatches[0].message}", file=sys.stderr)

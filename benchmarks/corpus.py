@@ -6,6 +6,7 @@ The real mailer takes several git processes a commit; a test holds this to the s
 import re
 import subprocess
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from email.header import Header
 from email.utils import format_datetime
@@ -24,8 +25,10 @@ def whole_commits(clone: Path, count: int, revision: str = "HEAD") -> list[str]:
     """The newest `count` commits whose content the clone has, oldest first."""
     repo = Repository(clone)
     commits = walk(repo, [resolve(repo, revision)], "--topo-order", f"-n{2 * count}")
-    add_paths(repo, commits)
-    lacking = lacking_content(repo, commits)
+    # A merge's combined diff reads every parent's files.
+    sides = [replace(c, parents=[parent]) for c in commits for parent in (c.parents or [])[1:]]
+    add_paths(repo, commits + sides)
+    lacking = lacking_content(repo, commits + sides)
     return [c.id for c in commits if c.id and c.id not in lacking][:count][::-1]
 
 
@@ -33,17 +36,8 @@ def git_log(clone: Path, ids: list[str], *options: str) -> Iterator[tuple[str, s
     """Each commit's id and its part of the output."""
     for start in range(0, len(ids), 200):
         batch = ids[start : start + 200]
-        command = [
-            "git",
-            "-C",
-            clone,
-            "log",
-            "--no-walk=unsorted",
-            "--no-decorate",
-            *options,
-            *batch,
-        ]
-        text = subprocess.run(command, capture_output=True, check=True).stdout
+        log = ["git", "-C", clone, "log", "--no-walk=unsorted", "--no-decorate", "--stdin"]
+        text = subprocess.check_output([*log, *options], input="\n".join(batch).encode())
         parts = re.split(r"\n(?=commit [0-9a-f]{40,64}\n)", text.decode(errors="replace"))
         yield from zip(batch, filter(None, parts), strict=True)
 

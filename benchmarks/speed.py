@@ -13,6 +13,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from benchmarks import corpus
@@ -84,18 +85,24 @@ def ingesting(mbox: Path, index: Path) -> Command:
     )
 
 
-def ingest(clone: Path, scratch: Path) -> None:
-    small, large = scratch / "small", scratch / "ten-times"
+def write_archives(clone: Path, small: Path, large: Path) -> None:
     mails = list(corpus.bodies(clone, corpus.whole_commits(clone, 6500)))[::-1]
     write_mbox(small, mails, size=100_000_000)
     mails = mails[: small.read_bytes().count(b"\nMessage-ID: ")]
     write_mbox(large, mails, size=1_000_000_000)
+
+
+def ingest(clone: Path, scratch: Path) -> None:
+    small, large = scratch / "small", scratch / "ten-times"
+    with ProcessPoolExecutor(1) as aside:  # a child's peak memory starts at its parent's
+        aside.submit(write_archives, clone, small, large).result()
     race(
         Command("mailbox", [sys.executable, "-c", MAILBOX, small]),
         ingesting(small, scratch / "a"),
         ingesting(large, scratch / "b"),
         rounds=3,
         warm_up=False,
+        memory=True,
     )
 
 

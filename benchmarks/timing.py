@@ -30,7 +30,7 @@ class Command:
 @dataclass
 class Timing:
     seconds: float
-    #: The peak resident size of the largest single process.
+    #: The peak resident size of the largest single process; never less than that of this one.
     mebibytes: float
 
 
@@ -59,8 +59,8 @@ def once(command: Command) -> Timing:
     return Timing(elapsed, usage.ru_maxrss / 1024)
 
 
-def race(*commands: Command, rounds: int = 9, warm_up: bool = True) -> list[Timing]:
-    """Print and return each command's median; ratios are to the first."""
+def race(*commands: Command, rounds: int = 9, warm_up: bool = True, memory: bool = False) -> None:
+    """Print each command's median; ratios are to the first."""
     compileall.compile_dir(Path(commitlens.__file__).parent, quiet=1)  # as an install would
     runs = [[once(command) for command in commands] for _ in range(rounds + warm_up)][warm_up:]
     timings = [
@@ -69,7 +69,5 @@ def race(*commands: Command, rounds: int = 9, warm_up: bool = True) -> list[Timi
     ]
     for command, timing in zip(commands, timings, strict=True):
         ratio = timing.seconds / timings[0].seconds
-        print(
-            f"{command.name:46} {timing.seconds:7.3f} s {ratio:6.2f}x {timing.mebibytes:5.0f} MiB"
-        )
-    return timings
+        peak = f" {timing.mebibytes:5.0f} MiB" if memory else ""
+        print(f"{command.name:46} {timing.seconds:7.3f} s {ratio:6.2f}x{peak}")
