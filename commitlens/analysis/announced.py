@@ -51,10 +51,12 @@ class Announced:
         """The commit as each mail describes it, the best first; or as its fullest row does."""
         versions = []
         for stored, commit in self.descriptions:
-            if patches and commit.diff != "absent":
-                commit = next((c for c in stored.whole().commits if c.id == commit.id), commit)
+            read = stored.whole().commits if patches and commit.diff != "absent" else ()
+            fresh = next((c for c in read if c.id == commit.id and c is not commit), None)
+            # The archive's own records are shared; the caller may change what it gets.
+            files = fresh.files if fresh else commit.files and [copy(f) for f in commit.files]
+            commit = fresh or commit
             warnings = [*commit.warnings, *stored.notice.warnings]
-            files = commit.files and [copy(file) for file in commit.files]
             versions.append(replace(commit, id=self.id, files=files, warnings=warnings))
         if versions:
             return sorted(versions, key=lambda c: (len(c.cut), _DIFF_ORDER.index(c.diff)))

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 
 from commitlens.diff.align import disagreement, lines_of
-from commitlens.diff.loose import agrees, squash
+from commitlens.diff.loose import agrees, is_cut_from, squash
 from commitlens.diff.paths import CUT, same_path
 from commitlens.diff.rawhunk import split_hunks
 from commitlens.git.objects import ObjectReader
@@ -156,12 +156,10 @@ class _FileComparison:
     ) -> Problem | None:
         text = file.received or file.patch
         true = new or old
-        if true and (text == true.patch or squash(text) == squash(true.patch)):
-            if (
-                text != true.patch
-                and file.diff == "intact"
-                and _spaced(text) != _spaced(true.patch)
-            ):
+        if true and (text == true.patch or is_cut_from(text, true.patch)):
+            return None
+        if true and squash(text) == squash(true.patch):
+            if file.diff == "intact" and _spaced(text) != _spaced(true.patch):
                 self.mail.diff = "stripped"
                 self.mail.warnings.append(f"white space in the mail's {file.path} is not git's")
             return None

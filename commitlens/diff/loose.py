@@ -30,6 +30,15 @@ def is_cut(patch: str) -> bool:
     )
 
 
+def is_cut_from(mailed: str, true: str) -> bool:
+    """Whether `mailed` is `true` line for line, but for the ends that the mailer cut off."""
+    ours, theirs = mailed.split("\n"), true.split("\n")
+    return len(ours) == len(theirs) and all(
+        line == whole or (is_cut(f"\n{line}\n") and whole.startswith(line[: -len(CUT_MARK)]))
+        for line, whole in zip(ours, theirs, strict=True)
+    )
+
+
 def has_gap(squashed: str) -> bool:
     return _GAP.search(squashed) is not None
 

@@ -3,10 +3,11 @@
 import os
 import signal
 import subprocess
+import sys
 import tempfile
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -134,6 +135,7 @@ class Repository:
             with self.process(*args, stdin=stdin, env=_OFFLINE | {"GIT_FLUSH": "0"}) as process:
                 out, err = process.stdout, process.stderr
                 assert out and err
+                _widen(out.fileno())
                 errors: list[bytes] = []
                 drain = threading.Thread(target=lambda: errors.append(err.read()), daemon=True)
                 drain.start()
@@ -158,6 +160,15 @@ class Repository:
                     os.killpg(process.pid, signal.SIGKILL)
         if process.returncode:
             raise _failure(args, error)
+
+
+def _widen(pipe: int) -> None:
+    """Let git run further ahead of its reader, where the system allows it."""
+    if sys.platform == "linux":
+        import fcntl
+
+        with suppress(OSError):
+            fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, 1 << 20)
 
 
 def _encoded(lines: Iterable[str]) -> bytes:
