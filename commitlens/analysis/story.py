@@ -11,20 +11,25 @@ _STATES = {"opened": "open", "reopened": "open", "closed": "closed", "merged": "
 _STAGE = {"opened": 0, "closed": 2, "merged": 2}
 _TURNS = ("closed", "reopened")
 _RELAY_LAG = timedelta(days=1)
+_SAME_MAIL = timedelta(minutes=2)  # within which it reaches every list
+_MAX_REPEATS = 50  # compared with, so that time stays linear
 
 
 def timeline(events: list[EventNotice]) -> list[EventNotice]:
     """Each event once, in order. Two relays, and a page, may all tell of the same one."""
-    kept: dict[tuple[object, ...], EventNotice] = {}
+    alike: defaultdict[tuple[object, ...], list[EventNotice]] = defaultdict(list)
     for event in sorted(events, key=lambda e: (e.pasted, bool(e.cut), e.actor is None)):
-        kept.setdefault(_key(event), event)
+        group = alike[_key(event)]
+        if all(_is_said_again(earlier, event) for earlier in group[-_MAX_REPEATS:]):
+            group.append(event)
+    kept = [event for group in alike.values() for event in group]
     # The comments of a page and of the older relay have no link to go by, only their words.
     said: defaultdict[tuple[str, str], list[EventNotice]] = defaultdict(list)
-    for event in filter(_comment_number, kept.values()):
+    for event in filter(_comment_number, kept):
         said[event.action, squash(event.body or "")].append(event)
     unique = [
         event
-        for event in kept.values()
+        for event in kept
         if _comment_number(event)
         or not any(
             event.actor in (None, linked.actor) and _is_echo(linked, event)
@@ -71,6 +76,13 @@ def _is_echo(first: EventNotice, second: EventNotice) -> bool:
     if first.action != second.action:
         return False
     return not (first.date and second.date) or abs(second.date - first.date) < _RELAY_LAG
+
+
+def _is_said_again(first: EventNotice, second: EventNotice) -> bool:
+    """A "retest this please" that one relay mailed twice, minutes apart, was written twice."""
+    if first.action != "commented" or _comment_number(first) or first.emitter != second.emitter:
+        return False
+    return bool(first.date and second.date and abs(second.date - first.date) > _SAME_MAIL)
 
 
 def _comment_number(event: EventNotice) -> int:

@@ -162,7 +162,10 @@ class Archive(ExitStack):
         return self._pushes("n.type = 'push'", [], files)
 
     def events(self, number: int) -> list[EventNotice]:
-        notices = (self._notice(*entry) for entry in self._rows("n.number = ?", [number]))
+        """In the order that they came in, which is all that orders a page's undated events."""
+        rows = self._rows("n.number = ?", [number])
+        ordered = sorted(rows, key=lambda entry: (self.stores.index(entry[0]), *entry[1][1:3]))
+        notices = (self._notice(*entry) for entry in ordered)
         return [notice for notice in notices if isinstance(notice, EventNotice)]
 
     def last_time(self) -> int:

@@ -24,6 +24,7 @@ _PULL_REQUEST = re.compile(
     r"|^Merged PR (\d{1,9}):|^Auto merge of #(\d{1,9})"
 )
 _MERGE_REQUEST = re.compile(r"^See merge request [\w./-]{0,200}!(\d{1,9})$", re.MULTILINE)
+_NO_LINE_END = "the mail's last line has no line end, so it may be cut and is left out"
 
 
 def without_footer(body: str) -> str:
@@ -98,6 +99,8 @@ def whole_lines(message: Message, text: str) -> tuple[str, bool]:
     """
     if text.endswith("\n") or (message.pasted and not message.snippet):
         return text, message.snippet
+    if not message.pasted and _NO_LINE_END not in message.warnings:
+        message.warnings.append(_NO_LINE_END)
     return text[: text.rfind("\n") + 1], True
 
 

@@ -124,6 +124,26 @@ def test_an_event_told_by_two_relays_and_a_page_is_one(story):
     ]
 
 
+def test_the_same_words_twice_are_two_comments(story):
+    old = f"Github user ada commented on the issue:\n\n    {HOME}/pull/7\n\n    retest\n\n---\n"
+    times = ("08:00:00", "08:00:09", "11:00:00")  # the first went to two lists
+    mails = (mail(old, "x", f"Message-ID: <{t}@x>", date=f"6 Mar 2024 {t} +0000") for t in times)
+    assert [event.date.hour for event in story(*mails).events] == [8, 11]
+
+
+def test_a_pages_undated_events_keep_their_place(story):
+    page = (
+        "Round #7\nOpen\nConversation\nada commented Mar 6, 2024\nFine.\n"
+        "ben closed this\nben reopened this\ncleo commented Mar 8, 2024\nThanks.\n"
+    )
+    assert [(event.actor, event.action) for event in story(page).events][-4:] == [
+        ("ada", "commented"),
+        ("ben", "closed"),
+        ("ben", "reopened"),
+        ("cleo", "commented"),
+    ]
+
+
 @pytest.mark.parametrize(("turns", "state"), [(2, "open"), (3, "closed")])
 def test_closed_and_reopened_on_one_day(story, turns, state):
     verbs = ["closed", "reopened", "closed"][:turns]

@@ -231,3 +231,9 @@ def test_verbs_before_2017(history):
 def test_a_person_who_tells_of_a_push():
     body = "I think ben pushed a change to branch main by mistake.\n"
     assert read(mail(body, "Broken build")).type == "other"
+
+
+def test_a_mail_without_its_last_line_end_says_so():
+    notice = read(mail(PUSH.removesuffix("\n")))
+    assert notice.commits[0].diff == "truncated"
+    assert "last line has no line end" in notice.warnings[0]
