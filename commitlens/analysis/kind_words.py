@@ -42,34 +42,37 @@ VERBS: Vocabulary = {
     "feature": {
         6: "implement introduce expose",
         5: "add support new export extend",
-        4: "enable provide configure show print allow",
-        3: "create initial accept offer enhance display",
-        2: "warn generate expand integrate",
+        4: "configure print",
+        3: "initial offer enhance display enable",
+        2: "expand integrate provide show allow stabilize",
+        1: "create accept generate",
     },
     "fix": {
+        7: "correct",
         6: "bugfix hotfix ensure prevent respect honor honour properly correctly",
-        5: "fix correct repair handle preserve escape workaround guard keep",
-        4: "don't dont restore catch reject stop address solve tolerate sanitize unbreak mitigate",
-        3: "avoid resolve ignore throw never pass close strip treat exclude match fallback "
-        "clear reset wait disallow suppress silence account propagate forward sort truncate work "
-        "patch forbid omit trim protect recognize unescape decode encode await flush "
-        "force quote retain recover clamp redact harden invalidate cancel abort",
-        2: "only raise disable check fall filter limit require validate verify enforce "
-        "delay defer initialize normalize emit call always relax tighten cast coerce "
-        "align hide fail skip",
-        1: "adjust apply return set retry restrict include convert read detect",
+        5: "fix repair handle preserve escape workaround guard keep restore",
+        4: "don't dont catch reject stop address solve tolerate sanitize unbreak mitigate",
+        3: "avoid resolve ignore throw never close strip treat exclude match fallback clear reset "
+        "wait disallow suppress silence account propagate forward sort truncate work patch "
+        "forbid omit trim protect recognize unescape decode encode await flush force quote "
+        "retain recover clamp redact harden invalidate cancel abort",
+        2: "only raise disable check fall filter limit require validate enforce delay initialize "
+        "normalize emit call always relax tighten cast coerce align hide fail skip warn pass "
+        "include detect run trigger register render mark wrap write bring",
+        1: "adjust apply return set retry restrict convert read verify prefer parse infer",
     },
     "performance": {
         7: "speedup accelerate optimize optimise parallelize parallelise vectorize memoize faster",
-        3: "reduce cache",
+        3: "cache",
+        2: "defer reduce",
     },
     "refactor": {
-        6: "refactor restructure simplify extract rename",
-        5: "reorganize reorganise cleanup tidy consolidate",
-        4: "move split standardize rework unify deduplicate dedupe decouple inline port",
-        3: "clean reuse modernize remove delete replace switch",
-        2: "rewrite reimplement migrate drop deprecate",
-        1: "use change make",
+        6: "refactor restructure simplify",
+        5: "reorganize reorganise cleanup tidy consolidate extract",
+        4: "move split standardize rework unify decouple inline port rename separate centralize",
+        3: "reuse modernize delete switch",
+        2: "rewrite reimplement migrate drop deprecate deduplicate dedupe remove replace",
+        1: "use change make clean",
     },
     "docs": {7: "document clarify", 4: "explain describe mention reword"},
     "test": {4: "test cover"},
@@ -79,41 +82,43 @@ VERBS: Vocabulary = {
 WORDS: Vocabulary = {
     "feature": {
         4: "ability_to",
-        3: "support supports support_for option_to customize configurable",
-        2: "new option experimental feature allow_to to_specify via by_default",
-        1: "flag allow add adds added environment",
+        3: "support supports support_for option_to customize configurable option_for",
+        2: "new experimental feature allow_to to_specify via by_default",
+        1: "flag allow add adds added environment option",
     },
     "fix": {
         7: "add_missing add_back",
-        5: "should shouldn't correct",
+        5: "should shouldn't correct make_sure",
         4: "fix fixes fixed fixing bugfix bug bugs crash crashes crashing segfault panic panics "
-        "leak leaks deadlock regression overflow incorrect incorrectly wrong race "
-        "not_working correctly hang hangs infinite cve vulnerability",
-        3: "do_not don't doesn't does_not invalid missing workaround broken proper properly "
-        "fails fail unexpected corrupt corruption malformed null undefined stale was work "
-        "unhandled uncaught stuck accidentally spurious no_longer",
-        2: "bad cannot can't error exception issues problem empty nil failure failures "
-        "prevent ensure handle handling escape escaping double even edge_case edge_cases when "
-        "on_windows mismatch conflict conflicts inconsistent inconsistency "
-        "after without non same paths relative compatibility ignored lost trailing circular",
-        1: "not before during only duplicate warning warnings errors issue failing avoid "
-        "path absolute cases order compatible "
-        "again still always never too twice multiple false true zero negative "
-        "fallback nested timeout encoding unicode newline newlines quotes spaces symlink symlinks",
+        "leak leaks deadlock regression overflow incorrect incorrectly wrong race not_working "
+        "correctly hang hangs infinite cve vulnerability on_windows prevent",
+        3: "do_not don't doesn't does_not invalid missing workaround broken proper properly fails "
+        "fail unexpected corrupt corruption malformed null undefined stale was work unhandled "
+        "uncaught stuck accidentally spurious no_longer during before",
+        2: "bad cannot can't error exception issues problem empty nil failure failures ensure "
+        "handling escape escaping double even edge_case edge_cases when mismatch conflict "
+        "conflicts inconsistent inconsistency after without non same paths relative "
+        "compatibility ignored lost trailing circular not close windows macos match while "
+        "errors different inside issue retry enabled urls",
+        1: "only duplicate warning warnings failing avoid path absolute cases order compatible "
+        "again still always never too twice multiple false true zero negative fallback nested "
+        "timeout encoding unicode newline newlines quotes spaces symlink symlinks handle check "
+        "platform",
     },
     "performance": {
-        7: "speed_up speedup faster performance perf",
-        4: "memory_usage memory_footprint overhead latency throughput allocations slow "
-        "quadratic efficient efficiently efficiency speed optimization optimizations optimisation",
+        7: "speed_up speedup faster perf",
+        5: "performance",
+        4: "memory_usage memory_footprint overhead latency throughput allocations slow quadratic "
+        "efficient efficiently efficiency speed optimization optimizations optimisation",
         3: "lazy lazily copies preallocate",
     },
     "refactor": {
         5: "readability",
-        4: "refactor refactoring refactored dead_code cleanup simplify",
+        4: "refactor refactoring refactored dead_code cleanup simplify unnecessary",
         3: "unused clean_up",
-        2: "unnecessary unneeded redundant useless obsolete legacy helper helpers "
-        "duplication rename in_favor typing logic code constants method methods",
-        1: "into internal constant consistency deprecated function",
+        2: "unneeded redundant useless obsolete legacy helper helpers duplication rename in_favor "
+        "typing logic code constants method methods abstract",
+        1: "into internal constant consistency function",
     },
     "docs": {
         9: "spelling docstring docstrings doc_string doc_comments",

@@ -54,7 +54,7 @@ _ROLE_KINDS: list[tuple[Role, Kind, str, set[Role | None]]] = [
 ]
 # What the files show: the reason to give, and the points that it adds to or takes from each kind.
 _SIGNS: dict[str, tuple[str, dict[Kind, int]]] = {
-    "one": ("it changes one source file", {"fix": 2}),
+    "one": ("it changes one source file", {"fix": 3}),
     "few": ("it changes few source files", {"fix": 1}),
     "many": ("it changes many source files", {"refactor": 2, "feature": 1}),
     "added": ("it adds source files", {"feature": 3}),
@@ -64,10 +64,10 @@ _SIGNS: dict[str, tuple[str, dict[Kind, int]]] = {
     "documented": ("source and documentation changed together", {"feature": 4, "docs": 2}),
     "mainly documented": ("it changes mostly documentation", {"docs": 5, "feature": 1}),
     "with ci": ("it changes CI files", {"ci": 3}),
-    "with build": ("it changes build files", {"build": 1}),
+    "with build": ("it changes build files", {"build": 1, "refactor": -1}),
     # The rest apply when no source changed but scripts. "most": more than half of the files.
     "scripts": ("it changes only the project's own scripts", {"build": 1, "ci": 1}),
-    "build": ("it changes build files and no source", {"build": 2, "ci": 1}),
+    "build": ("it changes build files and no source", {"build": 2}),
     "ci": ("it changes CI files and no source", {"ci": 4}),
     "test": ("it changes tests and no source", {"test": 3}),
     "docs": ("it changes documentation and no source", {"docs": 2}),
@@ -176,7 +176,7 @@ def _infer(subject: str, body: str, files: list[FileChange], is_merge: bool) -> 
     scores = _score(clues, body, roles)
     if prefix:  # chore or style, from an author who could have written feat or fix
         for kind in scores.keys() & {"feature", "fix", "performance"}:
-            scores[kind] -= 5
+            scores[kind] -= 6
     elif words and _is_called_a_fix(words):
         _defer_to_the_word_fix(scores, clues)
     return _winner(scores, clues, subject, "test" in roles)
@@ -191,7 +191,7 @@ def _defer_to_the_word_fix(scores: dict[Kind, int], clues: list[Clue]) -> None:
     """What is called a fix is no feature, whatever its files. It may be a fix of docs or tests."""
     scores.pop("feature", None)
     named = {kind for kind, points, _, word in clues if word and points >= 4} - _PRODUCT_KINDS
-    if any(scores[kind] >= scores.get("fix", 0) - 1 for kind in named):
+    if any(scores[kind] >= scores.get("fix", 0) - _LEAD for kind in named):
         scores.pop("fix", None)
     elif "fix" in scores and max(scores.values()) <= scores["fix"]:
         scores["fix"] += _LEAD
