@@ -1,5 +1,6 @@
 """`commitlens changelog`"""
 
+import re
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -7,11 +8,7 @@ from typer import Argument, Option
 
 import commitlens
 from commitlens.cli import options as o
-from commitlens.cli.output import (
-    emit,
-    note,
-    replace_file,
-)
+from commitlens.cli.output import emit, note, replace_file
 from commitlens.errors import InputError
 
 _SUFFIXES = {".rst": "rst", ".txt": "text"}
@@ -129,8 +126,9 @@ def _prepend(path: Path, texts: "list[tuple[commitlens.Changelog, str]]", style:
     # Bytes that are not UTF-8 go back as they came.
     text, encoding = webencodings.decode(data, "utf-8", errors="surrogateescape")
     mark = data[: len(data) - len(text.encode(encoding.codec_info.name, "surrogateescape"))]
-    windows = "\r\n" in text and text.count("\r\n") == text.count("\n")
-    updated = original = text.replace("\r\n", "\n") if windows else text
+    ends = set(re.findall(r"\r\n|\r|\n", text))
+    newline = ends.pop() if len(ends) == 1 else "\n"
+    updated = original = text.replace(newline, "\n")
     for notes, release in reversed(texts):
         if notes.snippet:
             raise InputError("--prepend needs a release, not one commit", "give a range: A..B")
@@ -142,6 +140,6 @@ def _prepend(path: Path, texts: "list[tuple[commitlens.Changelog, str]]", style:
             updated, release, notes.version, start if dots else None, style, path
         )
     if updated != original:
-        updated = updated.replace("\n", "\r\n") if windows else updated
+        updated = updated.replace("\n", newline)
         replace_file(path, mark + updated.encode(encoding.codec_info.name, "surrogateescape"))
     note(f"{path} {'is up to date' if updated == original else 'was updated'}")

@@ -57,7 +57,7 @@ def read_commit(id: str, text: str, truncated: bool, subjects: tuple[str, ...] =
     commit = Commit(id)
     position = 0
     while match := _FIELD.match(text, position):
-        _set_field(commit, match[1], match[2] + (match[3] or ""))
+        set_field(commit, match[1], match[2] + (match[3] or ""))
         position = match.end()
         if match[1].endswith("Date") and not text.startswith("Commit", position):
             break  # in a stripped mail, the message follows at once and may look like a field
@@ -79,14 +79,15 @@ def read_commit(id: str, text: str, truncated: bool, subjects: tuple[str, ...] =
     return commit
 
 
-def _set_field(commit: Commit, name: str, value: str) -> None:
-    if name == "Merge":
+def set_field(commit: Commit, name: str, value: str) -> None:
+    """Take one line of a commit's header, under git's name for it or git-wip-us's."""
+    if name in ("Merge", "Parents"):
         commit.parents = re.findall(HEX, value)
     elif name == "Author":
         commit.author = person(value)
-    elif name == "Commit":
+    elif name in ("Commit", "Committer"):
         commit.committer = person(value)
-    elif name == "CommitDate":
+    elif name in ("CommitDate", "Committed"):
         commit.commit_date = parse_date(value)
     else:
         commit.author_date = parse_date(value)

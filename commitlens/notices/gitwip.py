@@ -28,14 +28,12 @@ import re
 
 from commitlens.diff.parse import Diff, parse_diff
 from commitlens.diff.stat import find_diffstats, read_rows
-from commitlens.mail.dates import parse_date
 from commitlens.mail.message import Message
 from commitlens.model import Commit, PushNotice
 from commitlens.notices.common import (
     GIT_OUTPUT,
     HEX,
     RUN_TOGETHER,
-    person,
     repo_name,
     sender_login,
     set_diff,
@@ -43,6 +41,7 @@ from commitlens.notices.common import (
     whole_lines,
     without_footer,
 )
+from commitlens.notices.gitlog import set_field
 
 OPENING = r"Repository: \S++ *+\nUpdated (?:Branches|Tags):"
 _EMITTER = "git-wip-us"
@@ -139,7 +138,7 @@ def _read_commit(message: Message, start: int, block: re.Match[str]) -> Commit:
     text, truncated = whole_lines(message, without_footer(text))
     position = 0
     while field := _FIELD.match(text, position):
-        _set_field(commit, field[1], field[2])
+        set_field(commit, field[1], field[2])
         position = field.end()
     text = text[position:].lstrip("\n").removeprefix(_RULE)
     table, rule, patch = f"\n{text}".partition(f"\n{_RULE}")
@@ -153,19 +152,6 @@ def _read_commit(message: Message, start: int, block: re.Match[str]) -> Commit:
     elif not rule:
         commit.cut.append("files")
     return commit
-
-
-def _set_field(commit: Commit, name: str, value: str) -> None:
-    if name == "Parents":
-        commit.parents = re.findall(HEX, value)
-    elif name == "Author":
-        commit.author = person(value)
-    elif name == "Authored":
-        commit.author_date = parse_date(value)
-    elif name == "Committer":
-        commit.committer = person(value)
-    else:
-        commit.commit_date = parse_date(value)
 
 
 def _read_part(message: Message, id: str) -> Commit:

@@ -81,7 +81,7 @@ OLD = "# Changelog\n\nAll notable changes.\n\n## [v1] - 2024-01-01\n\n- Café op
 
 @pytest.mark.parametrize(
     ("encoding", "newline"),
-    [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("latin1", "\n")],
+    [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("latin1", "\r")],
 )
 def test_prepend_keeps_what_was_there_and_does_it_once(cli, project, save, encoding, newline):
     path = save(OLD.replace("\n", newline).encode(encoding), "CHANGELOG.md")
@@ -90,7 +90,7 @@ def test_prepend_keeps_what_was_there_and_does_it_once(cli, project, save, encod
     written = path.read_bytes()
     head, _, tail = OLD.partition("## [v1]")
     text = written.decode(encoding)
-    assert text.count("\n") == text.count(newline)
+    assert not set("\r\n") & set(text.replace(newline, ""))
     text = text.replace(newline, "\n")
     assert text.startswith(head) and text.endswith(f"## [v1]{tail}")
     assert "- Add a lamp" in text
