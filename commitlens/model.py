@@ -46,6 +46,9 @@ class Person:
     name: str | None = None
     email: str | None = None
 
+    def __str__(self) -> str:
+        return " ".join(filter(None, [self.name, self.email and f"<{self.email}>"]))
+
 
 @dataclass(slots=True)
 class Problem:
@@ -187,6 +190,8 @@ class Link:
     reachable: bool | None = None
     first_tag: str | None = None
     mismatches: list[Problem] = field(default_factory=list)
+    #: Changed files whose lines could not all be compared: the mail or the clone lacks them.
+    unchecked: list[str] = field(default_factory=list)
     #: For "rewritten": what the two commits have in common.
     matched: list[str] = field(default_factory=list)
     #: Why a commit is absent or unreachable, where the mail or the clone tells.
@@ -252,6 +257,10 @@ class Revision:
     subject: str | None = None
     #: Whether `subject` may be only the beginning.
     cut: bool = False
+
+    @property
+    def is_removal(self) -> bool:
+        return self.verb in ("omit", "discard")
 
 
 @dataclass(slots=True)

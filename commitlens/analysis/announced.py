@@ -26,18 +26,24 @@ class Announced:
     @property
     def arrivals(self) -> list[PushNotice]:
         """The pushes that brought the commit to a ref, each once, oldest first."""
-        mails = [notice for notice, row in self.rows if row.verb in ("new", "add")]
+        mails = [notice for notice, row in self.rows if not row.is_removal]
         mails += [stored.notice for stored, _ in self.descriptions]
         pushes: list[PushNotice] = []
         # A push's summary speaks for it; its mail about this commit counts only without one.
         for mail in sorted(mails, key=lambda n: (n.action is None, n.when)):
-            if (mail.ref or mail.pusher) and not any(_one_push(mail, seen) for seen in pushes):
+            same = (_one_push(mail, seen) and not self._left(mail, seen) for seen in pushes)
+            if (mail.ref or mail.pusher) and not any(same):
                 pushes.append(mail)
         return sorted(pushes, key=lambda notice: notice.when)
 
+    def _left(self, mail: PushNotice, seen: PushNotice) -> bool:
+        """Whether a push took the commit off the ref between these two."""
+        between = (r.ref == mail.ref and seen.when <= r.when < mail.when for r in self.removals)
+        return mail.action is not None and any(between)
+
     @property
     def removals(self) -> list[PushNotice]:
-        return [notice for notice, row in self.rows if row.verb in ("omit", "discard")]
+        return [notice for notice, row in self.rows if row.is_removal]
 
     @property
     def notices(self) -> list[PushNotice]:

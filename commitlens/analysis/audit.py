@@ -148,9 +148,7 @@ class Clone:
                 return removal_text(push)
         # Some mailers announce a force push or a deletion without listing what went.
         for push in self.histories.get(arrival.ref or "", []):
-            unlisted = (
-                not any(row.verb in ("omit", "discard") for row in push.revisions) or push.cut
-            )
+            unlisted = not any(row.is_removal for row in push.revisions) or push.cut
             if push.when > arrival.when and (
                 push.action == "deleted" or (push.forced and unlisted)
             ):

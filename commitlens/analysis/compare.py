@@ -8,21 +8,33 @@ import re
 from collections.abc import Iterator
 
 from commitlens.diff.align import disagreement, lines_of
-from commitlens.diff.loose import agrees, is_cut_from, squash
+from commitlens.diff.loose import agrees, has_gap, is_cut_from, is_damage_of, squash
 from commitlens.diff.paths import CUT, same_path
 from commitlens.diff.rawhunk import split_hunks
 from commitlens.git.objects import ObjectReader
 from commitlens.model import Commit, FileChange, Person, Problem, same_id
 
 _HUNK_HEADER = re.compile(r"^@@ .*", re.MULTILINE)
+_MERGE_HEADER = re.compile(r"^@@@+ [-\d, ]+ \+(\d{1,9})(?:,(\d{1,9}))? @@@.*\n", re.MULTILINE)
+_SIGN_OFF = re.compile(r"^Signed-off-by: .*", re.MULTILINE)
+_WRAPPED = 50  # after a line this long, the next may be its tail
 
 
-def compare(mail: Commit, true: Commit, objects: ObjectReader) -> list[Problem]:
-    """What `mail` gives that `true` does not bear out. Both need their patches."""
-    problems = list(_compare_header(mail, true))
-    if mail.files is not None and true.files is not None:
-        problems += _FileComparison(mail, true.files, objects).problems()
-    return problems
+def compare(
+    mail: Commit, true: Commit, objects: ObjectReader, *, for_git_am: bool = False
+) -> tuple[list[Problem], set[str]]:
+    """What `mail` gives that `true` does not bear out, and the paths with lines not compared.
+
+    Both need their patches. A mail `for_git_am` has the message that applying it would give.
+    """
+    problems = list(_compare_header(mail, true, for_git_am))
+    if mail.files is None or true.files is None:
+        unchecked = {file.path for file in true.files or mail.files or ()}
+    else:
+        files = _FileComparison(mail, true.files, objects)
+        problems += files.problems()
+        unchecked = files.unchecked
+    return problems, set() if true.is_merge else unchecked  # a merge's mail shows only conflicts
 
 
 def same_subject(mail: Commit, true: Commit) -> bool:
@@ -36,27 +48,33 @@ def same_subject(mail: Commit, true: Commit) -> bool:
 
 
 def same_person(mail: Person, true: Person) -> bool:
-    pairs = ((mail.name, true.name), (mail.email, true.email))
-    return all(not given or agrees(given.lower(), (known or "").lower()) for given, known in pairs)
+    pairs = ((mail.name, true.name or ""), (mail.email, true.email or ""))
+    return all(not given or is_damage_of(given.lower(), known.lower()) for given, known in pairs)
 
 
 def _differs(code: str, what: str, mailed: object, true: object) -> Problem:
     return Problem(code, f"{what}: the mail says {mailed}, git says {true}")
 
 
-def _named(person: Person) -> str:
-    return " ".join(filter(None, [person.name, person.email and f"<{person.email}>"]))
+def _same_message(mail: Commit, true: Commit, for_git_am: bool) -> bool:
+    mailed, whole = mail.message or "", true.message or ""
+    if not mailed or agrees(mailed, whole, cut="message" in mail.cut):
+        return True
+    # `git am` ends a message at "---", and `git format-patch -s` signs it off.
+    return for_git_am and agrees(
+        _SIGN_OFF.sub("", mailed), _SIGN_OFF.sub("", f"{whole}\n".partition("\n---\n")[0])
+    )
 
 
-def _compare_header(mail: Commit, true: Commit) -> Iterator[Problem]:
+def _compare_header(mail: Commit, true: Commit, for_git_am: bool) -> Iterator[Problem]:
     # `git log` applies .mailmap, so the mail may have either spelling.
     if not any(same_person(mail.author, who) for who in (true.author, true.mapped_author) if who):
-        yield _differs("author", "author", _named(mail.author), _named(true.author))
+        yield _differs("author", "author", mail.author, true.author)
     if mail.author_date and true.author_date and mail.author_date != true.author_date:
         yield _differs("date", "author date", mail.author_date, true.author_date)
     if not same_subject(mail, true):
         yield _differs("subject", "subject", f"'{mail.subject}'", f"'{true.subject}'")
-    elif mail.message and not agrees(mail.message, true.message or "", cut="message" in mail.cut):
+    elif not _same_message(mail, true, for_git_am):
         yield Problem("message", "the message is not the one in git")
     mailed, parents = mail.parents or [], true.parents or []
     if mailed and (len(mailed) != len(parents) or not all(map(same_id, mailed, parents))):
@@ -72,6 +90,7 @@ class _FileComparison:
         self.before = {file.old_path or file.path: file for file in true if file.status != "added"}
         self.paths = self.after.keys() | self.before.keys()
         self.unmentioned = set(self.paths)
+        self.unchecked: set[str] = set()
         self.by_name: dict[str, list[str]] = {}
         for path in sorted(self.paths):
             self.by_name.setdefault(squash(path.rpartition("/")[2]), []).append(path)
@@ -89,6 +108,7 @@ class _FileComparison:
             elif problem := self.compare(file, self.before.get(source or ""), self.after.get(path)):
                 yield problem
         if "files" in self.mail.cut:
+            self.unchecked |= self.unmentioned & self.after.keys()
             return
         # A diffstat that shortened a rename no longer shows the old path.
         vague = any(file.path.startswith(CUT) for file in files)
@@ -129,6 +149,12 @@ class _FileComparison:
                 return _differs(code, f"{file.path}, {code}", mailed[:12], true_id[:12])
         if new and file.new_mode and file.new_mode != new.new_mode:
             return _differs("mode", f"{file.path}, mode", file.new_mode, new.new_mode)
+        if old and file.old_mode and not file.is_combined and file.old_mode != old.old_mode:
+            return _differs("mode", f"{file.path}, old mode", file.old_mode, old.old_mode)
+        entry = new or old
+        unseen = file.binary or file.diff in ("absent", "truncated")
+        if entry and unseen and (entry.patch or entry.diff == "absent"):
+            self.unchecked.add(entry.path)
         if file.is_gitlink or file.binary:
             return None
         if file.is_combined:
@@ -167,6 +193,7 @@ class _FileComparison:
         after = self.content(new.new_blob if new else None)
         if before is None or after is None:
             self.mail.warnings.append(f"the clone lacks the content to check {file.path} against")
+            self.unchecked.add(file.path)
             return None
         hunks = split_hunks(text)
         if file.status == "typechanged":  # written as a deletion, then an addition
@@ -184,20 +211,36 @@ class _FileComparison:
         )
 
     def compare_merge(self, file: FileChange, new_id: str | None) -> Problem | None:
-        """A combined diff's added lines must be in the result."""
+        """What a combined diff leaves must be the merge's result."""
         result = self.content(new_id)
-        if result is None or file.diff != "intact":
+        if result is None or _merge_agrees(file, result):
             return None
-        width = file.marker_width
-        known = set(map(squash, result))
-        for line in file.patch.split("\n"):
-            if "+" in line[:width] and squash(line[width:]) not in known:
-                return Problem("lines", f"{file.path}: the mail adds a line that git lacks")
-        return None
+        return Problem("lines", f"{file.path}: the merge's lines differ from git's")
 
     def content(self, blob: str | None) -> list[str] | None:
         data = self.objects.read(blob) if blob else b""
         return None if data is None else lines_of(data.decode(errors="replace"))
+
+
+def _merge_agrees(file: FileChange, result: list[str]) -> bool:
+    width, parts = file.marker_width, _MERGE_HEADER.split(file.patch)
+    everything = squash("".join(result))
+    for start, size, body in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
+        lines = body.removesuffix("\n").split("\n")
+        kept = [s[width:] for s in lines if not s[:width].strip("+ ")]
+        wrapped = any(len(s) > _WRAPPED and s.endswith(" ") for s in lines)
+        if file.diff == "intact" and len(kept) == int(size or 1) and not wrapped:
+            true = result[max(int(start) - 1, 0) :][: len(kept)]
+            if len(true) < len(kept) or not all(map(is_damage_of, kept, true)):
+                return False
+            continue
+        # Without its columns, a line that starts with + is still one that the result must have.
+        for before, line in zip(["", *lines], lines, strict=False):
+            text = squash(line).lstrip("+")
+            sure = len(before) <= _WRAPPED and line.lstrip().startswith("+") and "?" not in text
+            if sure and not has_gap(text) and text not in everything:
+                return False
+    return True
 
 
 def _spaced(patch: str) -> list[str]:

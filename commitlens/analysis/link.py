@@ -20,11 +20,14 @@ _PATHSPEC_MAX = 40
 def check(mail: Announced, true: Commit, objects: ObjectReader) -> Commit:
     """`true`, which has its patches, with the mail's facts and the verdict on them."""
     versions = mail.versions(patches=True)
-    mismatches = [problem for version in versions for problem in compare(version, true, objects)]
+    for_git_am = any(notice.emitter == "format-patch" for notice in mail.notices)
+    verdicts = [compare(version, true, objects, for_git_am=for_git_am) for version in versions]
+    mismatches = [problem for problems, _ in verdicts for problem in problems]
     status: LinkStatus = "differs" if mismatches else "verified" if mail.descriptions else "present"
     commit = joined(mail, versions[0], true)
     unique = list({problem.message: problem for problem in mismatches}.values())
-    commit.link = Link(status, true.id, mismatches=unique)
+    unchecked = set.intersection(*(paths for _, paths in verdicts)) if mail.descriptions else ()
+    commit.link = Link(status, true.id, mismatches=unique, unchecked=sorted(unchecked))
     return commit
 
 

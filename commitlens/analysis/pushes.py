@@ -26,7 +26,7 @@ def one_per_push(notices: Iterable[PushNotice]) -> list[PushNotice]:
 
     def lists(push: PushNotice, rows: list[Revision]) -> None:
         for row in rows:
-            if row.verb in ("new", "add"):
+            if not row.is_removal:
                 listed.setdefault((push.repo, push.ref, row.id[:7]), []).append(push)
 
     def is_listed(part: PushNotice, row: Revision) -> bool:

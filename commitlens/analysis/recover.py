@@ -7,6 +7,7 @@ from typing import Literal
 
 from commitlens.diff.align import Sides, align, lines_of
 from commitlens.diff.guess import readings
+from commitlens.diff.paths import quote
 from commitlens.diff.rawhunk import RawHunk, split_hunks
 from commitlens.git.objects import blob_id
 from commitlens.model import FileChange, Line
@@ -15,6 +16,8 @@ Proof = Literal["exact", "intact", "unproven"]
 #: Gives a blob's content by its id, if it is at hand.
 Blobs = Callable[[str], bytes | None]
 
+_HASHES = ("sha1", "sha256")
+_NEW_PATH = ("added", "renamed", "copied")
 _NO_NEWLINE = "\\ No newline at end of file"
 # An `index` line has 28 bits or more, so this many guesses pass a wrong one about once in 100,000.
 _GUESSES = 2000
@@ -34,6 +37,12 @@ def recover(file: FileChange, blobs: Blobs) -> Recovered:
         return Recovered(file, "unproven", "the mail has no diff for it")
     if file.binary and not file.patch and file.new_blob:
         return Recovered(file, "unproven", "it is binary, and the mail does not have its content")
+    if file.diff == "stripped" and " " in file.path and file.status in _NEW_PATH:
+        return Recovered(file, "unproven", "the white space in its name may have been changed")
+    if file.binary and not file.patch and file.status == "deleted":
+        return _deleted_binary(file, blobs)
+    if file.is_gitlink and not file.located:
+        return Recovered(file, "unproven", "its pin contradicts its `index` line")
     if file.is_gitlink and file.status != "typechanged":
         whole = all(len(id) >= 40 for id in (file.old_blob, file.new_blob) if id)
         return Recovered(file, "exact") if whole else Recovered(file, "unproven", "its pin is cut")
@@ -52,7 +61,19 @@ def recover(file: FileChange, blobs: Blobs) -> Recovered:
         return Recovered(
             file, "unproven", "its white space is lost, and its old blob is not at hand"
         )
+    if "\ufffd" in file.patch:
+        return Recovered(file, "unproven", "it is not UTF-8, and its old blob is not at hand")
     return Recovered(file, "intact", "its old blob is not at hand to check against")
+
+
+def _deleted_binary(file: FileChange, blobs: Blobs) -> Recovered:
+    """`git am` removes a binary file only given its whole id."""
+    old = blobs(file.old_blob or "")
+    ids = (blob_id(old, name) for name in _HASHES) if old is not None else ()
+    if not (whole := next((id for id in ids if id.startswith(file.old_blob or "?")), None)):
+        return Recovered(file, "unproven", "it is binary, and its old blob is not at hand")
+    marker = f"Binary files {quote('a/' + file.path)} and /dev/null differ\n"
+    return Recovered(replace(file, old_blob=whole, patch=marker), "exact")
 
 
 def _text(data: bytes) -> str:
@@ -79,7 +100,7 @@ def _proven(file: FileChange, old: bytes, blobs: Blobs) -> str | None:
 
 
 def _hashes_to(content: bytes, id: str | None) -> bool:
-    return any(blob_id(content, name).startswith(id or "?") for name in ("sha1", "sha256"))
+    return any(blob_id(content, name).startswith(id or "?") for name in _HASHES)
 
 
 def _readings(

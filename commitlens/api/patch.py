@@ -18,6 +18,7 @@ from commitlens.model import Commit, FileChange
 
 # `git am` takes such a line for the end of the message.
 _PATCH_START = re.compile(r"^(?=---(?:\s|$)|diff -|Index: |From )", re.MULTILINE)
+_HEADER_LIKE = re.compile(r"(?:From|Date|Subject):|\[PATCH\]|>From ", re.IGNORECASE)
 _HINT = "--best-effort writes what there is"
 
 
@@ -87,6 +88,8 @@ def _assembled(commit: Commit, diff: bytes, proof: Proof, warnings: list[str]) -
         warnings.append("lines of the message that look like a diff were indented, for `git am`")
     if subject.startswith("["):
         warnings.append("apply it with `git am --keep-non-patch`, or git drops the subject's [tag]")
+    if subject[:3].lower() == "re:":
+        warnings.append("`git am` drops the subject's 'Re:'; amend the commit to have it back")
     address = commit.author.email or ""
     if "..." in address or not address:
         warnings.append("the mail does not have the author's whole address")
@@ -105,6 +108,8 @@ def _assembled(commit: Commit, diff: bytes, proof: Proof, warnings: list[str]) -
         "MIME-Version: 1.0",
         "Content-Type: text/plain; charset=utf-8",
     ]
+    if _HEADER_LIKE.match(body):  # `git am` reads one group of headers there, so give it ours
+        body = f"{headers[1]}\n\n{body}"
     content = f"{body}\n---\n".lstrip("\n").encode() + diff
     # `git am` strips a CR from a mail's lines, unless the mail is encoded.
     if b"\r" in content:

@@ -7,7 +7,7 @@ into hunks, which differs between versions and settings.
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from commitlens.diff.loose import has_gap, matches, squash
+from commitlens.diff.loose import has_gap, matches, may_hide, squash
 from commitlens.diff.rawhunk import RawHunk
 from commitlens.model import Line
 
@@ -100,7 +100,8 @@ class _Alignment:
         for end in range(at, len(self.mail)):
             joined += self.mail[end]
             # Where the mail stops, its last line may be half there.
-            if matches(joined, wanted, cut=self.open_end and end == len(self.mail) - 1):
+            last = self.open_end and end == len(self.mail) - 1
+            if matches(joined, wanted, cut=last) and may_hide(joined, line):
                 yield end + 1
             if not matches(joined, wanted, cut=True) or (has_gap(joined) and end > at + _MAX_WRAPS):
                 return

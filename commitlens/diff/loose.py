@@ -68,6 +68,22 @@ def agrees(mailed: str, true: str, *, cut: bool = False) -> bool:
     return mailed == true or matches(squash(mailed), squash(true), cut=cut)
 
 
+def may_hide(mailed: str, line: str) -> bool:
+    """Whether the gaps in squashed text from a mail are where damage to `line` could put them."""
+    shown, mark, _ = mailed.partition("[...]")
+    if "[emailprotected]" in mailed and "@" not in line and "[emailprotected]" not in squash(line):
+        return False
+    if not mark or "[...]" in squash(line):
+        return True
+    least = 0 if has_gap(shown) else len(squash(line[:_SHORTEST_CUT]))
+    return len(line) > _SHORTEST_CUT and len(shown) >= least
+
+
+def is_damage_of(mailed: str, line: str) -> bool:
+    """`agrees`, for one line of a file."""
+    return agrees(mailed, line) and may_hide(squash(mailed), line)
+
+
 def changed_lines(file: FileChange, marker: str) -> list[str]:
     """The text of the lines that `file` adds ("+") or removes ("-")."""
     if file.binary:

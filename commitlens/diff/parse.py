@@ -196,6 +196,8 @@ def _repair(file: FileChange, body: str, row: StatRow | None, stripped: bool, cu
 def _read_gitlink(file: FileChange, body: str) -> None:
     """The `index` line abbreviates a pin; the hunk has it in full."""
     for sign, commit in _GITLINK_LINE.findall(body):
+        if not commit.startswith((file.old_blob if sign == "-" else file.new_blob) or ""):
+            file.located = False
         if sign == "-" and file.status != "added":
             file.old_blob, file.old_mode = commit, GITLINK
         elif sign == "+" and file.status != "deleted":

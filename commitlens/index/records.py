@@ -89,7 +89,7 @@ def _mentions(notice: PushNotice) -> list[MentionRow]:
     rows = [
         MentionRow(row.id, row.verb, pull_request_of(row.subject or ""), row.subject)
         for row in notice.revisions
-        if row.id[:7] not in described or row.verb in ("omit", "discard")
+        if row.id[:7] not in described or row.is_removal
     ]
     for commit in notice.commits:
         if commit.id:

@@ -127,14 +127,14 @@ def _read_summary(notice: PushNotice, summary: str, may_be_cut: bool) -> None:
         notice.cut.append("revisions")
         if notice.revisions and open_ended == "row":
             notice.revisions[-1].cut = True
-    removed = any(row.verb in ("omit", "discard") for row in notice.revisions)
+    removed = any(row.is_removal for row in notice.revisions)
     if notice.action != "deleted" and (removed or any(s in summary for s in _FORCED)):
         notice.action, notice.forced = "updated", True
         notice.old = notice.old or _group(_GRAPH_OLD, summary) or (rows[0][1] if rows else None)
         notice.new = notice.new or _group(_GRAPH_NEW, summary)
     elif notice.action or combined:
         notice.action, notice.forced = notice.action or "updated", False
-    gained = [row.id for row in notice.revisions if row.verb in ("new", "add")]
+    gained = [row.id for row in notice.revisions if not row.is_removal]
     if gained and notice.action == "updated" and not notice.new and not notice.cut:
         notice.new = gained[-1]
 

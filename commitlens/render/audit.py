@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from commitlens.model import PushNotice
 from commitlens.render.commit import STATUS_STYLES, pushed, status_text
 from commitlens.render.lists import push_headline
-from commitlens.render.terminal import Screen, count, ref_name, short, when
+from commitlens.render.terminal import Screen, count, listing, ref_name, short, when
 
 if TYPE_CHECKING:
     from commitlens.api.verify import Audit, Checked
@@ -60,7 +60,7 @@ def findings(audit: "Audit") -> list[Finding]:
 
 
 def forced_finding(push: PushNotice) -> Finding:
-    lost = [row for row in push.revisions if row.verb in ("omit", "discard")]
+    lost = [row for row in push.revisions if row.is_removal]
     rows = [f"{row.verb} {short(row.id)} {row.subject or ''}" for row in lost[:5]]
     rows += [f"and {len(lost) - 5:,} more"] if len(lost) > 5 else []
     mail = f"mail {push.message_id}" if push.message_id else ""
@@ -101,6 +101,16 @@ def summary(audit: "Audit") -> str:
     return f"{commits} in {count(audit.pushes, 'push', 'pushes')}"
 
 
+def partly_checked(audit: "Audit") -> str | None:
+    ids = [short(c.id) for c in audit.commits if c.link.status == "verified" and c.link.unchecked]
+    if not ids:
+        return None
+    return (
+        f"In {len(ids):,} of the verified, the mail or the clone lacks some changed lines, which"
+        f" were not compared: {listing(ids, 3)}."
+    )
+
+
 def audit_text(audit: "Audit", screen: Screen) -> Iterator[str]:
     found = findings(audit)
     statuses = Counter(commit.link.status for commit in audit.commits)
@@ -110,6 +120,8 @@ def audit_text(audit: "Audit", screen: Screen) -> Iterator[str]:
     for status in _STATUSES:
         if number := statuses[status]:  # type: ignore[index]
             yield screen.paint(f"{number:>{width},} {status}", STATUS_STYLES.get(status, ""))
+    if partly := partly_checked(audit):
+        yield from screen.wrap(partly, 0, "yellow")
     yield from ("", screen.paint("Findings" if found else "No findings", "bold"))
     for rule, number in rules.items():
         style = "red" if rule in audit.rules else "dim" if rule == EXPLAINED else "yellow"

@@ -53,14 +53,15 @@ def _discussion(discussion: Discussion) -> str:
 def _facts(commit: Commit) -> Iterator[tuple[str, list[str]]]:
     author, found = commit.author, commit.link
     if author.name or author.email:
-        who = " ".join(filter(None, [author.name, author.email and f"<{author.email}>"]))
-        yield "Author", [f"{who}, {when(commit.author_date)}"]
+        yield "Author", [f"{author}, {when(commit.author_date)}"]
     if commit.is_merge:
         yield "Merge", [" and ".join(map(short, commit.parents or ()))]
     yield "Pushed", [pushed(push) for push in commit.pushes]
     if found:
         yield "Git", [status_text(found)]
         yield "", [f"- {problem.message}" for problem in found.mismatches]
+        if found.unchecked:
+            yield "", [f"not all lines could be compared in {listing(found.unchecked, 2)}"]
         unreachable = "no branch or tag leads to it" if found.reachable is False else ""
         yield "", [unreachable, found.explanation or ""]
         if found.reachable:

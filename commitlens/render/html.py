@@ -162,6 +162,8 @@ def _mail_checks(report: Report) -> Iterator[Check]:
         if bare := statuses["present"]:
             text = f"The mail gives only an id and a subject for {count(bare, 'commit')}."
             yield Check("Contents not compared", text)
+        if partly := audit.partly_checked(report.audit):
+            yield Check("Contents compared in part", partly)
         compared = {short(commit.id) for commit in report.audit.commits}
         if silent := sum(short(commit.id) not in compared for commit in report.commits):
             text = f"No announcement was compared with {silent:,} of the commits."

@@ -33,17 +33,17 @@ def push_headline(push: PushNotice) -> str:
     if not (push.ref or push.pusher):
         return "a diff" if push.emitter == "diff" else "a patch"
     ends = f" {short(push.old)} -> {short(push.new)}" if push.old and push.new else ""
-    gained = any(row.verb in ("new", "add") for row in push.revisions)
+    gained = any(not row.is_removal for row in push.revisions)
     verb = "force-pushed" if gained or not push.revisions else "rewound"
     moved = "moved" if ref.startswith("tag ") and push.action else "pushed to"
     return f"{who} {verb if push.forced else moved} {ref}{ends}"
 
 
 def row_lines(rows: list[Revision], screen: Screen, most: int = _ROWS) -> Iterator[str]:
-    lost = [row for row in rows if row.verb in ("omit", "discard")]
-    gained = [row for row in rows if row.verb in ("new", "add")]
+    lost = [row for row in rows if row.is_removal]
+    gained = [row for row in rows if not row.is_removal]
     for row in lost + gained[:most]:
-        verb = screen.paint(f"{row.verb:>9}", "red" if row.verb in ("omit", "discard") else "dim")
+        verb = screen.paint(f"{row.verb:>9}", "red" if row.is_removal else "dim")
         subject = (row.subject or "") + "..." * row.cut
         yield f"{verb} {screen.paint(short(row.id), 'yellow')} {screen.fit(subject, 18)}".rstrip()
     if len(gained) > most:

@@ -126,3 +126,34 @@ def test_tidepools_lost_commit_has_its_original_blob(tidepool, tmp_path):
     applied(clone, patch)
     assert patch.proof == "exact"
     assert clone.id(f"HEAD:{file.path}").startswith(file.new_blob)
+
+
+def test_a_deleted_binary_file(repo, save):
+    id, tree, mail = lost(repo, {"logo": None}, {"logo": b"\0\1", "code.py": CODE})
+    assert applied(repo, commitlens.patch(id, repo=repo, mail=save(mail))) == tree
+
+
+@pytest.mark.parametrize("line", ["From: Eve <eve@example.org>", "Subject: Other", "[PATCH] x"])
+def test_a_message_that_starts_like_a_header(repo, save, line):
+    message = f"Add a lamp\n\n{line}\n\nIt was dark."
+    id, _, mail = lost(repo, {"lamp": "1\n"}, message=message)
+    applied(repo, commitlens.patch(id, repo=repo, mail=save(mail)))
+    assert repo.git("log", "-1", "--format=%an <%ae>%n%B") == f"{NOOR}\n{message}\n"
+
+
+def test_a_pin_must_agree_with_its_index_line(repo, save):
+    id, _, mail = lost(repo, lambda: repo.pin("lib", "1" * 40))
+    with pytest.raises(commitlens.InputError, match="contradicts"):
+        commitlens.patch(id, repo=repo, mail=save(mail.replace(b"1" * 40, b"2" * 40)))
+
+
+def test_a_stripped_name_with_spaces_is_not_proven(repo, save):
+    id, _, mail = lost(repo, {"a  b.txt": "one\n"})
+    with pytest.raises(commitlens.InputError, match="white space in its name"):
+        commitlens.patch(id, repo=repo, mail=save(stripped(body_of(mail))))
+
+
+def test_bytes_that_are_not_utf8_need_the_old_blob(repo, save):
+    id, _, mail = lost(repo, {"a": b"caf\xe9\ny\n"}, {"a": b"caf\xe9\nx\n"})
+    with pytest.raises(commitlens.InputError, match="not UTF-8"):
+        commitlens.patch(id, repo=False, mail=save(mail))
