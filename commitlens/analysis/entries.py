@@ -13,15 +13,19 @@ _TAG = re.compile(r"\s*(?:\[([^\]]{0,40})\]|(WIP|RFC)\b)\s*[:-]?\s*")
 _NOISE = re.compile(
     r"wip|rfc|draft|ready(?: (?:for|to) \w+)?|(?:for |needs? )?review(?: ready)?|do not merge"
     r"|dnm|minor|trivial|(?:bug|hot)?[ -]?fix(?:es)?|bug|feat(?:ure)?|docs?|documentation"
-    r"|v?\d+\.(?:\d+\.)?x|master|main|backport|",
+    r"|v?\d+\.(?:\d+\.)?x|master|main|backport|(?:beta|stable|release)[ -]v?\d[\d.x]*|",
     re.IGNORECASE,
 )
 _EMOJI_CODES = re.compile(r"^(?::[a-z_0-9+]{2,40}: *)+")
 # GitHub makes "Fix/short name" of a branch's name, for want of a title.
 _BRANCH_NAME = re.compile(r"^((?:bug|hot)?fix)/(?=\S)|^feat(?:ure)?/(?=\S)", re.IGNORECASE)
 _TICKET = r"[A-Z][A-Z0-9]{1,14}-\d{1,7}"
-_NOT_TICKETS = {"UTF", "SHA", "ISO", "RFC", "CVE", "AES", "PEP", "MD", "AVX", "FP", "INT", "CUDA"}
-_LEADING_TICKET = re.compile(rf"\s*({_TICKET})\b\s*[:.-]?\s*")
+_NOT_TICKETS = {
+    "UTF", "SHA", "ISO", "RFC", "CVE", "AES", "PEP", "MD", "AVX", "FP", "INT", "CUDA", "X86", "TLS",
+    "HTTP", "IEEE", "GPT",
+}  # fmt: skip
+# In "ABC-19 dashboard", a short number that the sentence goes on from is part of a name.
+_LEADING_TICKET = re.compile(rf"\s*(?![A-Z0-9]+-\d\d? [a-z])({_TICKET})\b\s*[:.-]?\s*")
 _BREAKING = re.compile(r"^[ *]*BREAKING[ -]CHANGES?:[ \t]*", re.MULTILINE)
 _BREAKING_TAG = re.compile(r"\[breaking(?:[ -]changes?)?\]|^breaking(?: change)?:", re.IGNORECASE)
 _NOTE_END = re.compile(
@@ -30,7 +34,19 @@ _NOTE_END = re.compile(
     re.MULTILINE,
 )
 _CO_AUTHOR = re.compile(r"^\s*Co-authored-by: *([^<>\n]{1,200}?) *<([^<>\n]{1,200})>", re.I | re.M)
+_VERSION = r"v?\d+\.\d[\w.+-]*"
+_HOUSEKEEPING = re.compile(
+    r"(?:(?:prepare (?:for )?(?:the )?)?release|bump (?:the )?version"
+    r"|update (?:the )?changelog(?:\.md)?)"
+    rf"(?: (?:to |for )?{_VERSION})?|{_VERSION}",
+    re.IGNORECASE,
+)
 _SUBJECT_LIMIT = 1000
+
+
+def without_numbers(title: str) -> str:
+    """`title` without the pull request numbers that merging adds."""
+    return _NUMBERS.sub("", title)
 
 
 def title_of(commit: Commit) -> str:
@@ -42,7 +58,7 @@ def title_of(commit: Commit) -> str:
         return title if title and not title.startswith("See merge request") else subject
     if subject.endswith("…") or "… (#" in subject:  # GitHub moved the end of a long title down
         tail = rest.strip().partition("\n")[0].removeprefix("* ")
-        head = _NUMBERS.sub("", subject).removesuffix("…")
+        head = without_numbers(subject).removesuffix("…")
         if tail.startswith("…"):
             return head + tail[1:]
         if tail.startswith(head):
@@ -57,10 +73,11 @@ def title_of(commit: Commit) -> str:
 
 def clean(title: str) -> tuple[str, str | None, list[str]]:
     """A title as an entry: its text, its Conventional Commits scope, and its ticket keys."""
-    text, scope = _CI_MARK.sub("", _NUMBERS.sub("", title)).strip(), None
+    text, scope = _CI_MARK.sub("", without_numbers(title)).strip(), None
     text = _BRANCH_NAME.sub(lambda m: "Fix " if m[1] else "", _EMOJI_CODES.sub("", text))
     if prefix := conventional(text):
-        text, scope = _EMOJI_CODES.sub("", prefix.rest), prefix.scope
+        text, scope = prefix.tags + _EMOJI_CODES.sub("", prefix.rest), prefix.scope
+        scope = None if prefix.kind == "dependency" and "dep" in (scope or "") else scope
     tickets: list[str] = []
     tags = []
     while match := _TAG.match(text) or _LEADING_TICKET.match(text):
@@ -84,6 +101,14 @@ def clean(title: str) -> tuple[str, str | None, list[str]]:
     if word.isalpha() and word.islower():  # not a name from the code, such as np.dot or iOS
         text = text[0].upper() + text[1:]
     return " ".join([*tags, text]).strip() or title, scope, list(dict.fromkeys(tickets))
+
+
+def is_housekeeping(title: str) -> bool:
+    """Whether all that a title tells is that there was a release, or notes for one."""
+    prefix = conventional(title)
+    if prefix and (prefix.breaking or prefix.kind not in (None, "docs", "build")):
+        return False
+    return bool(_HOUSEKEEPING.fullmatch(clean(title)[0]))
 
 
 def _is_ticket(key: str) -> bool:

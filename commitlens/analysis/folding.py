@@ -4,13 +4,17 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from commitlens.analysis.entries import title_of
+from commitlens.analysis.entries import is_housekeeping, title_of
 from commitlens.analysis.twins import stem
+from commitlens.diff.paths import CUT
 from commitlens.model import Commit
 
 _REVERTS = re.compile(r"This reverts\s+commit\s+([0-9a-f]{7,64})")
 _REVERT_TITLE = re.compile(
     r'(?:\[[^\]]{0,40}\] *)*(?:revert|reapply)\b:? *"?(.*?)"?(?: *\(#\d+\))?$', re.I
+)
+_IN_PART = re.compile(
+    r"\b(?:partial(?:ly)?|partly) revert|\brevert.{0,70}\b(?:partially|partly|in part)\b", re.I
 )
 _PLAIN_MERGE = re.compile(r"Merged? (?:remote-tracking |remote )?(?:branch|tag|commit)e?s? ")
 
@@ -21,7 +25,7 @@ class Omitted:
     #: In words, for people.
     reason: str
     #: "merge", "pull-request", "imported", "reverted", "revert", "released", "duplicate",
-    #: "discarded" or "filtered".
+    #: "housekeeping", "discarded" or "filtered".
     code: str
     subject: str | None = None
 
@@ -109,6 +113,11 @@ class Folding:
             stack += [(parent, inner) for parent in parents[:0:-1]]
             stack += [(parent, merge) for parent in parents[:1]]
 
+    def omit_housekeeping(self) -> None:
+        for unit in list(self.units.values()):
+            if is_housekeeping(title_of(unit.commit)):
+                self.omit(unit.id, "housekeeping", "it only makes a release or its notes")
+
     def omit_namesakes(self) -> None:
         """Mail alone shows a cherry-pick by its subject, its author's timestamp and its paths."""
         first: dict[object, str] = {}
@@ -127,26 +136,40 @@ class Folding:
         order = {id: number for number, id in enumerate(self.units)}
         by_id = {id[:7]: unit for id, unit in self.units.items()}
         by_title: dict[str, list[Unit]] = {}
+        parts: dict[str, set[str]] = {}  # for a commit of a pull request, all of that one's
         for unit in self.units.values():
             by_title.setdefault(stem(title_of(unit.commit)), []).append(unit)
-            if len(work := [c for c in unit.members if not c.is_merge]) == 1:
-                by_id[(work[0].id or "")[:7]] = unit
+            work = {(commit.id or "")[:7] for commit in unit.members if not commit.is_merge}
+            by_id |= dict.fromkeys(work, unit)
+            parts |= dict.fromkeys(work, work)
         for unit in list(self.units.values()):
             title = _REVERT_TITLE.match(title_of(unit.commit))
             if unit.id not in self.units or not (title or unit.commit.kind == "revert"):
                 continue
-            named = reverted_ids(unit.commit, *unit.members)
-            targets = [by_id.get(id[:7]) for id in named]
+            named = [id[:7] for id in reverted_ids(unit.commit, *unit.members)]
+            whole = {*named}.issuperset
+            targets = [by_id.get(id) if whole(parts.get(id, ())) else None for id in named]
             if title and not any(targets) and (not named or len(named) > 1 or unit.members):
                 older = (
                     u for u in by_title.get(stem(title[1]), []) if order[u.id] > order[unit.id]
                 )
                 targets = [next((u for u in older if u.id in self.units), None)]
+            targets = [t if t and _undoes(unit.commit, t.commit) else None for t in targets]
             live = {t.id: t for t in targets if t and t is not unit and t.id in self.units}
             for id in live:
                 self.omit(id, "reverted", f"reverted by {unit.id[:7]}")
             if live and all(targets):  # else it also takes back released work, which is news
                 self.omit(unit.id, "revert", f"reverts {', '.join(id[:7] for id in live)}")
+
+
+def _undoes(revert: Commit, target: Commit) -> bool:
+    """Whether a revert can have taken back all of its target."""
+    if _IN_PART.search((revert.message or revert.subject or "").replace(title_of(target), "")):
+        return False
+    if not (revert.files and target.files) or "files" in revert.cut:
+        return True
+    touched = {path for file in revert.files for path in (file.path, file.old_path)}
+    return all(file.path in touched for file in target.files if not file.path.startswith(CUT))
 
 
 def reverted_ids(*commits: Commit) -> list[str]:

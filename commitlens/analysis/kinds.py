@@ -86,7 +86,8 @@ _NOTES = re.compile(r"(?:^|/)\.?(?:change|news|history|release.?notes)", re.I)
 _CLOSES = re.compile(r"(?:(fix)(?:e[sd])?|close[sd]?|resolve[sd]?):? (?:#\d|http)")
 _PRODUCT_KINDS: set[Kind] = {"feature", "fix", "performance", "refactor"}
 
-_PREFIX = re.compile(r" {0,8}([A-Za-z]{2,13})(!?)(?: ?\(([^()\n]{0,80})\))?(!?) ?:(?!:)")
+_LEADING_TAGS = re.compile(r"(?: {0,8}\[[^][]{0,40}\]){0,4} {0,8}")
+_PREFIX = re.compile(r"([A-Za-z]{2,13})(!?)(?: ?\(([^()\n]{0,80})\))?(!?) ?:(?!:)")
 # "[BUGFIX]", "(docs)", "net/ipv4:", a branch name's "Fix/" or "PROJ-12" before the words proper.
 _TAG = re.compile(
     r"[ :,-]*+(?:\[([^][]*+)\]|\(([^()]*+)\)|([\w./-]++(?: [\w./-]++)?) ?:(?!:)"
@@ -112,19 +113,21 @@ class Conventional(NamedTuple):
     scope: str | None
     breaking: bool
     rest: str
+    #: What stands before the prefix, as a backport's `[v1.x] ` does.
+    tags: str = ""
 
 
 def conventional(subject: str) -> Conventional | None:
     """Split `type(scope)!: rest`, if `type` is a known one and not the name of a subsystem."""
-    match = _PREFIX.match(subject)
+    start = tags.end() if (tags := _LEADING_TAGS.match(subject)) else 0
+    match = _PREFIX.match(subject, start)
     if not match or (name := match[1].lower()) not in _PREFIXES:
         return None
     kind, scope = _PREFIXES[name], (match[3] or "").strip()
     if scope.lower() in _DEPENDENCY_SCOPES and kind != "revert":
         kind = "dependency"
-    return Conventional(
-        kind, scope or None, bool(match[2] or match[4]), subject[match.end() :].strip()
-    )
+    rest = subject[match.end() :].strip()
+    return Conventional(kind, scope or None, bool(match[2] or match[4]), rest, subject[:start])
 
 
 def choose_kind(commit: Commit, rules: Sequence[KindRule] = ()) -> Choice:
@@ -143,7 +146,8 @@ def choose_kind(commit: Commit, rules: Sequence[KindRule] = ()) -> Choice:
 def _infer(subject: str, body: str, files: list[FileChange], is_merge: bool) -> Choice:
     if prefix := conventional(subject):
         if prefix.kind:
-            return prefix.kind, f"the subject has the prefix {_quoted(subject.partition(':')[0])}"
+            written = subject.removeprefix(prefix.tags).partition(":")[0]
+            return prefix.kind, f"the subject has the prefix {_quoted(written)}"
         subject = f"[{prefix.scope}] {prefix.rest}" if prefix.scope else prefix.rest
     if subject[:5].lower() == "merge" and (is_merge or re.match(_MERGE, subject)):
         return "other", "a merge that does not say what it brings"
@@ -202,7 +206,7 @@ def _subject_and_body(commit: Commit) -> tuple[str, str]:
     first, _, body = (commit.message or "").lstrip().partition("\n")
     subject = (commit.subject or first).strip()
     gitlab = subject.startswith("Merge branch ") and "See merge request" in body
-    if gitlab or subject.startswith("Merge pull request #"):
+    if gitlab or subject.startswith(("Merge pull request #", "Auto merge of #")):
         title, _, body = body.lstrip().partition("\n")
         if title and not title.startswith("See merge request"):
             subject = title.strip()

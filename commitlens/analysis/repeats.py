@@ -7,6 +7,7 @@ from dataclasses import replace
 from commitlens.analysis.folding import Folding, reverted_ids
 from commitlens.analysis.twins import find_twins, stem
 from commitlens.git.changes import add_paths, with_patches
+from commitlens.git.refs import merge_base
 from commitlens.git.repository import Repository
 from commitlens.model import Commit
 
@@ -74,7 +75,8 @@ def _confirmed(
     for commit, earlier in suspects:
         paths = {file.path for file in commit.files or ()}
         for other in earlier:
-            if _noted(commit, other) or _noted(other, commit):
+            noted = _noted(commit, other) or _noted(other, commit)
+            if noted and not _is_made_again(repo, commit, other):
                 repeats[commit.id] = other.id or ""
         earlier = [o for o in earlier if paths and paths == {f.path for f in o.files or ()}]
         if earlier and commit.id not in repeats:
@@ -85,11 +87,17 @@ def _confirmed(
             }
             allowed[commit.id] = {other.id for other in earlier}
     found = find_twins(repo, list(with_patches(repo, originals)), candidates.values())
-    for id, twins in found.items():
-        for twin in twins:
-            if twin.commit.id in allowed[id] and "larger" not in twin.matched[0]:
-                repeats.setdefault(id, twin.commit.id or "")
+    for commit in originals:
+        whole = (twin.commit for twin in found[commit.id] if not twin.larger)
+        same = [other for other in whole if other.id in allowed[commit.id]]
+        if same and not any(_is_made_again(repo, commit, other) for other in same):
+            repeats[commit.id] = same[0].id or ""
     return repeats
+
+
+def _is_made_again(repo: Repository, commit: Commit, earlier: Commit) -> bool:
+    """A change can be made on top of itself only if something took it back, so it is news."""
+    return bool(commit.files) and merge_base(repo, commit.id or "", earlier.id or "") == earlier.id
 
 
 def _noted(copy: Commit, original: Commit) -> bool:

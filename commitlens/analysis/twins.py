@@ -10,6 +10,7 @@ from datetime import timedelta
 
 from commitlens.analysis.compare import same_person
 from commitlens.analysis.describe import drop_patches
+from commitlens.analysis.entries import without_numbers
 from commitlens.diff.loose import changed_lines, squash
 from commitlens.git.changes import with_patches
 from commitlens.git.repository import Repository
@@ -19,7 +20,7 @@ from commitlens.model import Commit, FileChange, same_id
 TRIVIAL = 24
 #: A copy is committed after its original was written, give or take a wrong clock.
 CLOCK_SLACK = timedelta(days=2)
-_NUMBERS = re.compile(r"(?: *\(#\d+\))+$")
+_PART = "changed lines, as part of a larger commit"
 
 
 @dataclass(slots=True)
@@ -27,23 +28,29 @@ class Twin:
     commit: Commit
     #: What the two have in common, in words.
     matched: list[str]
+    #: Whether `commit` makes other changes too, as a squash does.
+    larger: bool
 
 
 @dataclass(slots=True)
 class _Lines:
-    """A file's changed lines, without white space and in no order."""
+    """A file's changed lines, without white space."""
 
-    added: frozenset[str]
-    removed: frozenset[str]
+    added: list[str]
+    removed: list[str]
 
     @classmethod
     def of(cls, file: FileChange) -> "_Lines":
-        return cls(*(frozenset(filter(None, map(squash, changed_lines(file, m)))) for m in "+-"))
+        return cls(*(_squashed(file, marker) for marker in "+-"))
+
+
+def _squashed(file: FileChange, marker: str) -> list[str]:
+    return list(filter(None, map(squash, changed_lines(file, marker))))
 
 
 def stem(subject: str | None) -> str:
     """A subject without the pull request numbers that merging adds."""
-    return squash(_NUMBERS.sub("", (subject or "")[:1000])).lower()
+    return squash(without_numbers((subject or "")[:1000])).lower()
 
 
 def could_be_twin(original: Commit, other: Commit) -> bool:
@@ -80,7 +87,8 @@ def find_twins(
     for other in with_patches(repo, [other for other, _ in wanted.values()]):
         for original in wanted[other.id][1]:
             if content := _same_content(original, own[original.id], other):
-                found[original.id].append(Twin(other, content + _support(original, other)))
+                matched = [content, *_support(original, other)]
+                found[original.id].append(Twin(other, matched, larger=content == _PART))
         if other.id not in own:
             drop_patches(other)
     return {o.id: _convincing(found[o.id], own[o.id].values()) for o in originals}
@@ -94,16 +102,16 @@ def _worth_reading(original: Commit, other: Commit, paths: set[str]) -> bool:
     return theirs <= paths | renamed or bool(_support(original, other))
 
 
-def _same_content(original: Commit, lines: dict[str, _Lines], other: Commit) -> list[str]:
+def _same_content(original: Commit, lines: dict[str, _Lines], other: Commit) -> str | None:
     theirs = {file.path: file for file in other.files or ()}
     if not lines.keys() <= theirs.keys():
-        return []
+        return None
     levels = [_file_match(f, lines[f.path], theirs[f.path]) for f in original.files or ()]
     if not all(levels):
-        return []
+        return None
     if len(theirs) > len(lines) or "part" in levels:
-        return ["changed lines, as part of a larger commit"]
-    return ["blob ids"] if set(levels) == {"blobs"} else ["changed lines"]
+        return _PART
+    return "blob ids" if set(levels) == {"blobs"} else "changed lines"
 
 
 def _file_match(file: FileChange, lines: _Lines, other: FileChange) -> str | None:
@@ -119,9 +127,17 @@ def _file_match(file: FileChange, lines: _Lines, other: FileChange) -> str | Non
     theirs = _Lines.of(other)
     if lines == theirs:
         return "lines"
-    # In a squash, what this commit removed may have been added by the one before it.
-    within = lines.added <= theirs.added if lines.added else lines.removed <= theirs.removed
+    # In a squash, what this commit removed may have been added by the one before it. It must not
+    # be there still, though.
+    unseen = {*lines.removed} - {*theirs.removed}
+    kept = (unseen - {*lines.added, *_squashed(file, " ")}) & {*_squashed(other, " ")}
+    within = _in_order(lines.added, theirs.added) and not kept if lines.added else not unseen
     return "part" if within or same_result else None
+
+
+def _in_order(some: list[str], lines: list[str]) -> bool:
+    rest = iter(lines)
+    return all(line in rest for line in some)
 
 
 def _support(original: Commit, other: Commit) -> list[str]:
@@ -148,9 +164,9 @@ def _lists(squash_commit: Commit, subject: str) -> bool:
 
 def _convincing(twins: list[Twin], lines: Iterable[_Lines]) -> list[Twin]:
     """Content alone convinces if it is particular and found once. Otherwise it needs support."""
-    texts = [line for file in lines for line in file.added | file.removed]
+    texts = [line for file in lines for line in {*file.added, *file.removed}]
     trivial = sum(len(re.findall(r"\w", text)) for text in texts) < TRIVIAL
-    exact = sum("larger" not in twin.matched[0] for twin in twins)
+    exact = sum(not twin.larger for twin in twins)
 
     def convinces(twin: Twin) -> bool:
         matched = set(twin.matched)
@@ -158,11 +174,11 @@ def _convincing(twins: list[Twin], lines: Iterable[_Lines]) -> list[Twin]:
             {"author", "author date"} <= matched and ("subject" in matched or not trivial)
         ):
             return True
-        if "larger" in twin.matched[0]:
+        if twin.larger:
             return "subject" in matched or (not trivial and "author" in matched and len(twins) == 1)
         if trivial:
             return exact == 1 and {"subject", "author"} <= matched
         return exact == 1 or "subject" in matched
 
     chosen = filter(convinces, twins)
-    return sorted(chosen, key=lambda twin: ("larger" in twin.matched[0], -len(twin.matched)))
+    return sorted(chosen, key=lambda twin: (twin.larger, -len(twin.matched)))

@@ -26,13 +26,16 @@ from commitlens.api.log import announced
 from commitlens.api.lookup import add_pins, find, in_clone
 from commitlens.api.workspace import Inputs, Workspace
 from commitlens.config import GROUPINGS, choose
+from commitlens.errors import InputError
 from commitlens.git.changes import add_paths, all_pins
 from commitlens.git.commits import map_people, read_commits, walk
 from commitlens.git.graph import Graph
 from commitlens.git.objects import find_objects, resolve, try_resolve
-from commitlens.git.refs import TAGS, list_refs, matching, nearest_tag, tag_names
+from commitlens.git.refs import TAGS, Ref, list_refs, matching, merge_base, nearest_tag, tag_names
 from commitlens.git.repository import DEEPEN, Repository
 from commitlens.model import GITLINK, Commit, FileChange, Pin, same_id
+
+_NEWEST_TAGS = 5  # each costs a git process
 
 
 def changelog(
@@ -51,10 +54,12 @@ def changelog(
     `where` has dates or branches and there is mail. `release` names what is not tagged yet.
     `pin_commits` lists the commits that each submodule gained and lost.
     """
+    where = where or Filter()
     with Workspace(**inputs) as space:
-        return write_changelog(
-            space, range, all_releases, group_by, where or Filter(), release, pin_commits
-        )
+        ends = len(where.branches) + (all_releases or bool(split_range(range or "")[1]))
+        if ends > 1 and (all_releases or not is_about_mail(space, range, where)):
+            raise InputError("notes from a clone end at one place", "give a range or one --branch")
+        return write_changelog(space, range, all_releases, group_by, where, release, pin_commits)
 
 
 def is_about_mail(space: Workspace, range: str | None, where: Filter) -> bool:
@@ -82,6 +87,9 @@ def write_changelog(
     else:
         notes = writer.of_range(space.clone("a range"), start, end)
     newest = (notes.releases or [notes])[0]
+    if release and newest.version and not range and release.lstrip("v") not in newest.version:
+        hint = f"to give its notes another name, write their range: {newest.range}"
+        raise InputError(f"nothing has changed since {newest.version}", hint)
     newest.version = release or newest.version
     return notes
 
@@ -96,15 +104,22 @@ class _Writer:
     def of_range(self, repo: Repository, start: str | None, end: str) -> Changelog:
         end = end or next(iter(self.where.branches), "HEAD")
         head = resolve(repo, end)
-        tags = tag_names(matching(list_refs(repo, TAGS), self.space.config.tags))
-        if not start and not self.where.start:
+        releases = matching(list_refs(repo, TAGS), self.space.config.tags)
+        tags, by_default = tag_names(releases), not start and not self.where.start
+        if by_default:
             # On a tag, as in a release job, the notes wanted are those of that release.
-            before = try_resolve(repo, f"{head}^") if head in tags else head
-            start = before and nearest_tag(repo, before, self.space.config.tags)
+            start = self.tag_before(repo, head) if head in tags else self.tag_at(repo, head)
         base = resolve(repo, start) if start else None
         commits = walk(repo, [head, *([f"^{base}"] if base else [])], "--topo-order")
+        if base and base != head and not commits:
+            raise InputError(f"{end} comes before {start}", f"did you mean {end}..{start}?")
         named = end if head in tags and try_resolve(repo, f"refs/tags/{end}") else tags.get(head)
         notes = Changelog(named, range=f"{start}..{end}" if start else end)
+        if by_default and (forked := _forked_release(repo, releases, commits)):
+            notes.warnings.append(
+                f"{forked} was released from a branch of its own since then;"
+                f" for only what is newer, give the range {forked}..{end}"
+            )
         folding = Folding(commits)
         with ThreadPoolExecutor(1) as background:
             released = background.submit(_released_since, repo, base, _oldest(folding))
@@ -117,6 +132,12 @@ class _Writer:
                 f"the clone is shallow, so commits and tags may be missing; {DEEPEN}"
             )
         return notes
+
+    def tag_at(self, repo: Repository, commit: str | None) -> str | None:
+        return commit and nearest_tag(repo, commit, self.space.config.tags)
+
+    def tag_before(self, repo: Repository, commit: str) -> str | None:
+        return self.tag_at(repo, try_resolve(repo, f"{commit}^"))
 
     def every_release(self, repo: Repository, start: str | None, end: str) -> Changelog:
         head = resolve(repo, end)
@@ -178,6 +199,9 @@ class _Writer:
         add_pins(self.space, [commit], [bool(found.true)])
         notes = Changelog(range=revision, snippet=True, submodules=self.shown(commit.submodules))
         self.fill(notes, Folding([commit], fold_merges=False), repo if found.true else None)
+        if repo and found.true and try_resolve(repo, f"refs/tags/{revision}"):
+            span = f"{self.tag_before(repo, commit.id or '') or 'PREVIOUS'}..{revision}"
+            notes.warnings.append(f"{revision} is one commit; for its release, give {span}")
         return notes
 
     def of_mail(self) -> Changelog:
@@ -203,6 +227,7 @@ class _Writer:
                 commits.append(commit)
         folding = Folding(commits)
         folding.cancel_reverts()
+        folding.omit_housekeeping()
         folding.omit_namesakes()
         folding.omitted += discarded
         dates = [push.date for commit in commits for push in commit.pushes if push.date]
@@ -221,10 +246,11 @@ class _Writer:
         forge = self.space.forge()
         for commit in kept:
             self.space.describer.describe(commit, forge)
-        folding.cancel_reverts()
         for unit in list(folding.units.values()):
             if not self.where.in_time(unit.commit.commit_date):
                 folding.omit(unit.id, "filtered", "outside the dates asked for")
+        folding.cancel_reverts()
+        folding.omit_housekeeping()
 
     def fill(self, notes: Changelog, folding: Folding, repo: Repository | None) -> None:
         for unit in list(folding.units.values()):
@@ -269,6 +295,17 @@ class _Writer:
             if self.where.takes_files(Commit(None, kind="dependency", files=[file])):
                 chosen.append(pin if self.pin_commits else replace(pin, gained=None, lost=None))
         return chosen
+
+
+def _forked_release(repo: Repository, tags: list[Ref], commits: list[Commit]) -> str | None:
+    """Of the newest tags on other branches, the one that forked last from `commits`."""
+    order = {commit.id: number for number, commit in enumerate(commits)}
+    forks = {
+        tag.short: order.get(merge_base(repo, tag.commit, commits[0].id or ""))
+        for tag in sorted(tags, key=lambda tag: (-tag.time, len(tag.name)))[:_NEWEST_TAGS]
+        if commits and tag.commit not in order
+    }
+    return min((name for name in forks if forks[name]), key=lambda n: forks[n] or 0, default=None)
 
 
 def _oldest(folding: Folding) -> int | None:

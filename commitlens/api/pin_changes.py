@@ -73,7 +73,17 @@ def ranged(
         return Found("this push, which deleted its ref")
     found = _each(repo, span, rules) if each else _whole(repo, span)
     found.branch = span.branch
+    if start and not direct and span.base == span.head != span.target:
+        found.warnings.append(f"{start} has all of {end} already; did you mean {end}..{start}?")
+    elif rules and end != "HEAD" and not (start or each) and end and _is_branch(repo, end):
+        found.warnings.append(
+            f"only the last commit of {end} was checked; to check a whole branch, give A..B"
+        )
     return found
+
+
+def _is_branch(repo: Repository, name: str) -> bool:
+    return any(try_resolve(repo, f"refs/{space}/{name}") for space in ("heads", "remotes"))
 
 
 def _revisions(span: Span) -> list[str]:
@@ -214,7 +224,7 @@ def _repeats(pin: Pin, stops: dict[str, list[str | None]]) -> bool:
 
 def _add_forced(found: Found, push: PushNotice, repo: Repository | None, quiet: set[str]) -> None:
     """A force push moves a pin back just by dropping the commit that moved it on."""
-    dropped = [row.id[:7] for row in push.revisions if row.verb in ("omit", "discard")]
+    dropped = [row.id[:7] for row in push.revisions if row.is_removal]
     if dropped and quiet.issuperset(dropped):
         return
     old, new = push.old or "", push.new or ""

@@ -5,6 +5,7 @@ from typing import Unpack
 
 from commitlens.analysis import story
 from commitlens.analysis.announced import gather
+from commitlens.analysis.entries import title_of, without_numbers
 from commitlens.api.workspace import Inputs, Workspace
 from commitlens.errors import InputError
 from commitlens.git.commits import walk
@@ -76,7 +77,7 @@ def pr(number: int, **inputs: Unpack[Inputs]) -> PullRequest:
             )
         return PullRequest(
             number=number,
-            title=story.title_of(events),
+            title=story.title_of(events) or _title(commits, number),
             state="merged" if commits and target == "pull_request" else state,
             target=target,
             repo=names[0] if names else None,
@@ -89,6 +90,12 @@ def pr(number: int, **inputs: Unpack[Inputs]) -> PullRequest:
             landed=[Summary(commit.id or "", commit.subject or "") for commit in commits],
             warnings=warnings,
         )
+
+
+def _title(commits: list[Commit], number: int) -> str | None:
+    """A forge's merge or squash carries the title."""
+    merged = (commit for commit in commits if commit.pull_request == number)
+    return next((without_numbers(title_of(c)) for c in merged if "subject" not in c.cut), None)
 
 
 def _closes(commit: Commit, number: int) -> bool:

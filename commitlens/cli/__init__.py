@@ -42,7 +42,7 @@ def _top(
     context: typer.Context,
     version: Annotated[bool, typer.Option("--version", help="Print the version and exit.")] = False,
 ) -> None:
-    """Read git commit mail, and check it against a clone.
+    """Show commits from their mail, write changelogs, and catch submodule rewinds.
 
     Exit 0: done. Exit 1: a check that was asked for failed. Exit 2: could not do the job.
     """

@@ -1,6 +1,5 @@
 """`commitlens changelog`"""
 
-import re
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -76,7 +75,7 @@ def changelog(
         area or (),
         role or (),
         kind or (),
-        path or (),
+        o.paths(path, repo),
         branches=branch or (),
         since=since,
         until=until,
@@ -100,10 +99,20 @@ def changelog(
         for r in releases_of(notes)
     ]
     if prepend:
-        _prepend(prepend, texts, style)
+        from commitlens.render.prepend import prepended
+
+        old = prepend.read_bytes() if prepend.exists() else b""
+        period = "/".join([since or "start", *(branch or ())])
+        new, remarks = prepended(old, texts, style, period, prepend)
+        if new != old:
+            replace_file(prepend, new)
+        for remark in [*remarks, f"{prepend} {'is up to date' if new == old else 'was updated'}"]:
+            note(remark)
         emit([], notes.warnings)
     else:
         emit("\n\n".join(text for _, text in texts).split("\n"), notes.warnings)
+    if notes.range and not (range or all_releases):
+        note(f"range: {notes.range}")
     if notes.omitted:
         note(_left_out(notes))
 
@@ -115,31 +124,3 @@ def _left_out(notes: "commitlens.Changelog") -> str:
         f"{n:,} {code}" for code, n in Counter(o.code for o in notes.omitted).most_common()
     )
     return f"without an entry: {reasons} (`omitted` in --format json says why)"
-
-
-def _prepend(path: Path, texts: "list[tuple[commitlens.Changelog, str]]", style: str) -> None:
-    import webencodings
-
-    from commitlens.render.prepend import has_own_notes, with_release
-
-    data = path.read_bytes() if path.exists() else b""
-    # Bytes that are not UTF-8 go back as they came.
-    text, encoding = webencodings.decode(data, "utf-8", errors="surrogateescape")
-    mark = data[: len(data) - len(text.encode(encoding.codec_info.name, "surrogateescape"))]
-    ends = set(re.findall(r"\r\n|\r|\n", text))
-    newline = ends.pop() if len(ends) == 1 else "\n"
-    updated = original = text.replace(newline, "\n")
-    for notes, release in reversed(texts):
-        if notes.snippet:
-            raise InputError("--prepend needs a release, not one commit", "give a range: A..B")
-        if notes.version and release not in updated and has_own_notes(updated, notes.version):
-            note(f"{path} has notes of its own for {notes.version}; they stay")
-            continue
-        start, dots, _ = (notes.range or "").partition("..")
-        updated = with_release(
-            updated, release, notes.version, start if dots else None, style, path
-        )
-    if updated != original:
-        updated = updated.replace("\n", newline)
-        replace_file(path, mark + updated.encode(encoding.codec_info.name, "surrogateescape"))
-    note(f"{path} {'is up to date' if updated == original else 'was updated'}")

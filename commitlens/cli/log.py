@@ -56,7 +56,7 @@ def log(
         area or (),
         role or (),
         kind or (),
-        path or (),
+        o.paths(path, repo),
         author,
         pusher,
         branch or (),

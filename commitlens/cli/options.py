@@ -81,6 +81,21 @@ Until = Annotated[
 ]
 
 
+def paths(globs: list[str] | None, repo: Path | None) -> list[str]:
+    """As in git, a path such as `./a`, `../a` or an absolute one says where it starts."""
+    from commitlens.git.repository import find_root
+
+    root = find_root(repo or Path.cwd()) if globs else None
+
+    def from_root(glob: str) -> str:
+        placed = Path(glob).is_absolute() or glob.partition("/")[0] in (".", "..")
+        if root and placed and (path := Path(glob).resolve()).is_relative_to(root):
+            return "." if path == root else f"/{path.relative_to(root).as_posix()}"
+        return glob
+
+    return [from_root(glob) for glob in globs or ()]
+
+
 def inputs(
     mail: list[Path] | None, repo: Path | None, no_repo: bool, index: Path | None,
     project: str | None, config: Path | None, submodule_repo: list[str] | None = None,

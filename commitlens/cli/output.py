@@ -52,16 +52,13 @@ def emit(
 ) -> None:
     """Print `lines` as they come, through the pager if they overflow a terminal."""
     lines = iter(lines)
-    pager = (
-        os.environ.get("PAGER", "less" if shutil.which("less") else "")
-        if sys.stdout.isatty()
-        else ""
-    )
+    pager = os.environ.get("PAGER", "less").strip() if sys.stdout.isatty() else ""
+    page = page and bool(pager and shutil.which(pager.split()[0]))
     height = shutil.get_terminal_size().lines
-    first = list(islice(lines, height if page and pager else 1))
+    first = list(islice(lines, height if page else 1))
     if empty and not first:
         note(empty)
-    if page and pager and len(first) == height:
+    if page and len(first) == height:
         _page(chain(first, lines), pager)
     else:
         with _quiet_pipe():

@@ -1,5 +1,6 @@
 """`commitlens pr`"""
 
+import re
 from typing import Annotated, Literal
 
 from typer import Argument
@@ -11,7 +12,9 @@ from commitlens.errors import InputError
 
 
 def pr(
-    number: Annotated[str, Argument(metavar="NUMBER", help="The pull request or issue.")],
+    number: Annotated[
+        str, Argument(metavar="NUMBER", help="The pull request or issue, or its URL.")
+    ],
     format: Annotated[Literal["text", "json", "markdown"], o.FORMAT] = "text",
     mail: o.Mail = None,
     repo: o.Repo = None,
@@ -27,7 +30,8 @@ def pr(
     from commitlens.render.data import as_json
     from commitlens.render.story import story_markdown, story_text
 
-    digits = number.removeprefix("#")
+    link = re.match(r"https?://\S+?/(?:pulls?|issues|merge_requests)/(\d+)", number)
+    digits = link[1] if link else number.removeprefix("#")
     if not digits.isdecimal() or len(digits) > 9:
         raise InputError(f"'{number}' is not the number of a pull request")
     story = commitlens.pr(int(digits), **o.inputs(mail, repo, no_repo, index, project, config))

@@ -1,5 +1,6 @@
 """`commitlens show`"""
 
+import re
 from typing import Annotated, Literal
 
 from typer import Argument, Option
@@ -9,6 +10,7 @@ from commitlens.cli import options as o
 from commitlens.cli.output import emit, emit_bytes, note, screen, warn
 from commitlens.errors import InputError
 
+_COMMIT_URL = re.compile(r"https?://\S+?(?:/commits?/|[?;&](?:h|id)=)([0-9a-f]{7,64})\b")
 _PROOFS = {
     "exact": "proven exact: every file has the blob id that it should",
     "intact": "not proven: the diff shows no damage, but the old blobs are not at hand to check it",
@@ -18,7 +20,7 @@ _PROOFS = {
 
 def show(
     revision: Annotated[
-        str, Argument(metavar="[REV]", help="An id prefix or any git revision.")
+        str, Argument(metavar="[REV]", help="An id prefix, any git revision, or a commit's URL.")
     ] = "HEAD",
     format: Annotated[Literal["text", "json", "markdown", "patch"], o.FORMAT] = "text",
     stat: Annotated[bool, Option("--stat", help="Leave out the diff.")] = False,
@@ -38,6 +40,8 @@ def show(
     Who wrote it, who pushed it where, whether git agrees with the mail, and what it changes.
     """
     inputs = o.inputs(mail, repo, no_repo, index, project, config, submodule_repo)
+    if link := _COMMIT_URL.match(revision):
+        revision = link[1]
     if format == "patch":
         patch = commitlens.patch(revision, best_effort=best_effort, **inputs)
         emit_bytes(patch.data)

@@ -48,7 +48,10 @@ class Graph:
         position = {id: -index for index, id in enumerate(self.parents)}
         names = {id: name for id, name in tag_names(refs).items() if id in self}
         seen: set[str] = set()
-        ordered = sorted(names, key=lambda id: (self.times[id], position[id]))
+        times: dict[str, int] = {}  # never before a parent's, whatever a wrong clock said
+        for id, parents in reversed(self.parents.items()):
+            times[id] = max([self.times[id], *(times.get(parent, 0) for parent in parents)])
+        ordered = sorted(names, key=lambda id: (times[id], position[id]))
         return [(names[id], id, self.reach([id], seen)) for id in ordered]
 
 

@@ -1,6 +1,7 @@
 """Look up objects. Names go to git on standard input, where none can be taken for an option."""
 
 import hashlib
+import os
 import re
 from collections.abc import Iterable
 from contextlib import ExitStack
@@ -68,7 +69,19 @@ def resolve(repo: Repository, revision: str) -> str:
     if revision == "HEAD":
         raise RevisionError("this repository has no commits yet")
     hint = DEEPEN if repo.boundary else "check the spelling, or run `git fetch --tags`"
-    raise RevisionError(f"unknown revision '{revision}'", hint)
+    raise RevisionError(f"unknown revision '{revision}'", likely_slip(repo, revision) or hint)
+
+
+def likely_slip(repo: Repository, revision: str) -> str | None:
+    """A hint for what people type in place of a revision."""
+    if ".." in revision.removeprefix("../"):
+        return "give one commit here; `commitlens log` lists a range"
+    for spelling in (f"v{revision}", revision.removeprefix("v"), f"origin/{revision}"):
+        if try_resolve(repo, spelling):
+            return f"did you mean {spelling}?"
+    if revision and os.path.lexists(revision):
+        return f"for the commits that touch a path, run `commitlens log --path {revision}`"
+    return None
 
 
 def ambiguous(prefix: str, ids: Iterable[str]) -> RevisionError:

@@ -13,6 +13,7 @@ from commitlens.render.terminal import clean, short
 from commitlens.serialize import to_dict
 
 UNRELEASED = "Unreleased"
+_EXPRESSION_ERRORS = (TypeError, ValueError, LookupError, ArithmeticError, RecursionError)
 _DEPENDENCIES = TITLES["dependency"]
 
 
@@ -140,7 +141,7 @@ def through_template(notes: Changelog, path: Path) -> str:
         text = environment.from_string(source).render(to_dict(notes))
     except OSError as error:
         raise InputError(f"cannot read the template {path}: {error.strerror}") from error
-    except (TemplateError, TypeError, ValueError, ArithmeticError, RecursionError) as error:
+    except (TemplateError, *_EXPRESSION_ERRORS) as error:
         line = f", line {number}" if (number := getattr(error, "lineno", None)) else ""
         raise InputError(
             f"template {path}{line}: {error}", "docs/changelog.md lists what it can use"

@@ -45,7 +45,7 @@ def commit(subject, roles=None, body="", parents=1):
     ],
 )
 def test_conventional(subject, parts):
-    assert conventional(subject) == parts
+    assert conventional(subject) == (parts and (*parts, ""))
 
 
 @pytest.mark.parametrize(
@@ -169,6 +169,7 @@ def test_the_body_supports_but_does_not_decide():
         ("Merge remote-tracking branch 'origin/docs'", "", "other"),
         ("Merge pull request #7 from ann/fix", "", "other"),
         ("Merge pull request #7 from ann/fix", "perf: one pass", "performance"),
+        ("Auto merge of #7 - ann:fix, r=ben", "[beta-1.2] fix(io): paging", "fix"),
         ("Merge pull request #7 from ann/fix", "Explain paging", "docs"),
         ("Merge branch 'x' into 'main'", "fix: paging\n\nSee merge request a/b!7", "fix"),
     ],

@@ -1,5 +1,7 @@
 """The changelog's formats, templates and --prepend."""
 
+import re
+
 import pytest
 from docutils.core import publish_doctree
 from markdown_it import MarkdownIt
@@ -124,3 +126,45 @@ def test_prepend_does_not_repeat_a_release_written_by_hand(cli, project, save):
     cli("changelog", "--all", "--prepend", path)
     assert path.read_text().count("## [v1]") == 1
     assert "- Add a lamp" in path.read_text()
+
+
+def test_prepend_keeps_unreleased_notes_of_an_earlier_stretch(cli, project, tmp_path):
+    path = tmp_path / "NEWS.md"
+    cli("changelog", "--prepend", path)
+    before = path.read_text()
+    project.git("tag", "v2")
+    project.commit("Fix the lamp", {"lamp.py": "2\n"})
+    refused = cli("changelog", "--prepend", path)
+    assert (refused.code, path.read_text()) == (2, before)
+    assert "start at v1, and these at v2" in refused.err
+    assert cli("changelog", "--all", "--prepend", path).code == 0
+    assert re.findall(r"(?m)^## \[(\w+)", path.read_text()) == ["Unreleased", "v2", "v1"]
+    assert path.read_text().count("Add a lamp") == 1
+
+
+def test_prepend_puts_older_releases_below_newer_ones(cli, project, tmp_path):
+    project.git("tag", "v2")
+    project.commit("Fix the lamp", {"lamp.py": "2\n"})
+    project.git("tag", "v3")
+    cli("changelog", "--prepend", path := tmp_path / "NEWS.md")
+    cli("changelog", "--all", "--prepend", path)
+    assert re.findall(r"(?m)^## \[(\w+)", path.read_text()) == ["v3", "v2", "v1"]
+
+
+@pytest.mark.parametrize(
+    ("name", "head", "tail"),
+    [
+        ("a.md", "# Changelog for Log4j 1.x\n\nIntro\n\n", "## 1.0\n"),
+        ("a.md", "# Changelog\n\n", "## 1.0\n\n### Deprecated, to be removed in 2.0\n"),
+        ("a.md", "---\nv: 1.0\n---\n<!--\n# Licence 2.0\n-->\n\n# News\n\n", "## 1.0\n"),
+        ("a.md", "# News\n\n## Unreleased\n\n### Python 3.9\n\n", "## Lamp (incubating) 1.0\n"),
+        ("a.md", "", '<a name="1.0"></a>\n\n# 1.0\n'),
+        ("a.rst", "News\n====\n\n", ".. _v1:\n\n---\n1.0\n---\n"),
+    ],
+)
+def test_prepend_goes_above_the_newest_release(cli, project, save, name, head, tail):
+    path = save(head + tail, name)
+    cli("changelog", "--release", "2.0", "--prepend", path)
+    text = path.read_text()
+    assert text.startswith(head) and text.endswith(tail)
+    assert re.fullmatch(r"(?s)\S+ commitlens 2.0 .* end.{0,4}\n\n", text[len(head) : -len(tail)])

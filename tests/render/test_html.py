@@ -247,8 +247,11 @@ def test_an_empty_range_says_so(write, sample):
     assert "There are no commits in v0.2..v0.2." in path.read_text("utf-8")
 
 
-def test_a_range_that_runs_backwards_shows_the_rewind_between_its_ends(write, sample):
-    text = section(write("v0.2..v0.1", "--repo", sample.repo), "attention")
+def test_a_rewind_between_the_ends_shows_though_no_commit_makes_it(write, sample, tmp_path):
+    clone = sample.repo.clone(tmp_path / "clone", "--branch", "v0.1")
+    clone.commit("Branch off the older release")
+    lens = ("--submodule-repo", f"{LENS}={sample.lens.path}")
+    text = section(write("v0.2..HEAD", "--repo", clone, *lens), "attention")
     assert f"{LENS} rewound by 1 commit" in text
 
 

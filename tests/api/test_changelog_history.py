@@ -1,0 +1,112 @@
+"""Histories that could make a changelog say the opposite of what happened."""
+
+from datetime import timedelta
+
+import pytest
+
+import commitlens
+from fixtures.mailer import Mailer, mbox
+from tests.api.test_changelog import LAMP, change, notes_of, omitted, revert, subjects
+
+
+@pytest.fixture
+def repo(repo):
+    repo.commit("Start", {"src/core/base.py": "base = 1\n"})
+    repo.git("tag", "v1")
+    return repo
+
+
+def test_what_was_undone_by_hand_and_made_again_is_news(repo):
+    repo.commit("Enable the lamp", {"lamp.py": LAMP})
+    repo.commit("Disable the lamp", {"lamp.py": None})
+    repo.git("tag", "v2")
+    repo.commit("Enable the lamp", {"lamp.py": LAMP})
+    assert subjects(notes_of(repo)) == ["Enable the lamp"]
+    assert omitted(notes_of(repo, "v1..HEAD")) == {}
+
+
+@pytest.mark.parametrize(
+    ("note", "files"), [("", {"wick.py": None}), (" partially", {"wick.py": "", "lamp.py": ""})]
+)
+def test_a_partial_revert_cancels_nothing(repo, note, files):
+    id = repo.commit("Add a lamp and a wick", {"lamp.py": LAMP, "wick.py": LAMP * 2})
+    repo.commit(f"Revert the wick\n\nThis reverts commit {id}{note}.", files)
+    assert omitted(notes_of(repo)) == {}
+
+
+@pytest.mark.parametrize(("reverted", "left"), [(2, 0), (1, 2)])
+def test_a_pull_request_reverted_commit_by_commit(repo, reverted, left):
+    repo.git("checkout", "-qb", "lamp")
+    ids = [change(repo, "Add a lamp"), change(repo, "Add a wick")]
+    repo.git("checkout", "-q", "main")
+    repo.merge("lamp", "Merge pull request #5 from ann/lamp\n\nAdd light")
+    repo.git("checkout", "-qb", "undo")
+    for id in ids[:reverted]:
+        revert(repo, id)
+    repo.git("checkout", "-q", "main")
+    repo.merge("undo", "Merge pull request #6 from ann/undo\n\nRevert the lamp")
+    assert len(subjects(notes_of(repo))) == left
+
+
+def test_a_revert_after_the_period_cancels_nothing(repo):
+    id = change(repo, "Add a lamp")
+    repo.now += timedelta(days=30)
+    revert(repo, id)
+    assert subjects(notes_of(repo, where=commitlens.Filter(until="2024-05"))) == ["Add a lamp"]
+
+
+def test_a_commit_that_is_pushed_away_and_back_stays(repo, save):
+    (mailer := Mailer(repo)).skip()
+    id = change(repo, "Add a lamp")
+    for tip in (id, "v1", id):
+        repo.git("reset", "-q", "--hard", tip)
+        mailer.push()
+    assert subjects(commitlens.changelog(repo=False, mail=save(mbox(mailer.sent)))) == [
+        "Add a lamp"
+    ]
+
+
+def test_a_wrong_clock_moves_nothing_between_releases(repo):
+    change(repo, "Add a lamp")
+    repo.git("tag", "v2")
+    repo.now -= timedelta(days=1)
+    change(repo, "Add a wick")
+    repo.git("tag", "v3")
+    releases = commitlens.changelog(repo=repo, all_releases=True).releases
+    assert [(r.version, subjects(r)) for r in releases[:2]] == [
+        ("v3", ["Add a wick"]),
+        ("v2", ["Add a lamp"]),
+    ]
+
+
+def test_a_newer_release_on_its_own_branch_is_pointed_out(repo):
+    change(repo, "Add a lamp")
+    repo.git("checkout", "-qb", "v2.x")
+    change(repo, "Fix the lamp")
+    repo.git("tag", "v2")
+    repo.git("checkout", "-q", "main")
+    change(repo, "Add a wick")
+    assert "give the range v2..HEAD" in notes_of(repo).warnings[0]
+    assert notes_of(repo, "v1..HEAD").warnings == []
+
+
+def test_housekeeping_has_no_entry(repo):
+    titles = ["chore: Release", "docs: Update changelog", "8.2.1", "Prepare for release 2.0"]
+    ids = [change(repo, title) for title in titles]
+    change(repo, "Release the lock")
+    assert omitted(notes_of(repo)) == dict.fromkeys(ids, "housekeeping")
+
+
+@pytest.mark.parametrize(
+    ("title", "entry"),
+    [
+        ("X86-64 support", "X86-64 support"),
+        ("COVID-19 dashboard", "COVID-19 dashboard"),
+        ("LAMP-19 Add a dashboard", "Add a dashboard"),
+        ("[beta-1.8] fix(io): close it", "Close it"),
+        ("[Numpy] feat: a median", "[Numpy] A median"),
+    ],
+)
+def test_what_leads_a_subject(repo, title, entry):
+    change(repo, title)
+    assert subjects(notes_of(repo)) == [entry]
