@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import Literal
 
 from commitlens.analysis.entries import is_housekeeping, title_of
 from commitlens.analysis.twins import stem
@@ -154,6 +155,8 @@ class Folding:
                     u for u in by_title.get(stem(title[1]), []) if order[u.id] > order[unit.id]
                 )
                 targets = [next((u for u in older if u.id in self.units), None)]
+            # A squash names the reverts that its branch made and then took back, too.
+            targets = [t for t in targets if not t or _overlap(unit.commit, t.commit) != "none"]
             targets = [t if t and _undoes(unit.commit, t.commit) else None for t in targets]
             live = {t.id: t for t in targets if t and t is not unit and t.id in self.units}
             for id in live:
@@ -166,10 +169,16 @@ def _undoes(revert: Commit, target: Commit) -> bool:
     """Whether a revert can have taken back all of its target."""
     if _IN_PART.search((revert.message or revert.subject or "").replace(title_of(target), "")):
         return False
-    if not (revert.files and target.files) or "files" in revert.cut:
-        return True
-    touched = {path for file in revert.files for path in (file.path, file.old_path)}
-    return all(file.path in touched for file in target.files if not file.path.startswith(CUT))
+    return _overlap(revert, target) == "all"
+
+
+def _overlap(revert: Commit, target: Commit) -> Literal["all", "some", "none"]:
+    """How many of its target's files a revert touches; all, unless the paths show otherwise."""
+    touched = {path for file in revert.files or () for path in (file.path, file.old_path)}
+    paths = {file.path for file in target.files or () if not file.path.startswith(CUT)}
+    if not touched or "files" in revert.cut or paths <= touched:
+        return "all"
+    return "some" if paths & touched else "none"
 
 
 def reverted_ids(*commits: Commit) -> list[str]:

@@ -48,6 +48,13 @@ def test_a_pull_request_reverted_commit_by_commit(repo, reverted, left):
     assert len(subjects(notes_of(repo))) == left
 
 
+def test_a_squash_cancels_only_what_it_takes_back(repo):
+    lamp, wick = change(repo, "Add a lamp", "lamp.py"), change(repo, "Add a wick", "wick.py")
+    notes = "".join(f"\n\n* Revert\n\nThis reverts commit {id}." for id in (lamp, wick))
+    repo.commit(f'Revert "Add a wick" (#7){notes}', {"wick.py": None})
+    assert subjects(notes_of(repo)) == ["Add a lamp"]
+
+
 def test_a_revert_after_the_period_cancels_nothing(repo):
     id = change(repo, "Add a lamp")
     repo.now += timedelta(days=30)
