@@ -34,7 +34,11 @@ def read_header(text: str) -> tuple[FileChange | None, bool]:
     if old_path:
         file.old_path = unquote(old_path)
         file.status = "renamed" if "rename from" in fields else "copied"
-    elif "new file mode" in fields or fields.get("---", "").startswith("/dev/null"):
+    elif (
+        "new file mode" in fields
+        or fields.get("---", "").startswith("/dev/null")
+        or (combined and file.new_blob and not file.old_blob)
+    ):
         file.status = "added"
     elif "deleted file mode" in fields or fields.get("+++", "").startswith("/dev/null"):
         file.status = "deleted"

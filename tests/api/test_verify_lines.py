@@ -72,6 +72,19 @@ def test_what_a_merge_adds_is_checked(repo, save, damage):
     assert link_of(repo, save(damage(text.replace("++backdoor", "++fine")))).status == "differs"
 
 
+def test_a_merge_that_moves_another_history_into_a_folder(repo, save):
+    repo.commit("Elsewhere", {"b": LINES})
+    repo.git("checkout", "-q", "--orphan", "home")
+    repo.commit("Start", {"a": "1\n", "b": None})
+    (mailer := Mailer(repo)).skip("refs/heads/home")
+    repo.git("merge", "-q", "--no-commit", "--allow-unrelated-histories", "main")
+    repo.commit("Merge elsewhere", {"b": None, "sub/b": LINES})
+    path = save(mailer.push("refs/heads/home")[-1])
+    assert link_of(repo, path).status == "verified"
+    (file,) = commitlens.show(repo.id(), repo=False, mail=path).files
+    assert (file.path, file.status) == ("sub/b", "added")
+
+
 @pytest.mark.parametrize("options", [(), ("--signoff",)])
 def test_a_patch_has_the_message_that_git_am_would_take(repo, save, options):
     repo.commit("Start", {"a": "1\n"})
