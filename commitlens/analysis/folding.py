@@ -156,8 +156,8 @@ class Folding:
                 )
                 targets = [next((u for u in older if u.id in self.units), None)]
             # A squash names the reverts that its branch made and then took back, too.
-            targets = [t for t in targets if not t or _overlap(unit.commit, t.commit) != "none"]
-            targets = [t if t and _undoes(unit.commit, t.commit) else None for t in targets]
+            shares = [(t, t and _undone(unit.commit, t.commit)) for t in targets]
+            targets = [t if share == "all" else None for t, share in shares if share != "none"]
             live = {t.id: t for t in targets if t and t is not unit and t.id in self.units}
             for id in live:
                 self.omit(id, "reverted", f"reverted by {unit.id[:7]}")
@@ -165,20 +165,14 @@ class Folding:
                 self.omit(unit.id, "revert", f"reverts {', '.join(id[:7] for id in live)}")
 
 
-def _undoes(revert: Commit, target: Commit) -> bool:
-    """Whether a revert can have taken back all of its target."""
-    if _IN_PART.search((revert.message or revert.subject or "").replace(title_of(target), "")):
-        return False
-    return _overlap(revert, target) == "all"
-
-
-def _overlap(revert: Commit, target: Commit) -> Literal["all", "some", "none"]:
-    """How many of its target's files a revert touches; all, unless the paths show otherwise."""
+def _undone(revert: Commit, target: Commit) -> Literal["all", "some", "none"]:
+    """How much of its target a revert takes back: all, unless its paths or words show otherwise."""
     touched = {path for file in revert.files or () for path in (file.path, file.old_path)}
     paths = {file.path for file in target.files or () if not file.path.startswith(CUT)}
-    if not touched or "files" in revert.cut or paths <= touched:
-        return "all"
-    return "some" if paths & touched else "none"
+    if touched and "files" not in revert.cut and not paths <= touched:
+        return "some" if paths & touched else "none"
+    words = (revert.message or revert.subject or "").replace(title_of(target), "")
+    return "some" if _IN_PART.search(words) else "all"
 
 
 def reverted_ids(*commits: Commit) -> list[str]:

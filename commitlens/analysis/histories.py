@@ -105,12 +105,14 @@ class Histories:
             waiting = [pin for pin in pins if copy in copies[id(pin)] and not self._settled(pin)]
             self.measure_in(copy, waiting, nested=nested)
         for pin in pins:
-            if pin.change == "unknown" and not pin.reason and copies[id(pin)]:
+            if pin.change != "unknown" or pin.reason:
+                continue
+            if copies[id(pin)]:
                 pin.reason = (
                     "the submodule's history at hand has neither commit; fetch there,"
                     f" or give another with --submodule-repo {pin.path}=DIR"
                 )
-            elif pin.change == "unknown" and not pin.reason:
+            else:
                 checked_out = self._repo and self._repo.work_tree
                 update = "run `git submodule update --init`, or " if checked_out else ""
                 pin.reason = (

@@ -305,7 +305,9 @@ def _forked_release(repo: Repository, tags: list[Ref], commits: list[Commit]) ->
         for tag in sorted(tags, key=lambda tag: (-tag.time, len(tag.name)))[:_NEWEST_TAGS]
         if commits and tag.commit not in order
     }
-    return min((name for name in forks if forks[name]), key=lambda n: forks[n] or 0, default=None)
+    # At place 0 the tag holds the end itself, and so is a later release.
+    earlier = {name: place for name, place in forks.items() if place}
+    return min(earlier, key=earlier.__getitem__, default=None)
 
 
 def _oldest(folding: Folding) -> int | None:

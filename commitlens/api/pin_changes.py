@@ -75,7 +75,7 @@ def ranged(
     found.branch = span.branch
     if start and not direct and span.base == span.head != span.target:
         found.warnings.append(f"{start} has all of {end} already; did you mean {end}..{start}?")
-    elif rules and end != "HEAD" and not (start or each) and end and _is_branch(repo, end):
+    elif rules and not (start or each) and end not in ("", "HEAD") and _is_branch(repo, end):
         found.warnings.append(
             f"only the last commit of {end} was checked; to check a whole branch, give A..B"
         )

@@ -69,10 +69,10 @@ def resolve(repo: Repository, revision: str) -> str:
     if revision == "HEAD":
         raise RevisionError("this repository has no commits yet")
     hint = DEEPEN if repo.boundary else "check the spelling, or run `git fetch --tags`"
-    raise RevisionError(f"unknown revision '{revision}'", likely_slip(repo, revision) or hint)
+    raise RevisionError(f"unknown revision '{revision}'", _likely_slip(repo, revision) or hint)
 
 
-def likely_slip(repo: Repository, revision: str) -> str | None:
+def _likely_slip(repo: Repository, revision: str) -> str | None:
     """A hint for what people type in place of a revision."""
     if ".." in revision.removeprefix("../"):
         return "give one commit here; `commitlens log` lists a range"
