@@ -133,23 +133,25 @@ class _FileComparison:
         self, file: FileChange, old: FileChange | None, new: FileChange | None
     ) -> Problem | None:
         """`old` and `new` are git's entries for the file's two sides, where it has such sides."""
-        old, merge = None if file.status == "added" else old, self.mail.is_merge
+        old = None if file.status == "added" else old
+        # A merge's combined diff may give a file's header and no hunks.
+        combined = file.is_combined or (self.mail.is_merge and not (file.patch or file.received))
         new = new if new and new.status != "deleted" else None
-        if file.status in ("added", "modified", "deleted", "typechanged") and not merge:
+        if file.status in ("added", "modified", "deleted", "typechanged") and not combined:
             true = {(False, True): "added", (True, False): "deleted"}.get(
                 (file.path in self.before, new is not None), "modified"
             )
             if file.path in self.paths and true != file.status.replace("typechanged", "modified"):
                 return _differs("status", file.path, file.status, true)
         old_id, new_id = old.old_blob if old else None, new.new_blob if new else None
-        sides = [(file.new_blob, new_id)] + ([] if merge else [(file.old_blob, old_id)])
+        sides = [(file.new_blob, new_id)] + ([] if combined else [(file.old_blob, old_id)])
         for mailed, true_id in sides:
             if mailed and true_id and not same_id(mailed, true_id):
                 code = "pin" if file.is_gitlink else "blob"
                 return _differs(code, f"{file.path}, {code}", mailed[:12], true_id[:12])
         if new and file.new_mode and file.new_mode != new.new_mode:
             return _differs("mode", f"{file.path}, mode", file.new_mode, new.new_mode)
-        if old and file.old_mode and not merge and file.old_mode != old.old_mode:
+        if old and file.old_mode and not combined and file.old_mode != old.old_mode:
             return _differs("mode", f"{file.path}, old mode", file.old_mode, old.old_mode)
         entry = new or old
         unseen = file.binary or file.diff in ("absent", "truncated")
@@ -230,7 +232,8 @@ def _merge_agrees(file: FileChange, result: list[str]) -> bool:
         kept = [s[width:] for s in lines if not s[:width].strip("+ ")]
         wrapped = any(s[width:].strip() and s.endswith(" ") for s in lines)
         if file.diff == "intact" and len(kept) == int(size or 1) and not wrapped:
-            true = result[max(int(start) - 1, 0) :][: len(kept)]
+            first = max(int(start) - 1, 0)
+            true = result[first : first + len(kept)]
             if len(true) < len(kept) or not all(map(is_damage_of, kept, true)):
                 return False
             continue

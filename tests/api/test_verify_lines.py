@@ -85,6 +85,18 @@ def test_a_merge_that_moves_another_history_into_a_folder(repo, save):
     assert (file.path, file.status) == ("sub/b", "added")
 
 
+def test_a_merge_with_a_plain_diff_has_its_old_blob_checked(repo, save):
+    repo.commit("Start", {"a": "1\n"})
+    repo.git("checkout", "-qb", "side")
+    repo.commit("Side", {"a": "2\n"})
+    repo.git("checkout", "-q", "main")
+    repo.merge("side", "Merge side")
+    text = repo.git("show", "--diff-merges=first-parent") + "\n"
+    assert link_of(repo, save(text)).status == "verified"
+    altered = re.sub(r"\nindex \w+", "\nindex 1234567", text)
+    assert [problem.code for problem in link_of(repo, save(altered)).mismatches] == ["blob"]
+
+
 @pytest.mark.parametrize("options", [(), ("--signoff",)])
 def test_a_patch_has_the_message_that_git_am_would_take(repo, save, options):
     repo.commit("Start", {"a": "1\n"})
