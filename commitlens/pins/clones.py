@@ -11,6 +11,7 @@ from commitlens.git.objects import find_objects
 from commitlens.git.refs import TAGS, list_refs, tag_names
 from commitlens.git.repository import Repository, is_repository
 from commitlens.pins.moves import Measure, Move
+from commitlens.pins.remote import Remote
 from commitlens.pins.trees import steps_between
 
 _MAX_NESTING = 8
@@ -54,6 +55,11 @@ class SubmoduleClones:
         """Return the clones in which `measure` will look first."""
         first = (clone for move in moves for clone in self._candidates(move)[:1])
         return {clone for clone in first if isinstance(clone, Repository)}
+
+    def remote_of(self, clone: Repository) -> Remote:
+        """Return what `clone` tells of its remote."""
+        places = (clone.work_tree, clone.git_dir)
+        return Remote(clone, given=any(f.resolve() in places for f in self._given.values()))
 
     def _open(self, folder: Path) -> Repository | GitError | None:
         try:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from commitlens.pins.moves import Move, Step
+from commitlens.pins.moves import Move, Step, add_up_to
 from commitlens.pins.rules import Words
 
 
@@ -32,9 +32,11 @@ class Found:
         return [move for step, _ in self.steps for move in step.moves]
 
     def add(self, step: Step, words: Words) -> None:
-        """Add those moves of `step` that start from a state from which no other does."""
-        known = set(map(_origin, self.moves))
-        step.moves = [move for move in step.moves if _origin(move) not in known]
+        """Add those moves of `step` that the moves so far do not make, one after the other."""
+        origins, made = set(map(_origin, self.moves)), [move.ends for move in self.moves]
+        step.moves = [
+            m for m in step.moves if not (_origin(m) in origins and add_up_to(made, m.ends))
+        ]
         self.steps.append((step, words))
 
 

@@ -87,9 +87,8 @@ class Gate:
     def _measure(self, moves: Sequence[Move]) -> None:
         """Measure the moves, and meanwhile read the remotes by which they will be judged."""
         with ThreadPoolExecutor(1) as background:
-            reading = {
-                clone: background.submit(Remote, clone) for clone in self._clones.likely(moves)
-            }
+            likely = self._clones.likely(moves)
+            reading = {clone: background.submit(self._clones.remote_of, clone) for clone in likely}
             self._clones.measure(moves)
         for clone, remote in reading.items():
             with suppress(GitError):  # `_judge` meets it again, if that clone is used
@@ -113,7 +112,7 @@ class Gate:
     def _judge(self, moves: Sequence[Move], cause: str | None = None) -> None:
         for move in moves:
             if (clone := move.measure.clone) and clone not in self._remotes:
-                self._remotes[clone] = Remote(clone)
+                self._remotes[clone] = self._clones.remote_of(clone)
             remote = self._remotes[clone] if clone else None
             branch = move.ref.removeprefix("refs/heads/") if move.ref else self._branch
             case = Evidence(move.as_pin(), move.entries, self._words[move], remote, branch)

@@ -10,6 +10,9 @@ from commitlens.messages.forges import Forge
 from commitlens.model import GITLINK, Bump, Commit, FileChange, Pin, PinChange, Summary
 from commitlens.urls import resolve_url, without_credentials
 
+#: The pinned commits before and after a move.
+Ends = tuple[str | None, str | None]
+
 
 @dataclass(slots=True)
 class Gitlink:
@@ -85,8 +88,7 @@ class Move:
         return self.old or self.last
 
     @property
-    def ends(self) -> tuple[str | None, str | None]:
-        """The pinned commits before and after."""
+    def ends(self) -> Ends:
         return self.old.commit if self.old else None, self.new.commit if self.new else None
 
     @property
@@ -226,18 +228,33 @@ def attribute(pin: Pin, commit: Commit) -> Pin:
 
 def without_merged(series: Iterable[tuple[Commit | None, M]]) -> list[M]:
     """Return the commits' moves, oldest first, but none by which a merge repeats earlier ones."""
-    stops: dict[str, list[str | None]] = {}
+    made: dict[str, list[Ends]] = {}
     kept = []
     for commit, move in series:
         pin = move.as_pin() if isinstance(move, Move) else move
-        earlier = stops.setdefault(pin.path, [])
-        repeats = pin.old != pin.new and pin.old in earlier and pin.new == earlier[-1]
+        earlier, ends = made.setdefault(pin.path, []), (pin.old, pin.new)
+        may_repeat = commit and commit.is_merge and earlier and pin.old != pin.new == earlier[-1][1]
         if pin.parent:
             kept.append(move)
-        elif not (repeats and commit and commit.is_merge):
-            earlier += (pin.old, pin.new)
+        elif not (may_repeat and add_up_to(earlier, ends)):
+            earlier.append(ends)
             kept.append(move)
     return kept
+
+
+def add_up_to(moves: Iterable[Ends], whole: Ends) -> bool:
+    """Whether some of `moves`, in their order, lead from one end of `whole` to the other.
+
+    If so, they show all that it loses. That does not hold across a removal.
+    """
+    start, end = whole
+    reached = {start}
+    for old, new in moves:
+        if old in reached:
+            if new == end:
+                return True
+            reached.add(new or start)
+    return False
 
 
 def net_moves(moves: Iterable[Move]) -> list[Move]:

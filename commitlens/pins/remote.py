@@ -10,8 +10,11 @@ from commitlens.urls import without_credentials
 
 
 class Remote:
-    def __init__(self, clone: Repository, *, fetched: bool = False) -> None:
-        """A clone that we have just `fetched` holds nothing but what the remote does."""
+    def __init__(self, clone: Repository, *, fetched: bool = False, given: bool = False) -> None:
+        """Read the refs of `clone`. One just `fetched` holds only what the remote does.
+
+        One that the user has `given`, and that has no remote, is taken for the remote itself.
+        """
         settings, refs = clone.settings, list_refs(clone)
         remotes = [key[7:-6] for key in settings if re.fullmatch(r"remote\..+\.fetch", key)]
         remote = "origin" if "origin" in remotes or not remotes else remotes[0]
@@ -20,6 +23,8 @@ class Remote:
         tracking = "refs/remotes/" in refspec
         space = f"refs/remotes/{remote}/" if tracking else "refs/heads/"
         self.fetched = fetched
+        #: False for a checkout that has no remote, and so tells nothing of one.
+        self.is_known = fetched or given or bool(remotes)
         self.url = without_credentials(settings.get(f"remote.{remote}.url", ""))
         self.branches = {
             ref.name.removeprefix(space): ref.commit for ref in refs if ref.name.startswith(space)

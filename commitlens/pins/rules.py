@@ -152,6 +152,8 @@ def _remote_to_ask(case: Evidence) -> Remote | Undecided | None:
         return Undecided(reason, fetchable=False)
     if not remote:
         return Undecided(f"no copy of the submodule has {pin.new[:7]}; pass --fetch")
+    if not remote.is_known:
+        return Undecided("the submodule's checkout has no remote; pass --fetch")
     if pin.old_url and pin.url not in (pin.old_url, remote.url) and not remote.fetched:
         return Undecided("our copy of the submodule is not from its new URL; pass --fetch")
     return remote

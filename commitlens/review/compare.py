@@ -17,6 +17,7 @@ from commitlens.model import ApiChange, Commit, Dependency, Detail, FileChange, 
 from commitlens.pins import ranges
 from commitlens.pins.ci import current_job
 from commitlens.pins.finder import PinFinder
+from commitlens.pins.moves import touches_pins
 from commitlens.review.details import View, add_meaning
 from commitlens.review.in_hand import notices_in_file
 from commitlens.workspace.inputs import Workspace
@@ -122,7 +123,7 @@ def _staged(space: Workspace, repo: Repository) -> Commit:
         raise GitError("the index has merge conflicts", "resolve them, and stage the result")
     files, warnings = staged_patches(repo, space.head)
     whole = space.describe(Commit(None, files=files, warnings=warnings, loaded=Detail.PATCHES))
-    whole.submodules = PinFinder(space).staged() if any(f.is_gitlink for f in files) else []
+    whole.submodules = PinFinder(space).staged() if touches_pins(files) else []
     return whole
 
 

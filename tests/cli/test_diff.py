@@ -216,3 +216,12 @@ def test_a_pin(cli, sample):
     assert [(pin["path"], pin["change"]) for pin in found["submodules"]] == [
         ("third_party/lens", "rewind")
     ]
+
+
+def test_a_staged_change_of_a_submodule_s_url_alone(cli, repo):
+    entry = '[submodule "lens"]\n\tpath = lens\n\turl = https://example.org/{}\n'
+    repo.pin("lens", "1" * 40)
+    repo.commit("Start", {".gitmodules": entry.format("old")})
+    repo.write({".gitmodules": entry.format("new")})
+    (pin,) = cli("diff", "--staged", "--repo", repo, "--format=json").json["submodules"]
+    assert (pin["old_url"], pin["url"]) == ("https://example.org/old", "https://example.org/new")

@@ -110,3 +110,16 @@ def test_tidepool(tidepool, source):
     notes = [[note.code for note in pin.notes] for pin in moved]
     assert ["unmentioned" in found for found in notes[:2]] == [False, True]
     assert ["off-branch" in found for found in notes] == [False, False, source != "mail"]
+
+
+def test_a_merge_that_keeps_the_older_of_two_bumps_is_a_rewind(project, lens, mailer, mailed):
+    base = project.bump(lens.c[0])
+    mailer.skip()
+    ours = project.bump(lens.c[3])
+    mails = mailer.push()
+    project.switch("--detach", base)
+    theirs = project.bump(lens.c[1])
+    merge = project.git("commit-tree", "-p", ours, "-p", theirs, "-m", "Merge", "HEAD^{tree}")
+    project.switch("-B", "main", merge)
+    result = mailed(mbox(mails + mailer.push()), *GATE, "--repo", project)
+    assert (result.code, moves(result)[-1]) == (1, ("rewind", 0, 2))

@@ -5,6 +5,7 @@ import subprocess
 import pytest
 
 from commitlens.pins.rules import RULES
+from fixtures.repo import Repo
 from tests.submodules.world import (
     GATE,
     PATH,
@@ -201,3 +202,32 @@ def test_a_dot_is_the_superprojects_branch(project, lens, check):
     assert codes(check("HEAD", *REMOTE)) == []
     project.switch("--detach")
     assert codes(check("HEAD", *REMOTE)) == ["undecided"]
+
+
+def test_each_commit_does_not_hide_a_rewind_by_removing_and_adding(project, lens, check):
+    project.bump(lens.c[3])
+    project.unpin()
+    project.commit("Drop it")
+    project.bump(lens.c[0])
+    result = check(f"{project.start}..HEAD", "--each", "--fail-on", "rewind")
+    assert (result.code, codes(result)) == (1, ["rewind"])
+
+
+def test_a_checkout_without_a_remote_cannot_vouch_for_a_commit(project, check):
+    project.bump(Repo(project.path / PATH).commit("Never pushed", {"a": "1\n"}))
+    for rule in ("unpublished", "off-branch"):
+        result = check("HEAD", "--fail-on", rule, history=None)
+        assert (result.code, codes(result)) == (1, ["undecided"])
+        assert "has no remote" in messages(result)[0]
+
+
+@pytest.mark.parametrize(("line", "dropped"), [("    save()  \n", 0), ("        save()\n", 1)])
+def test_a_line_at_another_depth_is_another_change(project, tmp_path, check, line, dropped):
+    upstream, code = Repo(tmp_path / "upstream"), "\n" * 9 + "def f(a):\n    if a:\n        g()\n"
+    base = upstream.commit("Start", {"f.py": code})
+    project.bump(upstream.commit("Save", {"f.py": code + "    save()\n"}))
+    upstream.git("checkout", "-q", "-b", "rebased", base)
+    upstream.commit("Import", {"f.py": "import g\n" + code})
+    project.bump(upstream.commit("Save", {"f.py": "import g\n" + code + line}))
+    result = check("HEAD", "--fail-on", "dropped", history=upstream)
+    assert (result.code, only(result)["dropped"]) == (dropped, dropped)
