@@ -31,6 +31,8 @@ _FOLDERS = _by_word(
     docs="doc docs documentation man tutorial tutorials",
 )
 _TEST_FOLDER_ENDS = re.compile(r"[-_]tests?/|\.tests/")
+# Below this, folders spell a package's name, such as com.example, and tell no role.
+_PACKAGE = re.compile(r"(?<=src/main/)(?:java|kotlin|scala|groovy)/.*")
 # These hold tests, unless they are part of an example.
 _BENCHMARK_FOLDERS = {"benchmark", "benchmarks", "benches"}
 _TOP_FOLDERS = _by_word(
@@ -162,7 +164,7 @@ def _name_roles(written: str) -> frozenset[str | None]:
 
 @lru_cache(maxsize=4096)
 def _folder_roles(path: str) -> frozenset[str | None]:
-    path = path.lower()
+    path = _PACKAGE.sub("", path.lower())
     folders = path.split("/")
     roles = {_TOP_FOLDERS.get(folders[0]), *map(_FOLDERS.get, folders)}
     if path.startswith("."):

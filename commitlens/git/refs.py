@@ -63,6 +63,12 @@ def tag_names(tags: Iterable[Ref]) -> dict[str, str]:
     return {tag.commit: tag.short for tag in sorted(tags, key=lambda t: -len(t.name)) if tag.is_tag}
 
 
+def tag_named(refs: Iterable[Ref], name: str) -> Ref | None:
+    """Return the tag that a revision names, if it names one."""
+    short = name.removeprefix("refs/").removeprefix("tags/")
+    return next((ref for ref in refs if ref.is_tag and ref.short == short), None)
+
+
 def merge_base(repo: Repository, *commits: str) -> str | None:
     return repo.text("merge-base", "--octopus", *commits, check=False) or None
 

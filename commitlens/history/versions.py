@@ -38,3 +38,9 @@ def read_version(tag: str) -> Versioned | None:
     except InvalidVersion:  # as in semantic versioning, any other suffix marks a pre-release
         parts = re.findall(r"\d+|[a-z]+", rest.lower())
         return Versioned(family, Version(f"{release}.dev0"), tuple(p.zfill(18) for p in parts))
+
+
+def same_version(one: str, other: str) -> bool:
+    """Whether two names spell one version, as `v7.2.0-rc1` and `7.2 RC1` do, of any package."""
+    first, second = (read_version(name.replace(" ", "-")) for name in (one, other))
+    return first[1:] == second[1:] if first and second else one.casefold() == other.casefold()

@@ -13,7 +13,7 @@ _CI_MARK = re.compile(
     re.IGNORECASE,
 )
 BREAKING_TAG = re.compile(r"\[breaking(?:[ -]changes?)?\]|^breaking(?: change)?:", re.IGNORECASE)
-_TAG = re.compile(r"\s*(?:\[([^\]]{0,40})\]|(WIP|RFC)\b)\s*[:-]?\s*")
+_TAG = re.compile(r"\s*(?:\[([^\]]{0,40})\]|(WIP|RFC(?![ -]?\d))\b)\s*[:-]?\s*")
 # Tags that say how the pull request was going or to which branch, or repeat the section's title.
 _NOISE = re.compile(
     r"wip|rfc|draft|ready(?: (?:for|to) \w+)?|(?:for |needs? )?review(?: ready)?|do not merge"

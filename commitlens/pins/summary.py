@@ -35,7 +35,7 @@ def _bump(clone: Repository, ids: list[str]) -> Bump:
     describer = Describer(config)
     for commit in selection.telling:
         describer.describe(commit, None)
-    cancel_reverts([selection], clone)
+    cancel_reverts([selection], clone, describer.classifier.classify)
     selection.omit_housekeeping()
     entries = [make_entry(unit, config, str) for unit in selection.units.values()]
     releases = Releases(list_refs(clone, TAGS))

@@ -6,10 +6,8 @@ from commitlens.config import GROUPINGS, choose
 from commitlens.errors import InputError
 from commitlens.history.filters import Filter
 from commitlens.history.ranges import split_range
-from commitlens.history.versions import read_version
-from commitlens.release_notes.entries import (
-    Changelog,
-)
+from commitlens.history.versions import same_version
+from commitlens.release_notes.entries import Changelog
 from commitlens.release_notes.spans import Spans
 from commitlens.release_notes.writer import Pins, Writer
 from commitlens.workspace.announcements import is_about_mail
@@ -41,7 +39,7 @@ def write_changelog(
         _name_by_changes(*((each.releases or [each])[0] for each in (notes, judged)))
     if rules:
         if judged.unread:
-            raise InputError("cannot tell which changes lack a note", judged.warnings[-1])
+            raise InputError("cannot tell which changes lack a note", judged.unread)
         notes.missing_notes, notes.failed = judged.missing_notes, bool(judged.missing_notes)
     return notes
 
@@ -79,14 +77,8 @@ def _write(
             span = found.since(start) if start or where.start else found.latest(release)
             (notes,) = writer.of_spans(repo, [span], found)
     newest = (notes.releases or [notes])[0]
-    if release and newest.version and not range and not _is_same(release, newest.version):
+    if release and newest.version and not range and not same_version(release, newest.version):
         hint = f"to give its notes another name, write their range: {newest.range}"
         raise InputError(f"nothing has changed since {newest.version}", hint)
     newest.version = release or newest.version
     return notes
-
-
-def _is_same(name: str, tag: str) -> bool:
-    """Whether `name` is the tag's version, with or without its `v` or its package."""
-    given, tagged = read_version(name), read_version(tag)
-    return name == tag or bool(given and tagged and given[1:] == tagged[1:])

@@ -99,16 +99,3 @@ def split_tag(tag: str) -> tuple[str, str]:
     """A tag's family and its version: "lamp-" and "v1.2". Any other name is its own version."""
     version = _VERSION.search(tag)
     return (tag[: version.start()], tag[version.start() :]) if version else ("", tag)
-
-
-def same_version(one: str, other: str) -> bool:
-    """Whether two spellings name one version, as "v7.2.0-rc1" and "7.2 RC1" do."""
-
-    def key(version: str) -> tuple[list[int], str]:
-        match = re.match(r"v?(\d{1,20}(?:\.\d{1,20})*)", version, re.IGNORECASE)
-        numbers = [int(number) for number in match[1].split(".")] if match else []
-        while len(numbers) > 1 and not numbers[-1]:
-            numbers.pop()
-        return numbers, re.sub(r"[-. ]", "", version[match.end() if match else 0 :]).lower()
-
-    return key(one) == key(other)

@@ -115,8 +115,8 @@ class Changelog:
     new_contributors: list[str] | None = field(default=None, metadata=OPTIONAL)
     #: Whether a check that was asked for failed.
     failed: bool | None = field(default=None, metadata=OPTIONAL)
-    #: Whether the clone lacks some of the authors' notes.
-    unread: bool = field(default=False, metadata=INTERNAL)
+    #: Why some of the commits or of the authors' notes could not be read.
+    unread: str | None = field(default=None, metadata=INTERNAL)
 
     @property
     def entries(self) -> list[Entry]:

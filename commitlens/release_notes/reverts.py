@@ -1,6 +1,6 @@
 """Omit a change and its revert, where both are in the same notes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Literal
 
 from commitlens.diff.loose import changed_lines, squash
@@ -17,28 +17,33 @@ from commitlens.messages.references import (
 from commitlens.messages.titles import subject_key, title_of
 from commitlens.model import Commit, Detail, FileChange
 from commitlens.release_notes.selection import Selection, Unit
+from commitlens.release_notes.undoing import is_undone
 
 _MAX_CANDIDATES = 20  # of the earlier changes to the same files, how many are read
 
 
-def cancel_reverts(selections: Sequence[Selection], repo: Repository | None) -> None:
+def cancel_reverts(
+    selections: Sequence[Selection], repo: Repository | None, classify: Callable[[FileChange], None]
+) -> None:
     """Omit each pair that cancels. The entries must have their files and kinds.
 
-    What git words as a revert is believed. Under any other words, the diff must be the inverse.
+    What git words as a revert must touch each hunk of its target. Under any other words, the diff
+    must be the inverse.
     """
-    candidates = [dict(_candidates(selection)) for selection in selections]
-    compared = {
-        unit.id: unit.commit
-        for selection, found in zip(selections, candidates, strict=True)
-        for id, older in found.items()
-        for unit in (selection.units[id], *older)
-        if older and unit.commit.loaded
-    }
+    found = [(selection, dict(_candidates(selection))) for selection in selections]
+    work = [(selection, _Named(selection), own) for selection, own in found if own]
+    compared: dict[str, Commit] = {}
+    for selection, named, candidates in work:
+        for id, older in candidates.items():
+            revert = selection.units[id]
+            if targets := [*older, *filter(None, named.targets(revert))]:
+                compared |= {u.id: u.commit for u in (revert, *targets) if u.commit.loaded}
     if repo and compared:
         load(repo, list(compared.values()), Detail.PATCHES)
-    for selection, found in zip(selections, candidates, strict=True):
-        if found:
-            _cancel(selection, found)
+    for file in (file for commit in compared.values() for file in commit.files or ()):
+        classify(file)
+    for selection, named, candidates in work:
+        _cancel(selection, named, candidates)
 
 
 def _candidates(selection: Selection) -> Iterator[tuple[str, list[Unit]]]:
@@ -57,9 +62,8 @@ def _candidates(selection: Selection) -> Iterator[tuple[str, list[Unit]]]:
         yield unit.id, same[place + 1 :][:_MAX_CANDIDATES]
 
 
-def _cancel(selection: Selection, candidates: dict[str, list[Unit]]) -> None:
-    """Newest first, so that a revert which was itself reverted cancels nothing."""
-    named = _Named(selection)
+def _cancel(selection: Selection, named: "_Named", candidates: dict[str, list[Unit]]) -> None:
+    """Omit the pairs, newest first, so that a revert which was itself reverted cancels nothing."""
     for id, older in candidates.items():
         if not (unit := selection.units.get(id)):
             continue
@@ -73,7 +77,8 @@ def _cancel(selection: Selection, candidates: dict[str, list[Unit]]) -> None:
         live = [t.id for t in targets if t and t is not unit and t.id in selection.units]
         for target in dict.fromkeys(live):
             selection.omit(target, "reverted", f"reverted by {id[:7]}")
-        if live and all(targets):  # else it also takes back released work, which is news
+        # Else it also takes back released work, or does work of its own, and either is news.
+        if live and all(targets) and is_undone(unit.commit, [t.commit for t in targets if t]):
             ids = ", ".join(dict.fromkeys(target[:7] for target in live))
             selection.omit(id, "revert", f"reverts {ids}")
 
@@ -113,12 +118,12 @@ def _paths(commit: Commit) -> frozenset[str]:
 
 
 def _undone(revert: Commit, target: Commit) -> Literal["all", "some", "none"]:
-    """How much of its target a revert takes back: all, unless its paths or words show otherwise."""
+    """How much of its target a revert takes back: all, unless its diff or words show otherwise."""
     touched = _paths(revert)
     paths = {file.path for file in target.files or () if not file.path.startswith(CUT)}
     if touched and "files" not in revert.cut and not paths <= touched:
         return "some" if paths & touched else "none"
-    return "some" if reverts_in_part(revert, target) else "all"
+    return "all" if is_undone(target, [revert]) and not reverts_in_part(revert, target) else "some"
 
 
 def _is_inverse(revert: Commit, target: Commit) -> bool:

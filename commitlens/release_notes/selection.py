@@ -3,8 +3,10 @@
 import re
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
+from pathlib import PurePosixPath
 
 from commitlens.messages.automation import is_housekeeping
+from commitlens.messages.footers import breaking
 from commitlens.messages.forges import read_merge
 from commitlens.messages.titles import clean, subject_key, title_of
 from commitlens.model import Commit
@@ -147,7 +149,7 @@ class Selection:
             if merge and merge.id not in wide:
                 merge.members.append(commit)
                 self.omit(id, "pull-request", f"part of pull request #{merge.commit.pull_request}")
-            elif self.units[id].imported or not _is_plain_merge(commit):
+            elif self.units[id].imported or not _is_plain_merge(commit) or _announces(commit):
                 continue
             elif not commit.pull_request or (id in wide and (id in bringing or commit.loaded)):
                 self.omit(id, "merge", "a merge; its commits are listed themselves")
@@ -194,10 +196,9 @@ class Selection:
         """Omit what only makes a release. A squash of a release's work is no such commit."""
         for unit in list(self.units.values()):
             commits = unit.work if unit.is_untitled else [unit.commit]
-            if all(is_housekeeping(title_of(commit)) for commit in commits):
-                code = [file for file in unit.commit.files or () if file.role == "source"]
-                if len(code) <= _MAX_VERSIONED:
-                    self.omit(unit.id, "housekeeping", "it only makes a release or its notes")
+            titled = all(is_housekeeping(title_of(commit)) for commit in commits)
+            if titled and not _is_work(unit.commit):
+                self.omit(unit.id, "housekeeping", "it only makes a release or its notes")
 
     def omit_copies_in_mail(self) -> None:
         """Mail alone shows a cherry-pick by its subject, its author's timestamp and its paths."""
@@ -218,3 +219,18 @@ def _is_plain_merge(commit: Commit) -> bool:
     return commit.is_merge or (
         commit.parents is None and bool(_PLAIN_MERGE.match(commit.subject or ""))
     )
+
+
+def _announces(merge: Commit) -> bool:
+    """Whether a merge made by hand tells of a breaking change, as its commits may not."""
+    return not merge.pull_request and breaking(title_of(merge), merge.message or "")[0]
+
+
+def _is_work(commit: Commit) -> bool:
+    """Whether a commit changes more than a release's own does, or its title names its code."""
+    files = commit.files or ()
+    code = [PurePosixPath(file.path).stem.lower() for file in files if file.role == "source"]
+    named = {*title_of(commit).lower().split()} - {"version", "versions", "release"}
+    if len(code) > _MAX_VERSIONED or not named.isdisjoint(code):
+        return True
+    return bool(files) and all(file.role == "dependency" for file in files)

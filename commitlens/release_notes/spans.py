@@ -2,17 +2,19 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import partial
 
 from commitlens.errors import InputError
 from commitlens.git.changes import pair_of
 from commitlens.git.commits import read_commits, walk
 from commitlens.git.graph import Graph
 from commitlens.git.objects import resolve
-from commitlens.git.refs import Ref
+from commitlens.git.refs import Ref, tag_named
 from commitlens.git.repository import DEEPEN, Repository
 from commitlens.git.trees import with_folder
 from commitlens.history.lineage import Lineage
 from commitlens.history.packages import Product, folders_of, product_named
+from commitlens.history.ranges import origin_of
 from commitlens.history.releases import Release
 from commitlens.history.versions import read_version
 from commitlens.model import Commit
@@ -51,6 +53,17 @@ class Span:
     def base(self) -> str | None:
         return self.start.commit if self.start else None
 
+    def is_cut(self, repo: Repository) -> bool:
+        """Whether a shallow clone ends before the span's start."""
+        boundary = repo.boundary
+        return any(c.id in boundary and c.parents not in ([], [self.base]) for c in self.commits)
+
+    def origin(self, repo: Repository) -> str | None:
+        """Return the commit from which the span's net change counts."""
+        if not (start := self.start):
+            return None
+        return origin_of(repo, start.commit, self.end.commit, is_tag=bool(start.tag))
+
     @property
     def range(self) -> str:
         return f"{self.start.name}..{self.end.name}" if self.start else self.end.name
@@ -61,7 +74,7 @@ class Spans:
 
     def __init__(self, space: Workspace, repo: Repository, end: str, package: str | None) -> None:
         self._repo, self._releases = repo, space.releases
-        self._tags = {ref.short: ref for ref in space.refs if ref.is_tag}
+        self._tag = partial(tag_named, space.refs)
         self._head = resolve(repo, end)
         self._named = product_named(package, repo, self._releases, self._head) if package else None
         self._release = self._release_at(end)
@@ -192,6 +205,3 @@ class Spans:
 
     def _start(self, name: str | None) -> End | None:
         return End(name, resolve(self._repo, name), self._tag(name)) if name else None
-
-    def _tag(self, name: str) -> Ref | None:
-        return self._tags.get(name.removeprefix("refs/").removeprefix("tags/"))

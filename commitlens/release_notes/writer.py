@@ -7,6 +7,7 @@ from typing import Protocol
 
 from commitlens.git.changes import Pair, load
 from commitlens.git.commits import iso_date, map_people
+from commitlens.git.refs import tag_named
 from commitlens.git.repository import Repository
 from commitlens.history.filters import Filter
 from commitlens.history.lacking import unjudged
@@ -104,7 +105,7 @@ class Writer:
             warnings=list(dict.fromkeys(text for notes in releases for text in notes.warnings)),
             folder=releases[0].folder if releases else None,
             missing_notes=missing if self.brief else None,
-            unread=any(notes.unread for notes in releases),
+            unread=next((notes.unread for notes in releases if notes.unread), None),
         )
 
     def of_commit(self, revision: str) -> Changelog:
@@ -121,7 +122,7 @@ class Writer:
         selection = Selection([commit], fold_merges=False)
         span = Span.of_commit(found.true) if found.true else None
         self.fill([_Draft(notes, selection, span)], repo if found.true else None)
-        if repo and any(ref.is_tag and ref.short == revision for ref in self.space.refs):
+        if repo and tag_named(self.space.refs, revision):
             previous = Spans(self.space, repo, revision, None).latest().start
             range = f"{previous.name if previous else 'PREVIOUS'}..{revision}"
             notes.warnings.append(f"{revision} is one commit; for its release, give {range}")
@@ -141,7 +142,7 @@ class Writer:
         return notes
 
     def weed(self, selections: Sequence[Selection]) -> None:
-        cancel_reverts(selections, self.space.repo)
+        cancel_reverts(selections, self.space.repo, self.space.describer.classifier.classify)
         for selection in selections:
             selection.omit_housekeeping()
 
@@ -173,11 +174,9 @@ class Writer:
         contacts = [contact for unit in units for contact in contacts_of(unit)]
         name = namer(map_people(repo, contacts) if repo else {c: c for c in contacts})
         for draft in drafts:
-            self.add_entries(draft, repo, name)
+            self.add_entries(draft, name)
 
-    def add_entries(
-        self, draft: _Draft, repo: Repository | None, name: Callable[[str], str]
-    ) -> None:
+    def add_entries(self, draft: _Draft, name: Callable[[str], str]) -> None:
         notes, selection, span = draft.notes, draft.selection, draft.span
         entry_of = partial(make_entry, config=self.space.config, name=name)
         entries = list(map(entry_of, selection.units.values()))
@@ -218,7 +217,7 @@ class Writer:
         pairs, boundary = [], repo.boundary
         for span in spans:
             cut = (c.id for c in span.commits if c.id in boundary and c.parents)
-            pairs.append((span.end.commit, span.base or next(cut, None)))
+            pairs.append((span.end.commit, span.origin(repo) or next(cut, None)))
         for own, pins in zip(notes, self.pins.between(pairs), strict=True):
             if pins is None:
                 own.warnings.append("cannot tell how the submodules moved: the clone lacks trees")

@@ -74,7 +74,7 @@ def _labelled(screen: Screen, indent: int, label: str, text: str, style: str = "
     return [" " * indent + screen.paint(lead.rstrip(), style) + first, *rest]
 
 
-def _losses(pin: Pin) -> list[Summary] | None:
+def losses(pin: Pin) -> list[Summary] | None:
     """Return the commits that were truly dropped, where that is known; else all left behind."""
     return pin.lost if pin.dropped is None else pin.dropped_commits
 
@@ -111,7 +111,7 @@ def pin_lines(pin: Pin, screen: Screen, indent: int = 0, most: int = _LISTED) ->
         yield from screen.wrap(ends(pin), indent + 2)
     if pin.reason and _is_untold(pin):
         yield from screen.wrap(pin.reason, indent + 2, "dim")
-    yield from _commit_lines("-", "red", _losses(pin), screen, indent + 2, most)
+    yield from _commit_lines("-", "red", losses(pin), screen, indent + 2, most)
     if bump := pin.summary:
         for label, text in _overview(pin, most):
             yield from _labelled(screen, indent + 2, label, text, "dim")
@@ -161,7 +161,7 @@ def pin_commits(pin: Pin) -> Iterator[str]:
     """Yield Markdown on what a pin lost and gained: what matters first, and the rest folded."""
     if overview := [f"- {label.title()}: {markdown(text)}" for label, text in _overview(pin, 3)]:
         yield from ("", *overview)
-    yield from _details("lost", _losses(pin), unfolded=True)
+    yield from _details("lost", losses(pin), unfolded=True)
     if pin.summary:
         yield from _details("marked as breaking", pin.summary.breaking, unfolded=True)
         yield from _details("reverting earlier work", pin.summary.reverts, unfolded=True)

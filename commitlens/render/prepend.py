@@ -14,13 +14,14 @@ from pathlib import Path
 import webencodings
 
 from commitlens.errors import InputError
+from commitlens.history.versions import same_version
 from commitlens.release_notes.changelog_file import (
     ChangelogFile,
     Release,
     markup_of,
     read_changelog,
 )
-from commitlens.release_notes.changelog_titles import read_title, same_version, split_tag
+from commitlens.release_notes.changelog_titles import read_title, split_tag
 from commitlens.release_notes.entries import Changelog
 from commitlens.render.changelog import (
     UNRELEASED,

@@ -231,3 +231,50 @@ def test_rendering_and_prepending_from_python(tide, save):
     assert commitlens.prepend_changelog(notes, path).changed
     assert not commitlens.prepend_changelog(notes, path).changed
     assert path.read_text().index("## 1.2.4") < path.read_text().index("## 1.2.3")
+
+
+@pytest.mark.parametrize(
+    ("title", "listed"),
+    [
+        ("fix: crash when the license header is missing", True),
+        ("feat: run ruff on generated code", True),
+        ("Move the rounding to three digits", True),
+        ("fix: new ruff warnings", False),
+    ],
+)
+def test_a_word_of_tidying_does_not_hide_a_change(tide, title, listed):
+    edit(tide, title, "level, 2", "level, 3")
+    assert bool(brief(tide).entries) == listed
+
+
+@pytest.mark.parametrize(
+    ("path", "listed"),
+    [
+        ("src/main/java/com/example/Cart.java", True),
+        ("tide/defaults.yaml", True),
+        ("examples/shop/src/main/java/Cart.java", False),
+        ("web/.eslintrc.yml", False),
+        ("tox.ini", False),
+    ],
+)
+def test_files_that_ship_count(tide, path, listed):
+    tide.commit("fix: raise the timeout", {path: "timeout = 5;\n"})
+    assert bool(brief(tide).entries) == listed
+
+
+@pytest.mark.parametrize("option", ["--depth=1", "--filter=blob:none", "--filter=tree:0"])
+def test_a_thin_clone_gives_no_next_version(tide, tmp_path, cli, option):
+    edit(tide, "Call it level", "def read", "def level")
+    tide.commit("Explain", {"README.md": "Tides\n"})
+    assert brief(tide).next_version == "v2.0.0"
+    thin = tide.clone(tmp_path / "thin", option)
+    assert cli("changelog", "--release", "auto", "--repo", thin).code == 2
+
+
+def test_a_shallow_clone_cannot_tell_that_no_note_is_missing(tide, tmp_path, cli):
+    edit(tide, "feat: round finer", "level, 2", "level, 3")
+    tide.commit("Explain", {"README.md": "Tides\n"})
+    check = ("changelog", "--fail-on", "missing-note", "--repo")
+    assert cli(*check, tide).code == 1
+    done = cli(*check, tide.clone(tmp_path / "thin", "--depth=1"))
+    assert (done.code, "--unshallow" in done.err) == (2, True)

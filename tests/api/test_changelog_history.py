@@ -117,3 +117,80 @@ def test_housekeeping_has_no_entry(repo):
 def test_what_leads_a_subject(repo, title, entry):
     change(repo, title)
     assert subjects(notes_of(repo)) == [entry]
+
+
+LINES = "".join(f"line_{n} = {n}\n" for n in range(40))
+BOTH = LINES.replace("line_2 ", "two ").replace("line_38 ", "thirty ")
+HALF = LINES.replace("line_38 ", "thirty ")
+
+
+@pytest.fixture
+def lines(repo):
+    repo.commit("Add the lines", {"src/lines.py": LINES})
+    repo.git("tag", "v2")
+    return repo
+
+
+def test_a_revert_that_leaves_a_hunk_cancels_nothing(lines):
+    id = lines.commit("Name two lines", {"src/lines.py": BOTH})
+    lines.commit(f'Revert "Name two lines"\n\nThis reverts commit {id}.', {"src/lines.py": HALF})
+    assert omitted(notes_of(lines)) == {}
+
+
+def test_a_revert_that_resolved_a_conflict_cancels(lines):
+    id = lines.commit("Name two lines", {"src/lines.py": BOTH})
+    lines.commit("Respell", {"src/lines.py": BOTH.replace("two", "second")})
+    lines.commit(f'Revert "Name two lines"\n\nThis reverts commit {id}.', {"src/lines.py": LINES})
+    assert subjects(notes_of(lines)) == ["Respell"]
+
+
+def test_a_revert_that_also_does_work_keeps_its_entry(lines):
+    id = lines.commit("Name two lines", {"src/lines.py": BOTH})
+    files = {"src/lines.py": LINES, "src/export.py": LAMP}
+    lines.commit(f"Revert the names and add an exporter\n\nThis reverts commit {id}.", files)
+    assert omitted(notes_of(lines)) == {id: "reverted"}
+
+
+def test_the_revert_of_a_released_change_spares_its_namesake(lines):
+    old = lines.commit("Fix the parser", {"src/lines.py": HALF})
+    lines.git("tag", "v3")
+    lines.commit("Fix the parser", {"src/lines.py": BOTH})
+    lines.git("checkout", "-qb", "undo")
+    revert(lines, old)
+    lines.git("checkout", "-q", "main")
+    lines.merge("undo", 'Merge pull request #5 from ann/undo\n\nRevert "Fix the parser"')
+    assert sorted(subjects(notes_of(lines))) == ["Fix the parser", 'Revert "Fix the parser"']
+
+
+@pytest.mark.parametrize(
+    ("title", "path"), [("Add news", "src/news.py"), ("Update versions", "requirements.txt")]
+)
+def test_work_is_no_housekeeping_whatever_its_title(repo, title, path):
+    repo.commit(title, {path: LAMP})
+    assert subjects(notes_of(repo)) == [title]
+
+
+def test_a_merge_that_tells_of_a_breaking_change_has_an_entry(repo):
+    repo.git("checkout", "-qb", "units")
+    change(repo, "Fix the timeout")
+    repo.git("checkout", "-q", "main")
+    id = repo.merge("units", "feat!: timeouts are in seconds")
+    assert [entry.id for entry in notes_of(repo).entries if entry.breaking] == [id]
+
+
+def test_a_stale_branch_is_not_blamed_for_what_its_target_did(repo):
+    repo.pin("lens", "1" * 40)
+    repo.commit("Add the lens", {"tide/__init__.py": "def ebb():\n    pass\n"})
+    repo.git("branch", "stale")
+    repo.pin("lens", "2" * 40)
+    repo.commit("Add flow", {"tide/__init__.py": "def ebb():\n    pass\ndef flow():\n    pass\n"})
+    repo.git("checkout", "-q", "stale")
+    repo.commit("Explain", {"README": "Tides\n"})
+    assert notes_of(repo, "main..stale").submodules == []
+    assert commitlens.report("main..stale", repo=repo).api_changes == []
+
+
+def test_the_number_of_a_standard_keeps_its_name(repo):
+    change(repo, "RFC 3339 timestamps in the log")
+    change(repo, "RFC: drop the log")
+    assert sorted(subjects(notes_of(repo))) == ["Drop the log", "RFC 3339 timestamps in the log"]

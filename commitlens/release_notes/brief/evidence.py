@@ -29,7 +29,9 @@ _UNNOTICED = {
     "ci": "CI",
     "tooling": "the project's own tooling",
 }
-_BY_ROLE = {"test": "test", "ci": "ci", "docs": "docs", "example": "docs", "config": "tooling"}
+_BY_ROLE = {"test": "test", "ci": "ci", "docs": "docs", "example": "docs"}
+# Settings are a tool's at the top, in a hidden place or by such a name. Others ship.
+_TOOL_SETTINGS = re.compile(r"^[^/]*$|(?:^|/)\.|\.config\.|(?:[jt]sconfig|renovate|OWNERS)[^/]*$")
 _TEST_SUPPORT = re.compile(
     r"(?:^|[/_-])(?:test_?(?:util|help|support)\w*|mocks?|fuzz(?:ing|ers?)?)[/.]", re.IGNORECASE
 )
@@ -75,6 +77,8 @@ class Evidence:
         blobs = Sides(self._space, [], None).blobs
         if file.role in _BY_ROLE:
             return _BY_ROLE[file.role]
+        if file.role == "config" and _TOOL_SETTINGS.search(file.path):
+            return "tooling"
         if _TEST_SUPPORT.search(file.path):
             return "test"
         if file.path.startswith(SCRIPT_FOLDERS) or (

@@ -5,7 +5,6 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from commitlens.git.graph import merge_bases
 from commitlens.history.filters import Filter
 from commitlens.history.releases import Release
 from commitlens.model import ApiChange, Commit, Dependency, FileChange
@@ -30,13 +29,8 @@ def read_net(
     space: Workspace, span: Span, own: Sequence[Commit], last: Release | None, where: Filter,
     warn: Callable[[str], None],
 ) -> Net:  # fmt: skip
-    """Return the net change of a span that follows the release `last`, and has `own` commits.
-
-    Users come from the release at its start. Any other start stands for where the branch forked.
-    """
-    base, end = span.base, span.end.commit
-    if span.start and not span.start.tag:
-        base = next(iter(merge_bases(space.clone("a range"), span.start.commit, end)), base)
+    """Return the net change of a span that follows the release `last`, and has `own` commits."""
+    base, end = span.origin(space.clone("a range")), span.end.commit
     whole = net_change(space, base, end, warn, patches=bool(base))
     net = Net(base, whole.files)
     if not (base and whole.files):

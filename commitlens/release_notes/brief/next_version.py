@@ -10,21 +10,24 @@ _PARTS = ("major", "minor", "patch")
 
 
 def next_version(
-    last: Release | None, entries: Sequence[Entry], others_changed: bool
+    last: Release | None, entries: Sequence[Entry], others_changed: bool, *, is_blind: bool
 ) -> tuple[str | None, str]:
     """Return the next version, spelt as the tag of `last` is, and the reason for it.
 
     `others_changed` says whether anything changed that has no entry, such as a dependency.
+    `is_blind` says that some changes could not be read, and so may break callers.
     """
     if not last:
         return None, "there is no release with a version to count from"
     version, name = last.number.version, last.name
     if version.major > 1900 or (last.date and 12 < version.major == last.date.year % 100):
         return None, f"{name} is numbered by the calendar"
-    if not (entries or others_changed):
-        return None, f"nothing that users would notice has changed since {name}"
     parts = [_part(entry) for entry in entries]
     part, why = min(parts, key=lambda found: found[0], default=(2, "nothing was added or broken"))
+    if is_blind and part:
+        return None, "the clone lacks some of the changes, and they may break callers"
+    if not (entries or others_changed):
+        return None, f"nothing that users would notice has changed since {name}"
     if part == 0 and version.major == 0:
         part, why = 1, f"{why}, which before 1.0 raises the minor version"
     numbers = [*version.release, 0, 0][:3]

@@ -11,7 +11,7 @@ from commitlens.release_notes.entries import Entry
 
 _TIDIES = re.compile(
     r"\b(?:refact|simplif|clean(?:ed|s)? ?up|tid(?:y|ie)|readab|dead code|unused|needless"
-    r"|useless|redundant|move[sd]? .{1,80} (?:to|into|out of) )",
+    r"|useless|redundant)",
     re.IGNORECASE,
 )
 # A linter's product has lints of its own, so only what a project does about them counts.
@@ -24,9 +24,16 @@ _LINTS = re.compile(
     r"|pre-commit autoupdate|\b(?:copyright|licen[cs]e) (?:year|date|header)",
     re.IGNORECASE,
 )
+_MENDS = re.compile(
+    r"(?:\S+: )*(?:(?:fix|resolv|address|silenc|correct|updat|add)\w* )?"
+    r"(?:(?!(?:in|on|of|for|with|when|if|from) )\S+ ){0,2}",
+    re.IGNORECASE,
+)
+_NOTICED = ("feature", "fix", "performance", "revert")
 _REWORKS = re.compile(
     r"^(?:\S+: )?(?:rename|replace|switch|migrate|extract|inline|reorder) "
-    r"|\b(?:code comments|docstring|outdated|obsolete|no longer needed)",
+    r"|\b(?:code comments|docstring|outdated|obsolete|no longer needed"
+    r"|move[sd]? .{1,80} (?:to|into|out of) )",
     re.IGNORECASE,
 )
 # What users may see of code without calling it: its options, keys, messages and defaults.
@@ -37,11 +44,13 @@ _NO_CODE = re.compile(r"""\s*+(?:#|//|\*|/\*|import\b|(?:\w+ )?"[\w./-]+"$|["']{
 def is_tidying(commit: Commit, entry: Entry, files: Sequence[FileChange]) -> bool:
     """Whether the title says that behaviour stays, or suggests it and `files` bear it out."""
     title, prefix = entry.subject[:300], conventional(title_of(commit))
-    if _LINTS.search(title):
+    is_routine = entry.kind not in _NOTICED
+    # A fix is about lints if they are what it mends, and not where its fault showed.
+    lints = None if prefix and prefix.kind == "feature" else _LINTS.search(title)
+    if lints and (is_routine or _MENDS.fullmatch(title[: lints.start()])):
         return True
-    if prefix and prefix.kind in ("feature", "fix", "performance", "revert"):
+    if prefix and prefix.kind in _NOTICED:
         return False
-    is_routine = entry.kind not in ("feature", "fix", "performance", "revert")
     if is_routine and _TIDIES.search(title):
         return True
     # What is removed or deprecated may have had users.

@@ -4,11 +4,12 @@ from collections.abc import Callable, Sequence
 
 from commitlens.git.changes import drop_patches
 from commitlens.git.graph import Graph
+from commitlens.git.repository import DEEPEN
 from commitlens.history.filters import Filter
-from commitlens.history.lacking import unjudged
+from commitlens.history.lacking import REFETCH, unjudged
 from commitlens.history.releases import Release
 from commitlens.messages.references import advisories
-from commitlens.model import ApiChange, Detail, FileChange, Summary
+from commitlens.model import ApiChange, Commit, Detail, FileChange, Summary
 from commitlens.release_notes.brief.condense import Change, entries_of
 from commitlens.release_notes.brief.evidence import Evidence
 from commitlens.release_notes.brief.net import Net, read_net
@@ -40,6 +41,8 @@ class Brief:
         self._space, self._notes, self._selection = space, notes, selection
         self._span, self._last, self._where = span, last, where
         self._warn = notes.warnings.append
+        #: Whether the clone lacks commits or code of the span.
+        self._is_blind = False
         self._files = NoteFiles(space, span.end.commit, self._warn) if span else None
 
     def welcome(self, name: Callable[[str], str]) -> None:
@@ -65,7 +68,9 @@ class Brief:
         shipped = graph.reach([last.commit]) if last else set()
         new = [entry for entry in entries if entry.id not in shipped]
         moved = bool(notes.dependencies or notes.submodules or notes.missing_notes)
-        notes.next_version, notes.next_version_reason = next_version(last, new, moved)
+        notes.next_version, notes.next_version_reason = next_version(
+            last, new, moved, is_blind=self._is_blind
+        )
 
     def entries(self, entry_of: Callable[[Unit], Entry], corrections: Corrections) -> list[Entry]:
         """Return the entries, and omit every other commit from the selection with its reason."""
@@ -78,6 +83,8 @@ class Brief:
         lacking = [c for c in changes if not (c.notes or c.reason or corrections.of(c.unit))]
         covered = sum(bool(change.notes) for change in changes)
         covered = max(covered, sum(len(change.notes) for change in noted))
+        if self._span and self._span.is_cut(space.clone("a range")):
+            notes.unread, self._is_blind = DEEPEN, True
         notes.written = bool(noted) and covered >= KEPT_SHARE * (covered + len(lacking))
         notes.missing_notes = [Summary(c.unit.id, c.entry.subject) for c in lacking]
         notes.api_changes = net.api_changes
@@ -101,6 +108,7 @@ class Brief:
         imported = {o.id for o in self._selection.omitted if o.code == "imported"}
         own = [commit for commit in span.commits if commit.id not in imported]
         self._notes.warnings += unjudged(self._selection.commits, "judged by their diffs")
+        self._is_blind = any(map(_hides_code, self._selection.commits))
         return read_net(self._space, span, own, self._last, self._where, self._warn)
 
     def _takes(self, file: FileChange) -> bool:
@@ -150,7 +158,7 @@ class Brief:
         files.trace(notes, span.commits)
         for note in notes:  # one that only a merge wrote goes with the span's last commit
             note.commit = note.commit or span.end.commit
-        self._notes.unread = files.incomplete or net.files is None
+        self._notes.unread = REFETCH if net.files is None else files.unread
         return notes
 
     def _weigh(self, changes: Sequence[Change], net: Net, corrections: Corrections) -> None:
@@ -187,3 +195,9 @@ class Brief:
 
 def _touches(unit: Unit, path: str) -> bool:
     return any(file.path == path for file in unit.commit.files or ())
+
+
+def _hides_code(commit: Commit) -> bool:
+    """Whether the clone lacks what a commit did to the source."""
+    absent = (file for file in commit.files or () if file.diff == "absent")
+    return bool(commit.lacking) and (not commit.files or any(f.role == "source" for f in absent))

@@ -45,8 +45,8 @@ class NoteFiles:
         self._space, self._warn = space, warn
         blobs = space.tree(end).blobs or {}
         self._fragments = Fragments(read_towncrier(lambda path: self._text(blobs.get(path))))
-        #: Whether some file's notes could not be read.
-        self.incomplete = False
+        #: Why some file's notes could not be read.
+        self.unread: str | None = None
 
     def is_fragment(self, path: str) -> bool:
         return bool(self._fragments.tool_of(path))
@@ -74,8 +74,8 @@ class NoteFiles:
                 else:
                     notes += gained_notes(file.path, old, new, shipped)
             except ValueError as error:
-                self.incomplete = True
-                self._warn(f"cannot read the notes in {file.path}: {error}")
+                self.unread = f"cannot read the notes in {file.path}: {error}"
+                self._warn(self.unread)
         for order, note in enumerate(notes):
             note.order = order
         return notes

@@ -84,7 +84,7 @@ def _environment() -> Environment:
     environment.filters |= {
         "number": "{:,}".format,
         "ends": _ends,
-        "losses": pins._losses,
+        "losses": pins.losses,
         "around_ids": re.compile(r"\b([0-9a-f]{7})\b").split,
     }
     environment.tests["loses_commits"] = loses_commits
