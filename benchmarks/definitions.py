@@ -24,7 +24,7 @@ from commitlens.git.objects import Blobs, ObjectReader, resolve
 from commitlens.git.repository import Repository
 from commitlens.model import Definition, FileChange
 from commitlens.semantics.cosmetic import is_cosmetic
-from commitlens.semantics.definitions import find_definitions
+from commitlens.semantics.definitions import definitions_by_path
 from commitlens.semantics.grammars import read_sides
 
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
@@ -62,7 +62,7 @@ def known_answers(clones: list[Path]) -> bool:
         found = {
             definition.name: definition.cosmetic
             for _, file, blobs in changed_files(clone, id, 1)
-            for definition in find_definitions(file, blobs) or ()
+            for definition in definitions_by_path([file], blobs).get(file.path) or ()
             if definition.change == "modified" and not definition.guessed
         }
         print(id, "right" if found == expected else f"wrong: {found}")
@@ -146,7 +146,7 @@ def against_ast(clone: Path, count: int, verbose: bool) -> None:
             counts["that ast refuses"] += 1
             continue
         file.role = "source"
-        found = find_definitions(file, blobs)
+        found = definitions_by_path([file], blobs).get(file.path)
         right = found is not None and agrees(found, *map(outline, trees, sides))
         counts.update({"files": 1, "agree": right})
         if file.status == "modified":

@@ -1,6 +1,5 @@
 """What a diff changes and means, as text and Markdown: the part that `show` and `diff` share."""
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import Protocol, TypeVar
 
@@ -206,10 +205,9 @@ def with_hunks(changes: Changes, fold: bool) -> tuple[list[FileChange], list[Fil
     files = [file for file in changes.files or () if file.hunks and not file.is_gitlink]
     if not (fold and changes.dependencies):
         return files, []
-    from commitlens.semantics.dependencies import is_lock_file
+    from commitlens.semantics.dependencies import summarised_locks
 
-    told = {re.sub(r"\bgo\.mod$", "go.sum", row.path) for row in changes.dependencies}
-    folded = set(filter(is_lock_file, told))
+    folded = summarised_locks(changes.dependencies)
     return [f for f in files if f.path not in folded], [f for f in files if f.path in folded]
 
 

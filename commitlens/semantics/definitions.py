@@ -26,11 +26,6 @@ class _Found(NamedTuple):
     words: bytes | None = None
 
 
-def find_definitions(file: FileChange, blobs: Blobs | None) -> list[Definition] | None:
-    """The definitions that the file's diff changes; None where nothing can be said."""
-    return definitions_by_path([file], blobs).get(file.path)
-
-
 def definitions_by_path(
     files: Iterable[FileChange], blobs: Blobs | None
 ) -> dict[str, list[Definition]]:

@@ -91,6 +91,12 @@ def is_lock_file(path: str) -> bool:
     return format.lock if format else posixpath.basename(path) == "go.sum"
 
 
+def summarised_locks(changes: Iterable[Dependency]) -> set[str]:
+    """Return the lock files for whose diffs `changes` can stand."""
+    told = {re.sub(r"\bgo\.mod$", "go.sum", change.path) for change in changes}
+    return set(filter(is_lock_file, told))
+
+
 def routine_change(file: FileChange, blobs: Blobs | None) -> str | None:
     """Return "dependency" or "tooling" if that is all that changed in a manifest or lock file.
 
@@ -105,7 +111,10 @@ def routine_change(file: FileChange, blobs: Blobs | None) -> str | None:
         old, new = read_sides(file, format, *sides)
     except Unreadable:
         return None
-    if old.rest != new.rest or old.unread != new.unread:
+    before = {(entry.scope, entry.name): entry.options for entry in old.entries}
+    shipped = (entry for entry in new.entries if not entry.development)
+    reconfigured = any(before.get((e.scope, e.name), e.options) != e.options for e in shipped)
+    if reconfigured or old.rest != new.rest or old.unread != new.unread:
         return None
     return "tooling" if old.entries == new.entries else "dependency"
 
@@ -292,5 +301,6 @@ def _dependency(change: _Change) -> Dependency:
 
 
 def _public(text: str) -> str:
-    """`text` without the password or token that a URL in it may hold."""
-    return re.sub(r"://[^/@\s]*+@", "://", text)
+    """Return `text` without the password or token that a URL in it may hold."""
+    secret = r"(?i)([?&][\w-]*(?:token|key|sig|secret|pass|auth|credential)[\w-]*=)[^&#\s]*+"
+    return re.sub(secret, r"\1...", re.sub(r"://[^/@\s]*+@", "://", text))

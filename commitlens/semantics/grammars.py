@@ -31,6 +31,8 @@ class Grammar(NamedTuple):
     line_comment: str = "//"
     #: A comment that holds one of these is read by a compiler, and so counts as code.
     directives: tuple[bytes, ...] = ()
+    #: The statement above which all comments are code.
+    preamble_of: bytes | None = None
     #: Whether the C preprocessor runs first.
     preprocessed: bool = False
     #: Whether blocks are marked by indentation, and may open with a docstring.
@@ -112,6 +114,7 @@ GRAMMARS = {
         containers="",
         wrappers="type_declaration",
         directives=(b"//go:", b"// +build", b"//export ", b"#include", b"#cgo"),
+        preamble_of=b'import "C"',
     ),
     "Rust": Grammar(
         "tree_sitter_rust.language",

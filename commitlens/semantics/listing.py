@@ -26,6 +26,8 @@ class Entry:
     scope: str | None = None
     #: When it was committed, for versions that are commit ids.
     time: int | None = None
+    #: What else is asked of it: extras, features or another source.
+    options: object = None
 
     def __post_init__(self) -> None:
         if not (isinstance(self.name, str) and isinstance(self.version, str)):

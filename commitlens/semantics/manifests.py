@@ -20,6 +20,7 @@ _EGG = re.compile(r"[#&]egg=([\w.-]+)")
 
 # The keys that serve only the project's developers.
 _NPM_TOOLING = "version scripts packageManager jest prettier eslintConfig lint-staged pnpm volta"
+_NPM_INSTALL = ("preinstall", "install", "postinstall")  # the scripts that run for its users
 _CARGO_TOOLING = "package.version package.metadata lints workspace.lints bench test example"
 
 
@@ -50,8 +51,9 @@ def _add_requirement(listing: Listing, text: str, scope: str, development: bool 
         listing.local.add(wanted.name)
     else:
         scope = f"{scope};{wanted.marker}"
+        version = wanted.url or version or ANY
         listing.entries.append(
-            Entry(wanted.name, wanted.url or version or ANY, True, development, scope)
+            Entry(wanted.name, version, True, development, scope, options=wanted.extras)
         )
 
 
@@ -67,7 +69,10 @@ def _add_table(listing: Listing, table: dict[str, Any], scope: str, development:
             ref = wanted.get("rev") or wanted.get("tag") or wanted.get("branch")
             source = "@".join(filter(None, [wanted.get("git") or wanted.get("url"), ref]))
             version = source or wanted.get("version", ANY)
-            listing.entries.append(Entry(package, version, True, development, f"{scope} {name}"))
+            options = [sorted(wanted.get(key, ())) for key in ("features", "extras")]
+            entry = Entry(package, version, True, development, f"{scope} {name}")
+            entry.options = options, wanted.get("default-features", True), wanted.get("optional")
+            listing.entries.append(entry)
 
 
 def read_pyproject(text: str, _: FindManifest) -> Listing:
@@ -101,9 +106,12 @@ def read_pyproject(text: str, _: FindManifest) -> Listing:
     for name, group in _take(data, "tool", "poetry", "group").items():
         _add_table(listing, group.get("dependencies", {}), name, name != "main")
 
-    for name, source in _take(data, "tool", "uv", "sources").items():
+    sources = {python_name(name): s for name, s in _take(data, "tool", "uv", "sources").items()}
+    for name, source in sources.items():
         if isinstance(source, dict) and ("path" in source or source.get("workspace")):
-            listing.local.add(python_name(name))
+            listing.local.add(name)
+    for entry in listing.entries:
+        entry.options = entry.options, sources.get(python_name(entry.name))
     listing.entries = [e for e in listing.entries if python_name(e.name) not in listing.local]
     backend = str(data.get("build-system", {}).get("build-backend", "setuptools"))
     for tool in [tool for tool in data.get("tool", ()) if tool[:4] not in backend]:
@@ -163,6 +171,7 @@ def read_package_json(text: str, _: FindManifest) -> Listing:
     workspaces = data.get("workspaces", [])
     members = workspaces.get("packages", []) if isinstance(workspaces, dict) else workspaces
     listing = Listing(name=data.get("name"), members=members, rest=data)
+    data["on install"] = [(data.get("scripts") or {}).get(name) for name in _NPM_INSTALL]
     for key in _NPM_TOOLING.split():
         data.pop(key, None)
     for table in ("dependencies", "optionalDependencies", "peerDependencies", "devDependencies"):

@@ -32,22 +32,23 @@ def span_tokens(span: Span, grammar: Grammar) -> Iterator[object]:
     """The tokens of a definition, without those of the definitions in it."""
     if grammar.preprocessed:
         return c_tokens(span.own_text, documented=span.kind == "macro" and "(" in span.name)
-    nested = {node.start_byte for child in span.children for node in child.nodes}
+    nested = {node.id for child in span.children for node in child.nodes}
     return (token for node in span.nodes for token in tree_tokens(node, grammar, nested))
 
 
 def tree_tokens(root: Node, grammar: Grammar, skip: Collection[int] = ()) -> Iterator[object]:
-    """Each token with its depth in the tree, leaving out nodes that start at an offset in `skip`.
+    """Each token with its depth in the tree, leaving out the nodes whose ids are in `skip`.
 
     The depth tells where a line break or an indent changed the meaning.
     """
     margin = root.start_point[1] if root.parent else 0
+    preamble = _preamble(root, grammar)
     stack = [(root, 0)]
     while stack:
         node, depth = stack.pop()
         type = node.type
         if type.endswith("comment"):
-            if any(word in (node.text or b"") for word in grammar.directives):
+            if node.id in preamble or any(w in (node.text or b"") for w in grammar.directives):
                 yield (node.text or b"").rstrip()
         elif type == "block" and grammar.indented:
             statements = _statements(node, skip)
@@ -66,7 +67,20 @@ def tree_tokens(root: Node, grammar: Grammar, skip: Collection[int] = ()) -> Ite
             if type == "return_statement" and node.named_child_count:
                 # JavaScript ends the statement at a line break, which its grammar may miss.
                 yield node.named_children[0].start_point[0] == node.start_point[0]
-            stack += [(n, depth + 1) for n in reversed(node.children) if n.start_byte not in skip]
+            stack += [(n, depth + 1) for n in reversed(node.children) if n.id not in skip]
+
+
+def _preamble(root: Node, grammar: Grammar) -> set[int]:
+    """Return the ids of the comments that are code in another language, as cgo's are."""
+    comments: set[int] = set()
+    for node in root.children if grammar.preamble_of else ():
+        if node.type == "comment":
+            comments.add(node.id)
+        elif node.text == grammar.preamble_of:
+            return comments
+        else:
+            comments.clear()
+    return set()
 
 
 def _statements(block: Node, skip: Collection[int]) -> list[Node]:
@@ -79,7 +93,7 @@ def _statements(block: Node, skip: Collection[int]) -> list[Node]:
         if parts == ["string"] and first.type == "expression_statement":
             prefix = first.children[0].children[0].text or b""
             statements = statements[b"f" not in prefix.lower() :]
-    return [node for node in statements if node.start_byte not in skip]
+    return [node for node in statements if node.id not in skip]
 
 
 def signature(span: Span, grammar: Grammar) -> str:

@@ -34,7 +34,7 @@ def _bounds(text: str, order: Order) -> tuple[Any, Any]:
     """The highest of the lower bounds that a version or range names, and of its upper bounds."""
     lower: list[Any] = []
     upper: list[Any] = []
-    for operator, version in _BOUND.findall(text):
+    for operator, version in _BOUND.findall(text.replace(" - ", " <=")):
         if operator != "!=" and (value := order(version)) is not None:
             (upper if operator.startswith("<") else lower).append(value)
     return max(lower, default=None), max(upper, default=None)

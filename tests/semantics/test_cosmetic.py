@@ -54,6 +54,8 @@ mod tests {
         ("a.c", C, "b c", "b  c", False),
         ("a.go", GO, "reads", "looks", True),
         ("a.go", GO, "unix", "linux", False),
+        ("a.go", 'package a\n\n// #define N 1\nimport "C"\n', "N 1", "N 2", False),
+        ("a.go", '// One\npackage a\n\n// #define N 1\nimport "C"\n', "One", "Two", True),
         ("a.js", JAVASCRIPT, "f(a) {", "f(a) { // why", True),
         ("a.js", JAVASCRIPT, "return ", "return\n", False),
         ("a.js", JAVASCRIPT, "} c", "}  c", False),

@@ -1,9 +1,14 @@
 import pytest
 
 from commitlens.model import FileChange
-from commitlens.semantics.definitions import definitions_by_path, find_definitions
+from commitlens.semantics.definitions import definitions_by_path
 from commitlens.semantics.grammars import MAX_BYTES
 from tests.semantics.changes import changed, edited
+
+
+def find_definitions(file, blobs):
+    return definitions_by_path([file], blobs).get(file.path)
+
 
 GAUGE = '''\
 class Gauge:
@@ -195,3 +200,9 @@ def test_deep_nesting_is_guessed(repo):
     source = "mod a {\n" * 2000 + "fn read() { 1; }\n" + "}\n" * 2000
     found = find_definitions(*edited(repo, "a.rs", source, "1", "2"))
     assert found[-1].name == "read" and found[-1].guessed
+
+
+def test_a_class_that_opens_with_a_method_still_has_its_other_statements(repo):
+    source = "class Gauge:\n    def read(self):\n        pass\n\n    LIMIT = 5\n"
+    (found,) = find_definitions(*edited(repo, "a.py", source, "= 5", "= 500"))
+    assert (found.name, found.cosmetic) == ("Gauge", False)

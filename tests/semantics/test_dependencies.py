@@ -178,6 +178,7 @@ def test_without_its_manifest_a_poetry_lock_leaves_the_flags_unknown(repo):
         ),
         ("package.json", {"dependencies": {"wick": "VER"}}, "^1 || ^2", "^1 || ^3", "upgraded"),
         ("package.json", {"dependencies": {"wick": "VER"}}, ">= 1 <9", ">= 2 <3", "upgraded"),
+        ("package.json", {"dependencies": {"wick": "VER"}}, "1.0 - 2.0", "1.5 - 1.9", "upgraded"),
         ("package.json", {"dependencies": {"wick": "VER"}}, "a/b#1f", "a/b#2e", "changed"),
         (
             "Cargo.toml",
@@ -356,3 +357,20 @@ def test_a_manifest_that_changes_more_than_dependencies(repo):
         "requirements.txt": both("-r VER.txt\nwick==VER\n"),
     }
     assert Change(repo, files).only == [False] * 5
+
+
+def test_a_token_in_a_query_is_not_shown(repo):
+    text = "wick @ https://example.org/wick-VER.zip?v=2&token=secret\n"
+    (row,) = Change(repo, {"requirements.txt": both(text)}).found
+    assert row.new == "https://example.org/wick-1.1.0.zip?v=2&token=..."
+
+
+def test_what_else_is_asked_of_a_dependency_is_no_routine(repo):
+    uv = '[project]\ndependencies = ["wick"]\n[tool.uv.sources]\nwick = {git = "x", tag = "VER"}'
+    files = {
+        "Cargo.toml": both('[dependencies]\nwick = {version = "1", features = ["VER"]}'),
+        "package.json": both({"scripts": {"postinstall": "build VER"}}),
+        "pyproject.toml": both(uv),
+        "requirements.txt": both("wick[xVER]>=1\n"),
+    }
+    assert Change(repo, files).only == [False] * 4

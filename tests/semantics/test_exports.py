@@ -137,3 +137,61 @@ def test_a_file_that_does_not_parse_is_named_in_a_warning(repo):
     file, blobs = edited(repo, "a.go", GO, "func Open(", "func Open((((")
     assert export_changes([file], blobs, (warnings := []).append) == []
     assert "a.go is unknown" in warnings[0]
+
+
+READER = "package a\ntype R struct {\n\tName string\n}\n"
+CLOSER = "package a\ntype R interface {\n\tio.Closer\n\tRead()\n}\n"
+BASE = "package a\ntype Base struct {\n\tName string\n}\ntype R struct {\n\tBase\n}\n"
+
+
+@pytest.mark.parametrize(
+    ("path", "before", "after", "message"),
+    [
+        (
+            "a.go",
+            READER,
+            READER.replace("Name string", "sync.Mutex"),
+            "R.Name: field was removed, unless `sync.Mutex` supplies it",
+        ),
+        ("a.go", READER, BASE, None),
+        (
+            "a.go",
+            CLOSER,
+            CLOSER.replace("\tio.Closer\n", ""),
+            "R: no longer offers the members of `io.Closer`",
+        ),
+        (
+            "a.go",
+            "package a\nfunc F() any {}\n",
+            "package a\nfunc F() {}\n",
+            "F: now returns nothing, not `any`",
+        ),
+        (
+            "a.ts",
+            "export function f() {}\n",
+            "export * from './b'\n",
+            "f: function was removed, unless `./b` supplies it",
+        ),
+        ("a.ts", "export * from './b'\n", "\n", "src/a.ts: no longer offers all of `./b`"),
+        ("a.ts", "export * from './b'\n", 'export * from "./b.js"\n', None),
+        ("a.ts", "export class A extends B<C> {}\n", "export class A extends B<D> {}\n", None),
+        ("a.rs", "pub use b::*;\n", "\n", "src/a.rs: no longer offers all of `b`"),
+        ("a.rs", "pub use b::*;\n", "pub use self::b::*;\n", None),
+        ("a.rs", "pub enum E { A(u8) }\n", "pub enum E { A }\n", "E.A.0: field was removed"),
+        (
+            "a.rs",
+            "pub struct S(pub u8, u8);\n",
+            "pub struct S(pub i8, i8);\n",
+            "S.0: now has type `i8`, not `u8`",
+        ),
+        (
+            "A.java",
+            "public interface A extends B, C {}\n",
+            "public interface A extends C, D {}\n",
+            "A: no longer offers the members of `B`, unless what replaces it has them",
+        ),
+    ],
+)
+def test_names_that_come_from_elsewhere_or_are_numbers(repo, path, before, after, message):
+    files = changed(repo, {f"src/{path}": before}, {f"src/{path}": after})
+    assert breaks(*files) == ([message] if message else [])

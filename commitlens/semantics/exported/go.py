@@ -62,7 +62,10 @@ def _type(spec: Node) -> Iterator[Export]:
             members += [Export(each, "field", type=_written(declaration)) for each in names]
             if not names:
                 embedded.append(field(declaration, "type"))
-    members += [Export(each.partition("[")[0].rpartition(".")[2], "embedded") for each in embedded]
+    members += [
+        Export(each.partition("[")[0].rpartition(".")[2], "embedded", source=each)
+        for each in embedded
+    ]
     for member in members:
         member.name, member.generics = f"{name}.{member.name}", generics
         yield member

@@ -5,7 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from commitlens.semantics.exported.records import Export, Parameter, children, code, type_parameters
+from commitlens.semantics.exported.records import (
+    Export,
+    Parameter,
+    base_type,
+    children,
+    code,
+    type_parameters,
+)
 from commitlens.semantics.grammars import GRAMMARS, field, text
 from commitlens.semantics.outline import MAX_DEPTH
 
@@ -42,7 +49,8 @@ def _members(body: Node, prefix: str, generics: list[str], *, all_public: bool) 
         elif kind and kind != "method" and (inside := node.child_by_field_name("body")):
             yield Export(name, kind)
             for base in children(node, "superclass", "extends_interfaces"):
-                yield Export(f"{name}.{text(base).replace('.', ' ')}", "embedded")
+                listed = next(iter(children(base, "type_list")), base)
+                yield from (base_type(name, each) for each in listed.named_children)
             if node.type == "record_declaration":
                 yield from _record(node, name, in_scope)
             elif kind == "class" and not children(inside, "constructor_declaration"):

@@ -37,6 +37,8 @@ class Export:
     #: Whether it is kept from the documentation. It is no API, but still serves older callers.
     hidden: bool = False
     path: str = ""
+    #: For a wildcard export or a base type, what it takes any number of names from.
+    source: str | None = None
 
 
 def code(node: Node | None, without: tuple[str, ...] = ()) -> str:
@@ -67,3 +69,14 @@ def type_parameters(node: Node) -> list[str]:
     parts = declared.named_children if declared else []
     found = (re.match(r"(?:const |in |out )?('?\w+)", code(part)) for part in parts)
     return [match[1] for match in found if match]
+
+
+def base_type(owner: str, base: Node) -> Export:
+    """Return the export that stands for all that `owner` inherits from `base`."""
+    name = code(base).partition("<")[0]
+    return Export(f"{owner}.extends {name.rpartition('.')[2]}", "embedded", source=name)
+
+
+def wildcard(prefix: str, source: str) -> Export:
+    """Return the export that stands for every name in the module `source`."""
+    return Export(f"{prefix}{source.replace('.', '')} *", "re-export", source=source)

@@ -6,7 +6,14 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from commitlens.semantics.exported.records import Export, Parameter, children, code, type_parameters
+from commitlens.semantics.exported.records import (
+    Export,
+    Parameter,
+    children,
+    code,
+    type_parameters,
+    wildcard,
+)
 from commitlens.semantics.grammars import GRAMMARS, field, macro_items, text, with_attributes
 from commitlens.semantics.outline import MAX_DEPTH, implemented_type
 
@@ -85,7 +92,8 @@ def _item(
     generics = generics + type_parameters(node)
     if node.type == "use_declaration":
         for used in _used(node.child_by_field_name("argument")):
-            yield Export(prefix + used, "re-export")
+            is_glob = used.endswith("*")
+            yield wildcard(prefix, _module(used)) if is_glob else Export(prefix + used, "re-export")
     elif kind == "macro":
         yield Export(f"{field(node, 'name')}!", kind)
     elif kind == "function":
@@ -100,6 +108,20 @@ def _item(
         if body := node.child_by_field_name("body"):
             all_pub = kind in ("enum", "variant", "trait")
             yield from _items(body.named_children, source, f"{name}.", generics, depth + 1, all_pub)
+            yield from _tuple_fields(body, name, generics, all_pub)
+
+
+def _tuple_fields(body: Node, owner: str, generics: list[str], all_pub: bool) -> Iterator[Export]:
+    types = body.children_by_field_name("type")
+    for place, type in enumerate(types):
+        before = type.prev_named_sibling
+        if all_pub or (before and text(before) == "pub"):
+            yield Export(f"{owner}.{place}", "field", type=code(type), generics=generics)
+
+
+def _module(glob: str) -> str:
+    """Return the module of `crate::a::*`, however its path is spelt."""
+    return glob.removesuffix("::*").removeprefix("crate::").removeprefix("self::")
 
 
 def _used(tree: Node | None) -> Iterator[str]:

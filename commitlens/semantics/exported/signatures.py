@@ -58,7 +58,7 @@ def breakage(old: Export, new: Export) -> str | None:
     was, now = before(old.type), after(new.type)
     if old.parameters is None:
         return None if was <= now else f"now has type `{new.type}`, not `{old.type}`"
-    if was == now or (now and now < was) or was == {"any"}:
+    if was == now or (now and now < was) or (now and was == {"any"}):
         return None
     was_text, now_text = (f"`{type}`" if type else "nothing" for type in (old.type, new.type))
     return f"now returns {now_text}, not {was_text}"

@@ -6,7 +6,15 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from commitlens.semantics.exported.records import Export, Parameter, children, code, type_parameters
+from commitlens.semantics.exported.records import (
+    Export,
+    Parameter,
+    base_type,
+    children,
+    code,
+    type_parameters,
+    wildcard,
+)
 from commitlens.semantics.grammars import GRAMMARS, field, text
 from commitlens.semantics.outline import MAX_DEPTH
 
@@ -87,7 +95,7 @@ def _module(body: Node, prefix: str) -> Iterator[Export]:
         elif declaration := child("declaration"):
             named += [(field(node, "name"), [node]) for node in _declarations(declaration)]
         elif children(statement, "*"):
-            named.append((f"{field(statement, 'source').replace('.', '')} *", []))
+            yield wildcard(prefix, field(statement, "source")[1:-1].removesuffix(".js"))
         for clause in children(statement, "namespace_export"):
             named.append((text(clause.named_children[-1]), []))
         for clause in children(statement, "export_clause"):
@@ -122,7 +130,8 @@ def _define(node: Node, name: str, generics: list[str]) -> Iterator[Export]:
         if heritage := children(node, "class_heritage", "extends_type_clause"):
             for clause in (*heritage, *heritage[0].named_children):
                 if clause.type.startswith("extends"):
-                    yield Export(f"{name}.{text(clause).replace('.', ' ')}", "embedded")
+                    bases = (b for b in clause.named_children if b.type != "type_arguments")
+                    yield from (base_type(name, base) for base in bases)
 
 
 def _members(body: Node, owner: str, generics: list[str]) -> Iterator[Export]:
