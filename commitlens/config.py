@@ -1,5 +1,6 @@
 """Settings, from `.commitlens.toml` or `[tool.commitlens]` in `pyproject.toml`."""
 
+import os
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -9,7 +10,7 @@ from typing import Any, get_args
 import webencodings
 
 from commitlens.errors import CommitlensError, ConfigError, InputError
-from commitlens.messages.forges import SERVICES
+from commitlens.messages.forges import SERVICES, Forge
 from commitlens.model import HEX, Kind, Role
 
 CONTAINERS = (
@@ -81,6 +82,11 @@ class Config:
     corrections: list[Correction] = field(default_factory=list)
 
 
+def user_path(name: str | os.PathLike[str]) -> Path:
+    """Return a path with its `~` expanded. As in a shell, an unknown `~name` stays as it is."""
+    return Path(os.path.expanduser(name))  # noqa: PTH111
+
+
 def listed(values: Iterable[str]) -> list[str]:
     """A lone string is one value, not its letters."""
     return [values] if isinstance(values, str) else list(values)
@@ -123,8 +129,10 @@ def load_config(path: Path) -> Config:
 
     try:
         data = tomllib.loads(_text(path))
-        if "tool" in data or path.name == "pyproject.toml":
-            data = _Table(data, "").table("tool").table("commitlens").data
+        tools = _Table(data, "").table("tool")
+        if "commitlens" in tools.data or path.name == "pyproject.toml":
+            data = tools.table("commitlens").data
+        data.pop("tool", None)
         return _build(_Table(data, ""), path.parent)
     except tomllib.TOMLDecodeError as error:
         raise ConfigError(f"{path}: {error}", "the file must be valid TOML") from error
@@ -210,12 +218,12 @@ def _build(table: _Table, folder: Path) -> Config:
     repos, tickets = pins.table("repos"), notes.table("tickets")
 
     def located(name: str) -> Path:
-        return folder / Path(name).expanduser()
+        return folder / user_path(name)
 
     return Config(
         mail=[located(name) for name in top.strings("mail")],
         project=top.string("project") or None,
-        web_url=top.string("web-url") or None,
+        web_url=_web_url(top.string("web-url")),
         forge=top.one_of("forge", [s.name for s in SERVICES]) if "forge" in top.data else None,
         containers=frozenset(top.strings("containers", CONTAINERS)),
         areas=top.table("areas").globs(),
@@ -232,6 +240,12 @@ def _build(table: _Table, folder: Path) -> Config:
         brief=notes.flag("brief"),
         corrections=list(map(_correction, notes.tables("corrections"))),
     )
+
+
+def _web_url(url: str) -> str | None:
+    if url and not Forge.of(url, any_host=True):
+        raise ConfigError("'web-url' must be the repository's address, as https://HOST/OWNER/NAME")
+    return url or None
 
 
 def _gate_rules(names: list[str]) -> list[str]:

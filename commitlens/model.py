@@ -170,6 +170,11 @@ class FileChange:
     only_counted: bool = field(default=False, metadata=INTERNAL)
 
     @property
+    def is_unread_text(self) -> bool:
+        """Whether it was too large to read, or is code that git was told to take for binary."""
+        return self.only_counted or bool(self.binary and self.language)
+
+    @property
     def is_gitlink(self) -> bool:
         return GITLINK in (self.old_mode, self.new_mode)
 
@@ -382,6 +387,9 @@ class Commit:
         default=None, metadata=OPTIONAL
     )
     series: Series | None = field(default=None, metadata=OPTIONAL)
+    #: Why `api_changes` and `dependencies` may be incomplete. These are among the `warnings` too.
+    unjudged: list[str] | None = field(default=None, metadata=OPTIONAL)
+    mapped_committer: Person | None = field(default=None, metadata=INTERNAL)
 
     @property
     def is_merge(self) -> bool:

@@ -1,6 +1,9 @@
-"""The URLs of remotes and submodules."""
+"""The URLs of remotes, submodules and mail archives."""
 
 import re
+
+#: The mail archive that `fetch` asks, unless told another.
+DEFAULT_SERVER = "https://lists.apache.org"
 
 
 def repo_name(location: str) -> str:

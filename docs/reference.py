@@ -31,7 +31,8 @@ def _row(parameter: Any) -> str:
         name = parameter.metavar
     else:
         choices = "\\|".join(getattr(parameter.type, "choices", ()))
-        name = f"{', '.join(parameter.opts)} {parameter.metavar or choices}".strip()
+        flags = ", ".join(parameter.opts + parameter.secondary_opts)
+        name = f"{flags} {parameter.metavar or choices}".strip()
     default = f" Default: {parameter.default}." if parameter.default else ""
     return f"| `{name}` | {parameter.help}{default} |"
 

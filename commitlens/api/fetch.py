@@ -6,7 +6,8 @@ from typing import Unpack
 from commitlens.history.filters import Filter
 from commitlens.index.fetch import fetch_list
 from commitlens.index.writer import IngestReport, Progress
-from commitlens.mail.ponymail import DEFAULT_SERVER, PonyMail
+from commitlens.mail.ponymail import PonyMail
+from commitlens.urls import DEFAULT_SERVER
 from commitlens.workspace.inputs import Inputs, Workspace
 
 

@@ -65,6 +65,13 @@ def _compare_header(mail: Commit, true: Commit, for_git_am: bool) -> Iterator[Pr
         yield _differs("author", "author", mail.author, true.author)
     if mail.author_date and true.author_date and mail.author_date != true.author_date:
         yield _differs("date", "author date", mail.author_date, true.author_date)
+    # A mailer that gives only one of the two does not take it from the commit.
+    if mail.committer and mail.commit_date and true.committer and true.commit_date:
+        if mail.commit_date != true.commit_date:
+            yield _differs("date", "commit date", mail.commit_date, true.commit_date)
+        names = filter(None, (true.committer, true.mapped_committer))
+        if not any(same_person(mail.committer, name) for name in names):
+            yield _differs("committer", "committer", mail.committer, true.committer)
     if not same_subject(mail, true):
         yield _differs("subject", "subject", f"'{mail.subject}'", f"'{true.subject}'")
     elif not _same_message(mail, true, for_git_am):
@@ -155,6 +162,9 @@ class _FileComparison:
         if file.is_combined:
             return self.compare_merge(file, new_id)
         if not (file.patch or file.received):
+            only_moved = file.diff == "intact" and not (combined or file.new_blob or file.old_blob)
+            if only_moved and old_id and new_id and old_id != new_id:
+                return Problem("lines", f"{file.path}: lines change in git, but not in the mail")
             return self.compare_counts(file, old, new)
         return self.compare_lines(file, old, new)
 

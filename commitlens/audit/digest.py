@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from commitlens.audit.refs import MovedTag, find_moved_tags
 from commitlens.audit.seen import Seen
 from commitlens.audit.verify import RULES as AUDIT_RULES
 from commitlens.audit.verify import Audit, Witness
@@ -13,7 +14,7 @@ from commitlens.history.announced import Announced
 from commitlens.history.filters import Filter
 from commitlens.history.lacking import unjudged
 from commitlens.history.no_match import unmatched_pushes
-from commitlens.history.pushes import by_ref
+from commitlens.history.pushes import by_ref, one_per_push
 from commitlens.model import Commit, Detail, Pin, PushNotice
 from commitlens.pins.finder import PinFinder
 from commitlens.pins.moves import attribute, touches_pins, without_merged
@@ -68,9 +69,12 @@ def make_digest(space: Workspace, where: Filter, rules: Sequence[str], seen: See
             space.clone(f"--fail-on {rule}")
     stored = list(space.need_mail("digest").pushes())
     notices = [entry.notice for entry in stored if entry.notice.ref]
-    unread = [n for n in notices if where.takes_push(n) and not seen.has("checked", *_facts(n))]
+    done = ("checked",) if space.repo else ("checked", "read")
+    wanted = filter(where.takes_push, notices)
+    unread = [n for n in wanted if not any(seen.has(mark, *_facts(n)) for mark in done)]
+    moved = find_moved_tags(one_per_push(notices), space.refs)  # a clone shows some without mail
     digest = Digest(rules=list(rules))
-    if not unread:
+    if not unread and all(tag.announced or seen.has(*_move(tag)) for tag in moved):
         digest.warnings += unmatched_pushes(Filter(branches=where.branches), notices)
         return digest
 
@@ -106,6 +110,10 @@ def _facts(push: PushNotice) -> tuple[object, ...]:
     return push.message_id or push.when.timestamp(), push.repo, push.ref, push.subject, push.new
 
 
+def _move(tag: MovedTag) -> tuple[object, ...]:
+    return "moved", tag.ref, tag.old, tag.new
+
+
 def _only_removes(push: PushNotice) -> bool:
     return bool(push.revisions) and all(row.is_removal for row in push.revisions)
 
@@ -119,7 +127,7 @@ def _mark_checked(
     undecided = {_facts(push) for push in audit.undecided if cloned}
     for notice in unread:
         if id(notice) not in waiting and _facts(notice) not in undecided:
-            seen.add("checked", *_facts(notice))
+            seen.add("checked" if cloned else "read", *_facts(notice))
 
 
 def _news_of(audit: Audit, seen: Seen) -> Audit:
@@ -133,7 +141,7 @@ def _news_of(audit: Audit, seen: Seen) -> Audit:
     audit.forced = [push for push in audit.forced if seen.add("forced", *_facts(push))]
     audit.undecided = [p for p in audit.undecided if seen.add("undecided", *_facts(p))]
     audit.gaps = [gap for gap in audit.gaps if seen.add("gap", gap.ref, gap.expected, gap.found)]
-    audit.moved_tags = [t for t in audit.moved_tags if seen.add("moved", t.ref, t.old, t.new)]
+    audit.moved_tags = [t for t in audit.moved_tags if seen.add(*_move(t))]
     audit.unannounced_commits = [c for c in audit.unannounced_commits if seen.add("silent", c.id)]
     audit.conclude()
     return audit

@@ -156,8 +156,7 @@ class Clone:
     def _absence(self, arrival: PushNotice) -> str | None:
         ref = arrival.ref or ""
         if not (tip := self.tip(ref)):
-            fetched = self.repo.settings.get("remote.origin.fetch", "refs/heads/*")
-            if not ref.startswith(("refs/heads/", "refs/tags/")) or "*" not in fetched:
+            if not (ref.startswith(("refs/heads/", "refs/tags/")) and self.repo.fetches(ref)):
                 return f"the clone does not fetch {ref or 'its branch'}"
             if arrival.date and arrival.date.timestamp() > self._newest:
                 return f"the clone is behind: it has nothing as new as this push to {ref}"
@@ -172,7 +171,8 @@ class Clone:
         return None
 
     def _beyond_the_end(self, arrival: PushNotice, end: int) -> bool:
-        for push in self.pushes.get(arrival.ref or "", []):
+        """Whether a push is no later than the last that brought a commit where the clone ends."""
+        for push in reversed(self.pushes.get(arrival.ref or "", [])):
             brought = any(id.startswith(row.id) for id in self.graph.cut for row in push.revisions)
             if brought:
                 return arrival.when <= push.when

@@ -89,6 +89,8 @@ class Audit:
     warnings: list[str] = field(default_factory=list)
     #: The pushes of which neither the mail nor the clone tells whether they were forced.
     undecided: list[PushNotice] = field(default_factory=list)
+    #: The mail that was skipped, and the branches asked for that no mail names, in words.
+    unread: list[str] = field(default_factory=list)
 
     @property
     def broken(self) -> list[str]:
@@ -105,7 +107,7 @@ class Audit:
             "unannounced": len(self.unannounced),
             "forced": len(self.forced),
             "moved-tag": len(self.moved_tags),
-            "unchecked": broken["unchecked"] + len(self.undecided),
+            "unchecked": broken["unchecked"] + len(self.undecided) + len(self.unread),
         }
         self.failed = bool(self.broken)
 
@@ -182,6 +184,9 @@ def run_audit(
     ]
     audit = witness.audit(where, mails, rules)
     audit.unannounced_commits = [c for c in audit.unannounced_commits if is_asked(c.id)]
+    audit.unread += space.archive.skipped
+    for branch in where.branches:
+        audit.unread += unmatched_pushes(Filter(branches=[branch]), witness.history)
     audit.conclude()
     if not (mails or audit.pushes):
         audit.warnings.append("no mail announces a push within the branches and dates asked for")

@@ -10,6 +10,7 @@ from commitlens.history.lacking import unseen_history
 from commitlens.messages.forges import closed_pull_request
 from commitlens.messages.titles import title_of, without_numbers
 from commitlens.model import Commit, EventNotice, Summary, Target, same_id
+from commitlens.urls import repo_name
 from commitlens.workspace.inputs import Workspace
 
 
@@ -33,8 +34,11 @@ class PullRequest:
     warnings: list[str] = field(default_factory=list)
 
 
-def find_pull_request(space: Workspace, number: int) -> PullRequest:
-    """Return what the mail and the clone tell of `number`. Raises if neither tells anything."""
+def find_pull_request(space: Workspace, number: int, home: str | None = None) -> PullRequest:
+    """Return what the mail and the clone tell of `number`. Raises if neither tells anything.
+
+    `home` is the address of its repository, which must then be the one at hand.
+    """
     archive = space.own_mail()
     events = timeline.in_order(archive.events(number))
     mails = gather(archive.about_pull_request(number))
@@ -43,12 +47,16 @@ def find_pull_request(space: Workspace, number: int) -> PullRequest:
     repos = {e.repo for e in events} | {push.repo for mail, _ in mailed for push in mail.pushes}
     if len(names := sorted(filter(None, repos))) > 1 and not archive.projects:
         raise InputError(f"#{number} is in {' and '.join(names)}", "choose one with --project")
+    ours = {name.casefold() for name in (*names, space.name) if name}
+    if home and ours and repo_name(home).casefold() not in ours:
+        hint = "if the repository was renamed, give just the number"
+        raise InputError(f"that address is in {repo_name(home)}, and this is {min(ours)}", hint)
 
     commits, unseen = [], []
     if space.repo:
         unseen = unseen_history(space.repo, f"commits of #{number} may be missing")
         tips = [ref.commit for ref in space.refs]
-        naming = walk(space.repo, tips, "--reverse", "-E", f"--grep=[#!]{number}([^0-9]|$)")
+        naming = walk(space.repo, tips, "--reverse", "-E", f"--grep=[#!/ ]{number}([^0-9]|$)")
         commits = [commit for commit in naming if _closes(commit, number)]
     for mail, commit in mailed:
         known = any(same_id(mail.id, other.id or "") for other in commits)

@@ -44,17 +44,20 @@ def digest(
     from commitlens.render.data import as_json
     from commitlens.render.digest import digest_markdown, digest_text
 
+    def deliver(news: "commitlens.Digest") -> None:
+        if news.is_empty:
+            emit([], news.warnings)
+        elif format == "text":
+            emit(digest_text(news, screen()), news.warnings)
+        else:
+            emit([as_json(news)] if format == "json" else digest_markdown(news), news.warnings)
+
     news = commitlens.digest(
         where=commitlens.Filter(branches=branch or (), since=since, until=until),
         fail_on=fail_on or (),
         state=state,
         peek=peek,
+        deliver=deliver,
         **o.inputs(mail, repo, no_repo, index, project, config, submodule_repo),
     )
-    if news.is_empty:
-        emit([], news.warnings)
-    elif format == "text":
-        emit(digest_text(news, screen()), news.warnings)
-    else:
-        emit([as_json(news)] if format == "json" else digest_markdown(news), news.warnings)
     raise Exit(int(news.failed))

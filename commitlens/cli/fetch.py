@@ -9,6 +9,7 @@ from commitlens.cli import options as o
 from commitlens.cli.ingest import emit_report
 from commitlens.cli.progress import measure
 from commitlens.errors import FetchError
+from commitlens.urls import DEFAULT_SERVER
 
 
 def fetch(
@@ -17,7 +18,7 @@ def fetch(
     until: o.Until = None,
     server: Annotated[
         str, Option("--server", metavar="URL", help="A Pony Mail server.")
-    ] = "https://lists.apache.org",
+    ] = DEFAULT_SERVER,
     timeout: Annotated[
         float,
         Option(

@@ -15,7 +15,7 @@ def ingest(
     sources: Annotated[
         list[Path] | None,
         Argument(
-            metavar="SOURCE...",
+            metavar="[SOURCE...]",
             help="A file, a folder, a public-inbox archive, or - for standard input.",
             show_default=False,
         ),

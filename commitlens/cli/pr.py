@@ -1,6 +1,5 @@
 """`commitlens pr`"""
 
-import re
 from typing import Annotated, Literal
 
 from typer import Argument
@@ -8,7 +7,6 @@ from typer import Argument
 import commitlens
 from commitlens.cli import options as o
 from commitlens.cli.output import emit, screen
-from commitlens.errors import InputError
 
 
 def pr(
@@ -30,11 +28,7 @@ def pr(
     from commitlens.render.data import as_json
     from commitlens.render.timeline import pull_request_markdown, pull_request_text
 
-    link = re.match(r"https?://\S+?/(?:pulls?|issues|merge_requests)/(\d+)", number)
-    digits = link[1] if link else number.removeprefix("#")
-    if not digits.isdecimal() or len(digits) > 9:
-        raise InputError(f"'{number}' is not the number of a pull request")
-    pull = commitlens.pr(int(digits), **o.inputs(mail, repo, no_repo, index, project, config))
+    pull = commitlens.pr(number, **o.inputs(mail, repo, no_repo, index, project, config))
     if format == "json":
         emit([as_json(pull)])
     else:

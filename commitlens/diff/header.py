@@ -23,6 +23,10 @@ _ABSENT = re.compile(
     r"|\((?:revision 0|nonexistent)\))"
 )
 _NULL = "/dev/null"
+_EMPTY_BLOBS = (
+    "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391",
+    "473a0f4c3be8a93681a267e3b1e9a7dcda1185436fe141f7749120a303721813",
+)
 _MAX_WRAPS = 6
 
 
@@ -65,7 +69,11 @@ def read_header(text: str) -> tuple[FileChange | None, bool]:
         file.status = "added"
     elif "deleted file mode" in fields or fields.get("+++", "").startswith("/dev/null"):
         file.status = "deleted"
-    edited = index is not None and file.status not in ("added", "deleted")
+    if file.status in ("added", "deleted"):
+        blob = "" if combined else file.new_blob or file.old_blob or ""
+        edited = not any(empty.startswith(blob) for empty in _EMPTY_BLOBS)
+    else:
+        edited = index is not None or fields.get("similarity index", "100%")[:4] != "100%"
     return file, not file.binary and ("---" in fields or edited)
 
 

@@ -102,6 +102,8 @@ def parse_diff(
     _warn(diff, "line counts cannot be settled", [f for f in files if _uncounted(f)])
     _warn(diff, "lines are cut or missing", [f for f in files if f.diff == "truncated"])
     _warn(diff, "which lines changed is a best reading", [f for f in files if not f.located])
+    if not from_git and (first := GIT_SECTION.search(text)):
+        _warn(diff, "a diff that is not git's is left out", _plain_files(text[: first.start() + 1]))
     if not (from_git or any(file.new_blob for file in files)) and "\nOnly in " in text:
         unseen = [FileChange(f"{folder}/{name}") for folder, name in _ONLY_IN.findall(text)]
         _warn(diff, "without `diff -N`, what was added or deleted is left out", unseen)
@@ -141,6 +143,10 @@ def _sections(text: str, stat: Diffstat | None) -> list[_Section]:
         elif sections and sections[-1].parts[0]:
             sections[-1].parts.append(text[start + 1 : end + 1])
     return sections
+
+
+def _plain_files(text: str) -> list[FileChange]:
+    return [section.file for section in _sections(text, None)]
 
 
 def _read_body(section: _Section, diff: Diff, stripped: bool, cut: bool) -> None:

@@ -34,7 +34,7 @@ _LACKS = {
 MAX_FILE = 16 << 20
 _SKIP_LARGE = f"core.bigFileThreshold={MAX_FILE}"
 _COMMIT_LINE = re.compile(rb"\n([0-9a-f]{40,64})(?=\n)")
-_MAX_PATHSPEC = 20_000  # characters, well within every system's command line
+MAX_PATHSPEC = 20_000  # characters, well within every system's command line
 _SHARE = 1000  # commits for one git process, where several work at once
 
 
@@ -172,7 +172,7 @@ def with_patches(repo: Repository, commits: Sequence[Commit]) -> Iterator[Commit
 
     damaged = [commit for commit in unread if commit.id in lacking]
     avoid = sorted({path for paths in lacking.values() for path in paths})
-    if damaged and sum(len(path) + 20 for path in avoid) < _MAX_PATHSPEC:
+    if damaged and sum(len(path) + 20 for path in avoid) < MAX_PATHSPEC:
         # A path that is not UTF-8 cannot be named; the counts then stay unknown.
         with suppress(GitError):
             for commit, files in _patches(repo, damaged, avoid):

@@ -9,7 +9,7 @@ from commitlens.git.repository import Repository
 from commitlens.messages.forges import pull_request_of
 from commitlens.model import Commit, Detail, Person
 
-_FIELDS = ("%H", "%P", "%an", "%ae", "%aN", "%aE", "%aI", "%cn", "%ce", "%cI", "%s", "%B")
+_FIELDS = ("%H", "%P", "%s", "%B", *(f"%{role}{part}" for role in "ac" for part in "neNEI"))
 
 
 def walk(repo: Repository, revisions: Iterable[str], *options: str) -> list[Commit]:
@@ -39,21 +39,30 @@ def true_parents(objects: ObjectReader, id: str) -> list[str]:
     return [parent.decode() for parent in re.findall(rb"\nparent (\w+)", head)]
 
 
-def _commit(id: str, parents: str, *fields: str) -> Commit:
-    name, email, mapped_name, mapped_email, date, c_name, c_email, c_date, subject, message = fields
+def _commit(id: str, parents: str, subject: str, message: str, *people: str) -> Commit:
+    author, mapped_author, author_date = _signature(*people[:5])
+    committer, mapped_committer, commit_date = _signature(*people[5:])
     return Commit(
         id=id,
         subject=subject,
         message=message.replace("\r\n", "\n").rstrip(),
-        author=Person(name or None, email or None),
-        mapped_author=Person(mapped_name or None, mapped_email or None),
-        author_date=iso_date(date),
-        committer=Person(c_name or None, c_email or None),
-        commit_date=iso_date(c_date),
+        author=author,
+        mapped_author=mapped_author,
+        author_date=author_date,
+        committer=committer,
+        mapped_committer=mapped_committer,
+        commit_date=commit_date,
         parents=parents.split(),
         loaded=Detail.MESSAGE,
         pull_request=pull_request_of(subject, message),
     )
+
+
+def _signature(
+    name: str, email: str, mapped_name: str, mapped_email: str, date: str
+) -> tuple[Person, Person, datetime | None]:
+    mapped = Person(mapped_name or None, mapped_email or None)
+    return Person(name or None, email or None), mapped, iso_date(date)
 
 
 def iso_date(text: str) -> datetime | None:

@@ -5,12 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from commitlens.errors import GitError
-from commitlens.git.changes import RAW, empty_tree, read_raw
+from commitlens.git.changes import MAX_PATHSPEC, RAW, empty_tree, read_raw
 from commitlens.git.objects import ObjectReader, find_objects
 from commitlens.git.repository import Repository
 from commitlens.model import GITLINK, FileChange
 
-_MAX_PATHSPEC = 20_000
 _TREE_ENTRY = {n: re.compile(rb"\d+ ([^\0]+)\0(.{%d})" % (n // 2), re.DOTALL) for n in (40, 64)}
 
 
@@ -49,7 +48,7 @@ def gitlinks_at(repo: Repository, commit: str, paths: Iterable[str]) -> dict[str
     if not (pathspec := [f":(literal){path}" for path in inside]):
         return {}
     # Many paths would overflow the command line.
-    chosen = ["--", *pathspec] if sum(map(len, pathspec)) < _MAX_PATHSPEC else []
+    chosen = ["--", *pathspec] if sum(map(len, pathspec)) < MAX_PATHSPEC else []
     listed = repo.text("ls-tree", "-z" if chosen else "-rz", "--full-tree", commit, *chosen)
     entries = (entry.partition("\t") for entry in listed.split("\0"))
     return {path: info.split()[2] for info, _, path in entries if info.startswith(GITLINK)}

@@ -8,6 +8,7 @@ import tempfile
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -114,10 +115,27 @@ class Repository:
         return self.is_partial and any(not value.startswith("blob:") for value in filters)
 
     @cached_property
-    def settings(self) -> dict[str, str]:
-        """The remotes, and the branches' upstreams."""
+    def _settings(self) -> list[tuple[str, str]]:
         listed = self.text("config", "-z", "--get-regexp", r"^(remote|branch)\.", check=False)
-        return dict(entry.partition("\n")[::2] for entry in listed.split("\0") if entry)
+        return [entry.partition("\n")[::2] for entry in listed.split("\0") if entry]
+
+    @cached_property
+    def settings(self) -> dict[str, str]:
+        """The remotes, and the branches' upstreams. Of several values, the last."""
+        return dict(self._settings)
+
+    def refspecs(self, remote: str = "origin") -> list[str]:
+        return [value for key, value in self._settings if key == f"remote.{remote}.fetch"]
+
+    def fetches(self, ref: str = "refs/heads/*", remote: str = "origin") -> bool:
+        """Whether a fetch would get `ref`; by default, every branch. Tags follow their commits."""
+        sources = [spec.lstrip("+").partition(":")[0] for spec in self.refspecs(remote)]
+        wanted = "refs/heads/*" if ref.startswith("refs/tags/") else ref
+        return any(fnmatchcase(wanted, source) for source in sources or ["refs/heads/*"])
+
+    @property
+    def skips_tags(self) -> bool:
+        return self.settings.get("remote.origin.tagopt") == "--no-tags"
 
     @property
     def remote_url(self) -> str | None:

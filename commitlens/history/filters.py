@@ -69,7 +69,9 @@ class Filter:
 
     @cached_property
     def _globs(self) -> Globs:
-        return Globs(self.paths)
+        """The globs. As in git, `app/[id]` also names the path that is spelt so."""
+        literal = (re.sub(r"[][]", r"\\\g<0>", p) for p in self.paths if "[" in p and "\\" not in p)
+        return Globs([*self.paths, *literal])
 
     def in_time(self, date: datetime | None) -> bool:
         if date is None:
@@ -141,7 +143,7 @@ class Filter:
         lacks_lines = (
             commit.lacking
             or (not commit.loaded and commit.diff in ("absent", "truncated"))
-            or any(file.only_counted for file in commit.files)
+            or any(file.is_unread_text for file in commit.files)
         )
         return bool(self.symbol and commit.files and lacks_lines) and self.takes_paths(commit)
 

@@ -37,11 +37,11 @@ def unjudged(commits: Iterable[Commit], question: str) -> list[str]:
 
 
 def unsearched(commits: Iterable[Commit], symbol: str) -> list[str]:
-    """Return a warning that counts the `commits` with a file that was only counted, if any."""
-    large = sum(any(file.only_counted for file in commit.files or ()) for commit in commits)
+    """Return a warning that counts the `commits` with text whose lines were not read, if any."""
+    large = sum(any(file.is_unread_text for file in commit.files or ()) for commit in commits)
     warning = (
         f"{large:,} commit{'s' * (large != 1)} could not be searched for {symbol} in a file over"
-        f" {MAX_FILE >> 20} MiB; `git log -S` reads those"
+        f" {MAX_FILE >> 20} MiB or marked as binary; `git log -S` reads those"
     )
     return [warning] if large else []
 
@@ -49,6 +49,12 @@ def unsearched(commits: Iterable[Commit], symbol: str) -> list[str]:
 def unseen_history(repo: Repository, consequence: str) -> list[str]:
     """Return warnings that end in `consequence`, if the clone is shallow or has one branch."""
     warnings = [f"the clone is shallow, so {consequence}; {DEEPEN}"] if repo.boundary else []
-    if "*" not in repo.settings.get("remote.origin.fetch", "*"):
+    if not repo.fetches():
         warnings.append(f"the clone fetches only some branches, so {consequence}; {WIDEN}")
     return warnings
+
+
+def unseen_tags(repo: Repository) -> list[str]:
+    """Return a warning if the clone was made without tags."""
+    warning = "the clone does not fetch tags, so releases may be missing; run `git fetch --tags`"
+    return [warning] if repo.skips_tags else []

@@ -107,6 +107,8 @@ class Archive(ExitStack):
         #: Where both hold the same mail equally well, the first one's counts.
         self.stores: list[sqlite3.Connection] = []
         self._stale: sqlite3.Connection | None = None
+        #: The warning for each message or file of `mail` that could not be read.
+        self.skipped: list[str] = []
         with ExitStack() as opening:
             opening.enter_context(storage_errors(index))
             if mail and (db := open_index(None, write=True)):
@@ -115,7 +117,9 @@ class Archive(ExitStack):
 
                 self.stores.append(opening.enter_context(closing(db)))
                 with storage_errors(None):
-                    ingest_sources(Writer(db), mail, warn=warn, lasting=False)
+                    ingest_sources(Writer(db), mail, warn=self.skipped.append, lasting=False)
+                for warning in self.skipped:
+                    warn(warning)
             if index and (db := open_index(index, write=False)):
                 self.stores.append(opening.enter_context(closing(db)))
                 if reader_of(db) in RELEASED and os.access(index, os.W_OK):

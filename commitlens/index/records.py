@@ -11,7 +11,7 @@ from commitlens.index.words import ANY_IDENTIFIER, changed_identifiers, searchab
 from commitlens.mail.sources import Raw
 from commitlens.messages.forges import closed_pull_request, pull_request_of
 from commitlens.model import Commit, Notice, PushNotice
-from commitlens.notices import read_notices
+from commitlens.notices import own_faults, read_notices
 
 # What an archive leaves of an address, or of a character that it cannot write.
 _ALTERED = re.compile(r"\.\.\.@|\[email|[?\ufffd\0]")
@@ -60,13 +60,10 @@ def prepare(raw: Raw) -> Prepared:
         if raw.problem:
             raise InputError(raw.problem)
         notices = enumerate(read_notices(raw.data, raw.source))
-        rows = [_row(notice, raw.data, part) for part, notice in notices]
+        with own_faults():
+            rows = [_row(notice, raw.data, part) for part, notice in notices]
     except InputError as error:
         return Prepared(raw.source, raw.offset, b"", [], error.message)
-    except (ValueError, LookupError, ArithmeticError, RecursionError) as error:
-        # One mail that trips a reader must not keep the rest of its archive out for good.
-        problem = f"commitlens failed on it ({type(error).__name__}: {error})"
-        return Prepared(raw.source, raw.offset, b"", [], problem)
     return Prepared(raw.source, raw.offset, pack(raw.data), rows)
 
 

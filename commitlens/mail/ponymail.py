@@ -20,7 +20,6 @@ from commitlens import __version__
 from commitlens.errors import FetchError, InputError
 from commitlens.mail.dates import parse_date
 
-DEFAULT_SERVER = "https://lists.apache.org"
 ATTEMPTS = 5
 LONGEST_WAIT = 300
 _MAX_JSON = 64 << 20

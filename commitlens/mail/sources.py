@@ -23,6 +23,7 @@ _CHUNK = 1 << 20
 _START = 8192  # bytes that tell what a file is
 _BOMS = (b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")
 _GIT_OUTPUT = (b"diff --git ", b"commit ")
+_PACKED = (b"\xfd7zXZ\0", b"BZh91AY", b"\x28\xb5\x2f\xfd", b"PK\3\4")  # xz, bzip2, zstd, zip
 BINARY = "it is a binary file, not mail"
 EMPTY = "it is empty"
 UNRECOGNISED = "there is no commit notification, patch or mail in it"
@@ -125,6 +126,8 @@ def read_stream(
             problem = TOO_LARGE if data is None else None
             place = offset + at if resumable else None
             yield Raw(f"{name}, message {number}", data or b"", problem, place)
+    elif content.startswith(_PACKED):
+        yield Raw(name, problem="it is compressed, and not by gzip; unpack it first")
     # Git looks for a NUL only at the top of a file, so a diff may hold one.
     elif b"\0" in content[:_START] and not (is_mail(content) or content.startswith(_GIT_OUTPUT)):
         yield Raw(name, problem=BINARY)

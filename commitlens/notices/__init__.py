@@ -1,5 +1,8 @@
 """A message to a notice: one module for each mailer, in `mailers`."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from commitlens.errors import InputError
 from commitlens.model import Notice
 
@@ -11,8 +14,18 @@ def read_notices(data: bytes, source: str | None = None) -> list[Notice]:
     from commitlens.mail.sources import UNRECOGNISED
     from commitlens.notices.mailers import openings, read_message
 
-    messages = read_messages(data, openings())
-    notices = [notice for message in messages for notice in read_message(message, source)]
+    with own_faults():
+        messages = read_messages(data, openings())
+        notices = [notice for message in messages for notice in read_message(message, source)]
     if not notices:
         raise InputError(UNRECOGNISED)
     return notices
+
+
+@contextmanager
+def own_faults() -> Iterator[None]:
+    """Raise a reader's fault as an `InputError`, so that it costs only the mail that tripped it."""
+    try:
+        yield
+    except (ValueError, LookupError, ArithmeticError, RecursionError) as error:
+        raise InputError(f"commitlens failed on it ({type(error).__name__}: {error})") from error

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from pathlib import Path
 
+from commitlens.config import user_path
 from commitlens.git.changes import Pair, all_pins, changed_paths
 from commitlens.model import Commit, Pin
 from commitlens.pins.clones import SubmoduleClones
@@ -21,7 +21,7 @@ class PinFinder:
     @cached_property
     def clones(self) -> SubmoduleClones:
         given = self._space.inputs.get("submodule_repos") or {}
-        folders = {path: Path(folder).expanduser() for path, folder in given.items()}
+        folders = {path: user_path(folder) for path, folder in given.items()}
         return SubmoduleClones(self._space.repo, self._space.config.submodule_repos | folders)
 
     def add_to(self, commits: Sequence[Commit]) -> None:

@@ -18,9 +18,8 @@ class Remote:
         settings, refs = clone.settings, list_refs(clone)
         remotes = [key[7:-6] for key in settings if re.fullmatch(r"remote\..+\.fetch", key)]
         remote = "origin" if "origin" in remotes or not remotes else remotes[0]
-        refspec = settings.get(f"remote.{remote}.fetch", "*")
         # A checkout's own branches and tags may be unpushed. A mirror's are the remote's.
-        tracking = "refs/remotes/" in refspec
+        tracking = any("refs/remotes/" in refspec for refspec in clone.refspecs(remote))
         space = f"refs/remotes/{remote}/" if tracking else "refs/heads/"
         self.fetched = fetched
         #: False for a checkout that has no remote, and so tells nothing of one.
@@ -35,7 +34,7 @@ class Remote:
         self.graph = Graph(clone, [*self.branches.values(), *(r.commit for r in refs if r.is_tag)])
         self.tags_are_pushed = fetched or not tracking
         #: Whether the clone is shallow, or fetches only some branches.
-        self.is_incomplete = bool(self.graph.cut) or "*" not in refspec
+        self.is_incomplete = bool(self.graph.cut) or not clone.fetches(remote=remote)
         self._reached: dict[str | None, set[str]] = {}
 
     def reach(self, tip: str | None = None) -> set[str]:

@@ -63,6 +63,7 @@ def findings(audit: "Audit") -> list[Finding]:
         Finding("unchecked", f"{push_headline(push)}, {when(push.date)}", [_UNDECIDED])
         for push in audit.undecided
     ]
+    found += [Finding("unchecked", "Not looked at", [why]) for why in audit.unread]
     # Where the mail has no diffs, that is every commit; they are only counted unless asked for.
     found = [
         finding for finding in found if finding.rule != "unchecked" or "unchecked" in audit.rules

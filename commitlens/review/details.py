@@ -39,9 +39,10 @@ def add_meaning(space: Workspace, commit: Commit, view: View) -> list[str]:
 
     if (changes := sides.api_changes(unjudged.append)) is not None:
         commit.api_changes = [change for change in changes if is_chosen(change.path)]
-    commit.dependencies = [
-        d for d in sides.dependencies(commit.warnings.append) if is_chosen(d.path)
-    ]
+    unread: list[str] = []
+    commit.dependencies = [d for d in sides.dependencies(unread.append) if is_chosen(d.path)]
+    commit.warnings += unread
+    commit.unjudged = [*unread, *unjudged] or None
     if view.paths:
         commit.files = list(filter(chosen.takes_file, commit.files))
         commit.areas = list(dict.fromkeys(file.area for file in commit.files if file.area))

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 from urllib.parse import unquote
 
+from commitlens.config import user_path
 from commitlens.errors import InputError, RevisionError
 from commitlens.index.archive import Archive, Stored
 from commitlens.workspace.inputs import Workspace
@@ -14,8 +15,8 @@ _MESSAGE_ID = re.compile(r"(?:https?://\S+?/|id:)?<?([^\s<>/@{]+@[^\s<>/@{]+)>?(
 
 def notices_named(space: Workspace, name: str) -> list[Stored] | None:
     """Return the notices that `name` stands for; None if it is no file and no Message-ID."""
-    if name == "-" or os.path.lexists(Path(name).expanduser()):
-        return notices_in_file(space, Path(name).expanduser())
+    if name == "-" or os.path.lexists(user_path(name)):
+        return notices_in_file(space, user_path(name))
     if not (match := _MESSAGE_ID.fullmatch(name)) and not re.fullmatch(r"<\S+>", name):
         return None
     archive = space.need_mail("a Message-ID")

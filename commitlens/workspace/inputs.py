@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TypedDict, Unpack
 
 from commitlens.classify.describe import Describer
-from commitlens.config import Config, find_config, load_config
+from commitlens.config import Config, find_config, load_config, user_path
 from commitlens.diff.loose import same_subject
 from commitlens.errors import GitError, InputError
 from commitlens.git.changes import load
@@ -49,7 +49,7 @@ class Inputs(TypedDict, total=False):
 
 def as_paths(sources: StrPath | Sequence[StrPath] | None) -> list[Path]:
     listed = [sources] if isinstance(sources, str | os.PathLike) else sources or ()
-    return [Path(source).expanduser() for source in listed]
+    return [user_path(source) for source in listed]
 
 
 class Workspace(ExitStack):
@@ -86,7 +86,7 @@ class Workspace(ExitStack):
             return None
         if given is None:
             return find_repository()
-        folder = Path(given).expanduser()
+        folder = user_path(given)
         if not (repo := find_repository(folder) if folder.is_dir() else None):
             raise GitError(f"not a git repository: {folder}")
         return repo
@@ -99,11 +99,11 @@ class Workspace(ExitStack):
     @cached_property
     def config(self) -> Config:
         if given := self.inputs.get("config"):
-            return load_config(Path(given).expanduser())
+            return load_config(user_path(given))
         here, named = Path.cwd(), self.inputs.get("repo")
         if named is None and os.environ.get("GIT_DIR") and self.repo:
             named = self.repo.work_tree
-        own, other = find_root(here), Path(named).expanduser() if named else None
+        own, other = find_root(here), user_path(named) if named else None
         other = other and (find_root(other) or other)
         # Settings that lie in one clone are not about another.
         folders = [] if own and other and own != other else [here]
@@ -114,7 +114,7 @@ class Workspace(ExitStack):
     @cached_property
     def index_path(self) -> Path:
         if given := self.inputs.get("index") or os.environ.get("COMMITLENS_INDEX"):
-            return Path(given).expanduser()
+            return user_path(given)
         if self.repo:
             return self.repo.common_dir / "commitlens" / "index.sqlite3"
         from platformdirs import user_data_path
@@ -169,8 +169,11 @@ class Workspace(ExitStack):
 
     @cached_property
     def releases(self) -> "Releases":
+        from commitlens.history.lacking import unseen_tags
         from commitlens.history.releases import Releases
 
+        if self.repo and not any(ref.is_tag for ref in self.refs):
+            self.warn_once(unseen_tags(self.repo))
         return Releases(self.refs, self.config.tags, self.name or "")
 
     @property

@@ -140,3 +140,30 @@ def test_refusals(mailer, save, cli):
     assert "needs a clone" in cli("digest", "--mail", mail, "--fail-on", "differs").err
     assert "is not the state" in cli("digest", "--mail", mail, "--state", other).err
     assert other.read_text() == "my notes\n"
+
+
+def test_news_that_was_not_delivered_is_still_new(mailer, save):
+    inputs = {"repo": mailer.repo, "mail": save(mbox(mailer.sent))}
+    with pytest.raises(ZeroDivisionError):
+        commitlens.digest(deliver=lambda _: 1 / 0, **inputs)
+    assert subjects(commitlens.digest(**inputs)) == ["Start"]
+
+
+def test_a_digest_without_a_clone_leaves_the_checks_to_one_with(mailer, save, tmp_path):
+    forged = mbox(mailer.sent).replace(b"+A lamp", b"+A lump")
+    inputs = {"mail": save(forged), "state": tmp_path / "seen"}
+    assert subjects(commitlens.digest(repo=False, **inputs)) == ["Start"]
+    later = commitlens.digest(repo=mailer.repo, fail_on=["differs"], **inputs)
+    assert (subjects(later), later.failed) == ([], True)
+
+
+def test_a_tag_that_moves_without_mail_is_told_once(mailer, save):
+    repo = mailer.repo
+    repo.git("tag", "v1")
+    mailer.push("refs/tags/v1")
+    repo.commit("Add a horn", {"horn.py": "X = 1\n"})
+    mailer.push()
+    inputs = {"repo": repo, "mail": save(mbox(mailer.sent)), "fail_on": ["moved-tag"]}
+    assert not commitlens.digest(**inputs).failed
+    repo.git("tag", "-f", "v1")
+    assert [commitlens.digest(**inputs).failed for _ in range(2)] == [True, False]

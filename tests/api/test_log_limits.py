@@ -63,3 +63,29 @@ def test_fate_of_many_commits(repo, cli):
     listed = cli("log", "--fate", "--format=json", "--repo", repo).json_lines
     assert [[later["id"] for later in c["later"]] for c in listed] == [[], [repo.id()]]
     assert f"reverted by {repo.id()[:7]} on main" in cli("log", "--fate", "--repo", repo).out
+
+
+def test_code_that_git_takes_for_binary_is_named_as_unsearched(repo, cli):
+    repo.commit("Start", {".gitattributes": "*.py -diff\n", "lamp.py": "def trim(): ...\n"})
+    said = cli("log", "HEAD", "-S", "trim", "--repo", repo.path).err
+    assert "1 commit could not be searched for trim" in said
+
+
+@pytest.mark.parametrize("path", ["app/[id]", "./link"])
+def test_a_path_with_brackets_or_a_symbolic_link_is_itself(repo, cli, monkeypatch, path):
+    repo.commit("Start", {"target": "x\n"})
+    (repo.path / "link").symlink_to("target")
+    repo.git("add", "link")
+    wanted = repo.commit("Add a page", {"app/[id]/page.js": "x\n"})
+    monkeypatch.chdir(repo.path)
+    found = cli("log", "HEAD", "--path", path, "--format", "json").json_lines
+    assert [commit["id"] for commit in found] == [wanted]
+
+
+def test_a_clone_without_tags_says_that_releases_may_be_missing(repo, cli, tmp_path):
+    repo.commit("Start", {"lamp.py": "X = 1\n"})
+    repo.git("tag", "v1.0")
+    clone = repo.clone(tmp_path / "clone", "--no-tags")
+    for command in ("show", "changelog"):
+        result = cli(command, "--repo", clone.path)
+        assert "git fetch --tags" in " ".join((result.out + result.err).split())

@@ -171,10 +171,16 @@ def test_two_repositories_need_a_project(cli, save):
     ("number", "error"),
     [
         ("8", "nothing about #8 in the mail"),
-        ("0", "0 is not the number"),
+        ("0", "'0' is not the number"),
         ("x", "'x' is not the number"),
+        ("https://github.com/example/winds/pull/7", "that address is in winds, and this is tides"),
     ],
 )
 def test_errors(cli, save, number, error):
     result = cli("pr", number, "--mail", save(STORY[0]))
     assert (result.code, result.out, error in result.err) == (2, "", True)
+
+
+@pytest.mark.parametrize("name", [7, "#7", f"{HOME}/pull/7/files", f"{HOME}/issues/7#top"])
+def test_a_number_or_an_address(save, name):
+    assert commitlens.pr(name, mail=save(STORY[0]), repo=False).number == 7

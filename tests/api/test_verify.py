@@ -1,3 +1,4 @@
+import lzma
 import re
 from datetime import timedelta
 
@@ -253,3 +254,50 @@ def test_the_number_of_git_processes_does_not_grow(repo, mailer, audit, tmp_path
         assert {link.status for link in links(audit()).values()} == {"verified"}
         counts.append(len(re.findall(r"built-in: git (?!version)", trace.read_text())))
     assert counts[0] == counts[1] > 0
+
+
+@pytest.mark.parametrize("move", [("mv", "code.py", "steps.py"), ("add", "--chmod=+x", "code.py")])
+def test_lines_that_change_behind_a_mailed_rename_or_mode_are_caught(repo, mailer, save, move):
+    repo.git(*move)
+    repo.git("commit", "-qm", "Tidy")
+    honest, text = repo.id(), body_of(mailer.push()[-1])
+    assert not commitlens.verify(repo=repo, mail=save(text)).failed
+    repo.git("reset", "-q", "--hard")
+    (repo.path / move[-1]).write_text(CODE + "open_door()\n")
+    repo.git("commit", "-qa", "--amend", "--no-edit")
+    forged = text.replace(honest, repo.id()).replace(honest[:7], repo.id()[:7])
+    (commit,) = commitlens.verify(repo=repo, mail=save(forged)).commits
+    assert [problem.code for problem in commit.link.mismatches] == ["lines"]
+
+
+def test_mail_that_was_not_read_is_unchecked(repo, mailer, save, cli):
+    whole = save(mbox(mailer.sent))
+    packed = save(lzma.compress(whole.read_bytes()), "later.mbox.xz")
+    check = ("verify", "--repo", repo.path, "--fail-on", "unchecked", "--mail", whole)
+    assert cli(*check).code == 0
+    result = cli(*check, "--mail", packed)
+    assert (result.code, "unpack it first" in " ".join(result.out.split())) == (1, True)
+    assert cli(*check, "--branch", "main", "--branch", "mian").code == 1
+
+
+def test_a_shallow_clone_with_tags_has_lost_nothing(tidepool, tmp_path):
+    clone = Repo(tidepool["repo"], exists=True).clone(
+        tmp_path / "thin", "--depth=1", "--no-single-branch"
+    )
+    audit = commitlens.verify(repo=clone, mail=tidepool["mail"], fail_on=["missing"])
+    assert (audit.findings["missing"], "shallow" in " ".join(audit.warnings)) == (0, True)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "planted", "codes"),
+    [
+        ("Start", "Start", []),
+        (r"Commit: +\w+", "Commit: Eve", ["committer"]),
+        (r"(CommitDate:.*) 2024", r"\1 2023", ["date"]),
+    ],
+)
+def test_another_committer_is_caught(repo, save, pattern, planted, codes):
+    repo.commit("Start", {"code.py": CODE})
+    text = re.sub(pattern, planted, repo.git("log", "-p", "--format=fuller") + "\n")
+    link = commitlens.show("HEAD", repo=repo, mail=save(text)).link
+    assert [problem.code for problem in link.mismatches] == codes

@@ -167,3 +167,18 @@ def test_hunks_number_their_lines_and_notice_white_space(repo):
 )  # fmt: skip
 def test_a_diffstat_may_cut_a_rename_anywhere(row):
     assert same_path(stat_paths(row)[1], "src/long_name.cu")
+
+
+@pytest.mark.parametrize(
+    ("header", "state"),
+    [
+        ("b/a\nnew file mode 100644\nindex 0000000..e69de29", "intact"),
+        ("b/a\nnew file mode 100644\nindex 0000000..5f3c1aa", "truncated"),
+        ("b/a\ndeleted file mode 100644\nindex 5f3c1aa..0000000", "truncated"),
+        ("b/b\nsimilarity index 100%\nrename from a\nrename to b", "intact"),
+        ("b/b\nsimilarity index 90%\nrename from a\nrename to b", "truncated"),
+    ],
+)
+def test_a_diff_that_ends_where_its_header_promises_lines(header, state):
+    (file,) = parse_diff(f"diff --git a/a {header}\n").files
+    assert (file.diff, (file.added, file.deleted) == (0, 0)) == (state, state == "intact")

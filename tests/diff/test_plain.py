@@ -53,3 +53,10 @@ def test_files_on_one_side_are_named(tmp_path):
 def test_subversion(old, new, hunk, status):
     (file,) = parse_diff(f"--- tide\t({old})\n+++ tide\t({new})\n{hunk}\n").files
     assert (file.path, file.status) == ("tide", status)
+
+
+def test_a_plain_diff_before_one_of_gits_is_named():
+    plain = "--- a/ebb\n+++ b/ebb\n@@ -1 +1 @@\n-low\n+lower\n"
+    diff = parse_diff(f"{plain}diff --git a/flood b/flood\n{plain.replace('ebb', 'flood')}")
+    assert list(rows(diff)) == ["flood"]
+    assert [("not git's" in w, "ebb" in w) for w in diff.warnings] == [(True, True)]
