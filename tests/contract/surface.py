@@ -1,6 +1,7 @@
 """The interface of the installed commitlens, as a set of lines that a later release must keep.
 
 `python -m tests.contract.surface > tests/contract/COMMIT.txt`, run with a release, records it.
+Lines that an earlier release has may be left out.
 """
 
 import inspect
