@@ -6,7 +6,7 @@ from typer import Option
 
 import commitlens
 from commitlens.cli import options as o
-from commitlens.cli.output import emit, screen
+from commitlens.cli.output import Listing, emit, screen
 
 
 def log(
@@ -75,20 +75,16 @@ def log(
         grep,
         symbol,
     )
+    listing = Listing()
+    inputs = o.inputs(mail, repo, no_repo, index, project, config, submodule_repo)
+    inputs["on_warning"] = listing.warn
     commits = islice(
-        commitlens.log(
-            range,
-            where=where,
-            fate=fate,
-            patches=patches,
-            pending=pending,
-            **o.inputs(mail, repo, no_repo, index, project, config, submodule_repo),
-        ),
+        commitlens.log(range, where=where, fate=fate, patches=patches, pending=pending, **inputs),
         limit,
     )
     if format == "text" and (patches or pending):
-        emit(patches_text(commits, screen()), empty="no patch matches")
+        listing.emit(patches_text(commits, screen()), "patch")
     elif format == "text":
-        emit(log_text(commits, screen()), empty="no commit matches")
+        listing.emit(log_text(commits, screen()), "commit")
     else:
         emit(json_lines(commits) if format == "json" else csv_lines(commits))

@@ -40,6 +40,24 @@ def warn(message: str) -> None:
     _tell(f"{screen(sys.stderr).paint('warning:', 'yellow')} {clean(message)}")
 
 
+class Listing:
+    """Prints the results of a search, and says that none matches only if nothing was in doubt."""
+
+    def __init__(self) -> None:
+        self._warned = False
+
+    def warn(self, message: str) -> None:
+        self._warned = True
+        warn(message)
+
+    def emit(self, lines: Iterable[str], noun: str) -> None:
+        lines = iter(lines)
+        if first := list(islice(lines, 1)):
+            emit(chain(first, lines))
+        else:
+            note(f"no {noun} is listed; see above" if self._warned else f"no {noun} matches")
+
+
 def note(message: str) -> None:
     _tell(clean(message))
 
@@ -109,15 +127,13 @@ def _quiet_pipe() -> Iterator[None]:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
-def emit(lines: Iterable[str], warnings: Iterable[str] = (), *, empty: str = "") -> None:
+def emit(lines: Iterable[str], warnings: Iterable[str] = ()) -> None:
     """Print `lines` as they come, through the pager if they overflow a terminal."""
     lines = map(_inert, lines) if _may_be_log(sys.stdout) else iter(lines)
     pager = os.environ.get("PAGER", "less").strip() if sys.stdout.isatty() else ""
     page = bool(pager and shutil.which(pager.split()[0]))
     height = shutil.get_terminal_size().lines
     first = list(islice(lines, height if page else 1))
-    if empty and not first:
-        note(empty)
     if page and len(first) == height:
         _page(chain(first, lines), pager)
     else:

@@ -6,7 +6,7 @@ from typer import Option
 
 import commitlens
 from commitlens.cli import options as o
-from commitlens.cli.output import emit, screen
+from commitlens.cli.output import Listing, emit, screen
 
 
 def pushes(
@@ -31,10 +31,10 @@ def pushes(
     from commitlens.render.lists import pushes_text
 
     where = commitlens.Filter(pusher=pusher, branches=branch or (), since=since, until=until)
-    history = commitlens.iter_pushes(
-        forced=forced, where=where, **o.inputs(mail, repo, no_repo, index, project, config)
-    )
+    listing, inputs = Listing(), o.inputs(mail, repo, no_repo, index, project, config)
+    inputs["on_warning"] = listing.warn
+    history = commitlens.iter_pushes(forced=forced, where=where, **inputs)
     if format == "json":
         emit(json_lines(history, without="commits"))
     else:
-        emit(pushes_text(history, screen()), empty="no push matches")
+        listing.emit(pushes_text(history, screen()), "push")

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Literal
 
 from commitlens.config import Config
 from commitlens.messages.automation import is_bot
@@ -116,7 +117,9 @@ class Changelog:
     #: Whether a check that was asked for failed.
     failed: bool | None = field(default=None, metadata=OPTIONAL)
     #: Why some of the commits or of the authors' notes could not be read.
-    unread: str | None = field(default=None, metadata=INTERNAL)
+    unread: str | Literal[False] = field(default=False, metadata=INTERNAL)
+    #: Whether a commit was left out that the filters could not judge.
+    unjudged: bool = field(default=False, metadata=INTERNAL)
 
     @property
     def entries(self) -> list[Entry]:

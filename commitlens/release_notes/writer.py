@@ -105,7 +105,7 @@ class Writer:
             warnings=list(dict.fromkeys(text for notes in releases for text in notes.warnings)),
             folder=releases[0].folder if releases else None,
             missing_notes=missing if self.brief else None,
-            unread=next((notes.unread for notes in releases if notes.unread), None),
+            unread=next((notes.unread for notes in releases if notes.unread), False),
         )
 
     def of_commit(self, revision: str) -> Changelog:
@@ -197,7 +197,6 @@ class Writer:
     def narrow(self, draft: _Draft) -> None:
         where, selection, folder = self.where, draft.selection, draft.notes.folder
         pushed = Filter(pusher=where.pusher).takes_arrival if where.pusher else lambda commit: True
-        checks = (where.takes_files, where.takes_words, where.takes_diff, pushed)
         if folder or where.areas or where.roles or where.paths:
             draft.notes.warnings += unjudged(selection.commits, "matched against the paths")
         else:
@@ -205,8 +204,12 @@ class Writer:
             draft.notes.warnings += unjudged(treeless, "given a kind by their files")
         for commit in selection.commits:
             paths = (p for file in commit.files or () for p in (file.path, file.old_path) if p)
-            if not all(check(commit) for check in checks):
-                selection.omit(commit.id or "", "filtered", "it does not match the filters")
+            may_match = where.takes_words(commit) and pushed(commit)
+            if not (may_match and where.takes_files(commit) and where.takes_diff(commit)):
+                unknown = may_match and where.cannot_judge(commit)
+                draft.notes.unjudged |= unknown
+                why = "its changes are not at hand for" if unknown else "it does not match"
+                selection.omit(commit.id or "", "filtered", f"{why} the filters")
             elif folder and commit.files and not any(p.startswith(f"{folder}/") for p in paths):
                 selection.omit(commit.id or "", "filtered", f"it changes nothing in {folder}/")
 

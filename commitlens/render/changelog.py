@@ -75,7 +75,8 @@ def body_text(notes: Changelog, form: Form) -> str:
         )
         parts.append([*form.section("Contributors"), *wrapped("", names, form.style.width)])
     if not sections:
-        parts.append([form.bullet * (not form.bullet.strip()) + "No changes."])
+        nothing = "The changes could not be told." if notes.unjudged else "No changes."
+        parts.append([form.bullet * (not form.bullet.strip()) + nothing])
     return "\n\n".join("\n".join(part) for part in parts).strip("\n")
 
 

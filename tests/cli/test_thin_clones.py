@@ -164,3 +164,13 @@ def test_a_break_is_not_blamed_on_the_only_commit_in_sight(cli, repo, tmp_path):
     done = cli("diff", "v1..HEAD", "--repo", clone, "--format=json")
     assert [(c["name"], c["commit"]) for c in done.json["api_changes"]] == [("tide.ebb", None)]
     assert "the shallow clone hides which commit" in done.err
+
+
+def test_nothing_found_is_not_said_to_be_nothing_there(ask):
+    clone = "treeless, no checkout"
+    assert ask("log HEAD --path docs", clone).err.endswith("no commit is listed; see above\n")
+    notes = "changelog v0.1..v0.2 --path docs"
+    assert ask(notes, clone).out.endswith("The changes could not be told.\n")
+    reasons = {each["reason"] for each in ask(f"{notes} --format json", clone).json["omitted"]}
+    assert reasons == {"its changes are not at hand for the filters"}
+    assert ask("changelog v0.1..v0.2 --path nowhere", "full").out.endswith("No changes.\n")

@@ -158,7 +158,7 @@ class Brief:
         files.trace(notes, span.commits)
         for note in notes:  # one that only a merge wrote goes with the span's last commit
             note.commit = note.commit or span.end.commit
-        self._notes.unread = REFETCH if net.files is None else files.unread
+        self._notes.unread = REFETCH if net.files is None else files.unread or False
         return notes
 
     def _weigh(self, changes: Sequence[Change], net: Net, corrections: Corrections) -> None:
