@@ -66,25 +66,20 @@ def parse_diff(
     *,
     stripped: bool = False,
     truncated: bool = False,
-    from_git: bool = False,
 ) -> Diff:
     """Read every file of the diff in `text`.
 
     `stripped` and `truncated` pass on what the text around the diff has shown; damage is also
-    recognised without them, unless the text is straight `from_git`.
+    recognised without them.
     """
     text = f"\n{text}" if text.endswith("\n") else f"\n{text}\n"
-    sections = _sections(text if from_git else expand_summaries(text), stat)
+    sections = _sections(expand_summaries(text), stat)
     diff = Diff([], "absent")
     files: list[FileChange] = []
     for section in sections:
         _read_body(section, diff, stripped, cut=truncated and section is sections[-1])
-        if not from_git:
-            _note_alterations(section.file, stripped)
-        if files and _is_typechange(files[-1], section.file):
-            _merge_typechange(files[-1], section.file)
-        else:
-            files.append(section.file)
+        _note_alterations(section.file, stripped)
+        _add(files, section.file)
     states = {file.diff for file in files}
     if stat:
         listed = {id(section.row) for section in sections}
@@ -102,12 +97,37 @@ def parse_diff(
     _warn(diff, "line counts cannot be settled", [f for f in files if _uncounted(f)])
     _warn(diff, "lines are cut or missing", [f for f in files if f.diff == "truncated"])
     _warn(diff, "which lines changed is a best reading", [f for f in files if not f.located])
-    if not from_git and (first := GIT_SECTION.search(text)):
+    if first := GIT_SECTION.search(text):
         _warn(diff, "a diff that is not git's is left out", _plain_files(text[: first.start() + 1]))
-    if not (from_git or any(file.new_blob for file in files)) and "\nOnly in " in text:
+    if not any(file.new_blob for file in files) and "\nOnly in " in text:
         unseen = [FileChange(f"{folder}/{name}") for folder, name in _ONLY_IN.findall(text)]
         _warn(diff, "without `diff -N`, what was added or deleted is left out", unseen)
     return diff
+
+
+def parse_git_output(text: str) -> list[FileChange]:
+    """Return the files of a diff that git has just written, and that so needs no checking."""
+    files: list[FileChange] = []
+    for part in f"\n{text}".removesuffix("\n").split("\ndiff --git ")[1:]:
+        header, _, hunks = part.partition("\n@@")
+        if not (file := read_header(f"diff --git {header}")[0]):
+            continue
+        if hunks:
+            file.patch = f"@@{hunks}\n"
+            file.added, file.deleted = hunks.count("\n+"), hunks.count("\n-")
+        elif not file.binary:
+            _read_unedited(file, None)
+        if file.is_gitlink:
+            read_pins(file, file.patch)
+        _add(files, file)
+    return files
+
+
+def _add(files: list[FileChange], file: FileChange) -> None:
+    if files and _is_typechange(files[-1], file):
+        _merge_typechange(files[-1], file)
+    else:
+        files.append(file)
 
 
 def _sections(text: str, stat: Diffstat | None) -> list[_Section]:
@@ -158,9 +178,7 @@ def _read_body(section: _Section, diff: Diff, stripped: bool, cut: bool) -> None
         file.patch = body if stripped or not kept else kept[0]
         file.added, file.deleted = (row and row.counts()) or (None, None)
     elif not body and not section.needs_hunks and not (row and row.total):
-        # Only its name or mode changed, or it is empty. Just a diffstat tells if it is binary.
-        file.binary = row.total is None if row else None if file.old_path else False
-        file.added = file.deleted = None if file.binary else 0
+        _read_unedited(file, row)
     elif not (
         _count(file, body, row, diff, stripped, cut) or _repair(file, body, row, stripped, cut)
     ):
@@ -170,6 +188,12 @@ def _read_body(section: _Section, diff: Diff, stripped: bool, cut: bool) -> None
 
     if file.is_gitlink or (not file.new_mode and "Subproject commit" in body[:200]):
         read_pins(file, body)
+
+
+def _read_unedited(file: FileChange, row: StatRow | None) -> None:
+    """Count a file that is empty, or has only a new name or mode. A diffstat tells if binary."""
+    file.binary = row.total is None if row else None if file.old_path else False
+    file.added = file.deleted = None if file.binary else 0
 
 
 def _note_alterations(file: FileChange, stripped: bool) -> None:

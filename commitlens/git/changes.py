@@ -3,13 +3,12 @@
 A merge is taken against its first parent. What a shallow or partial clone lacks stays None.
 """
 
-import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
-from commitlens.diff.parse import parse_diff
+from commitlens.diff.parse import parse_git_output
 from commitlens.errors import GitError
 from commitlens.git.objects import ObjectReader, find_objects
 from commitlens.git.repository import DEEPEN, Repository
@@ -33,7 +32,6 @@ _LACKS = {
 #: A larger file is only counted.
 MAX_FILE = 16 << 20
 _SKIP_LARGE = f"core.bigFileThreshold={MAX_FILE}"
-_COMMIT_LINE = re.compile(rb"\n([0-9a-f]{40,64})(?=\n)")
 MAX_PATHSPEC = 20_000  # characters, well within every system's command line
 _SHARE = 1000  # commits for one git process, where several work at once
 
@@ -225,7 +223,7 @@ def _patches(
     pairs = _lines(map(pair_of, commits))
     output = repo.stream(*_TREES, *_PATCH, *pathspec, lines=pairs, config=_SKIP_LARGE)
     with ObjectReader(repo) as objects:
-        for commit, text in zip(commits, _by_commit(output), strict=True):
+        for commit, text in zip(commits, _by_commit(output, commits), strict=True):
             files = _with_ids(text, commit.files or [])
             commit.warnings += _count_large(repo, objects, files)
             yield commit, files
@@ -244,7 +242,7 @@ def staged_patches(repo: Repository, head: str | None) -> tuple[list[FileChange]
 
 def _with_ids(diff: bytes, listed: list[FileChange]) -> list[FileChange]:
     """Return the files of `diff`. It gives no ids or modes where only a name or a mode changed."""
-    files = parse_diff(diff.decode(errors="replace"), from_git=True).files or []
+    files = parse_git_output(diff.decode(errors="replace"))
     by_path = {file.path: file for file in listed}
     for file in files:
         old, new = by_path.get(file.old_path or file.path), by_path.get(file.path)
@@ -282,17 +280,15 @@ def _count(repo: Repository, old: str | None, new: str | None) -> tuple[int, int
     return (lines, 0) if new else (0, lines)
 
 
-def _by_commit(chunks: Iterator[bytes]) -> Iterator[bytes]:
-    """Split at the lines that are just an id. No line of a diff is."""
-    buffer = bytearray(b"\n")
-    started = False
+def _by_commit(chunks: Iterator[bytes], commits: Sequence[Commit]) -> Iterator[bytes]:
+    """Split at the lines that are just the next commit's id. No line of a diff is."""
+    marks = (f"\n{commit.id}\n".encode() for commit in commits[1:])
+    mark, buffer = next(marks, None), bytearray()
     for chunk in chunks:
         position = max(len(buffer) - 70, 0)
         buffer += chunk
-        while match := _COMMIT_LINE.search(buffer, position):
-            start, end = match.span()
-            if started:
-                yield bytes(buffer[: start + 1])
+        while mark and (end := buffer.find(mark, position) + 1):
+            yield bytes(buffer[:end])
             del buffer[:end]
-            started, position = True, 0
+            mark, position = next(marks, None), 0
     yield bytes(buffer)
