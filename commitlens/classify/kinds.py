@@ -11,6 +11,7 @@ from operator import itemgetter
 
 from commitlens.classify import kind_words
 from commitlens.config import KindRule
+from commitlens.messages.forges import CLOSES
 from commitlens.messages.prefix import conventional
 from commitlens.messages.titles import merge_title, without_ci_marks
 from commitlens.model import Commit, FileChange, Kind, Role
@@ -82,7 +83,7 @@ _SIGN_CLUES: dict[str, list[Clue]] = {
 SCRIPT_FOLDERS = ("script/", "scripts/", "hack/")
 # Release notes come with fixes as much as with features, unlike other documentation.
 _NOTES = re.compile(r"(?:^|/)\.?(?:change|news|history|release.?notes)", re.I)
-_CLOSES = re.compile(r"(?:(fix)(?:e[sd])?|close[sd]?|resolve[sd]?):? (?:#\d|http)")
+_CLOSES = re.compile(rf"{CLOSES}:? (?:#\d|http)")
 _CLOSING = re.compile(r"^(?:Closes|Resolves) #\d+:? +")
 _PRODUCT_KINDS: set[Kind] = {"feature", "fix", "performance", "refactor"}
 
@@ -150,7 +151,7 @@ def _infer(subject: str, body: str, files: list[FileChange], is_merge: bool) -> 
         clues += _SIGN_CLUES[sign]
     if ("#" in body or "http" in body) and (closes := _CLOSES.search(body.lower())):
         # Features close issues too, so only "fixes" counts as a word for a fix.
-        clues.append(("fix", 1, "the message closes an issue", closes[1] or ""))
+        clues.append(("fix", 1, "the message closes an issue", "fix" * closes[0].startswith("fix")))
     scores = _score(clues, body, roles)
     if prefix and prefix.routine:  # from an author who could have written feat or fix
         for kind in scores.keys() & {"feature", "fix", "performance"}:

@@ -2,6 +2,7 @@
 
 import re
 
+from commitlens.messages.forges import CLOSES
 from commitlens.messages.prefix import conventional
 from commitlens.messages.titles import BREAKING_TAG
 from commitlens.model import Commit
@@ -11,7 +12,7 @@ _BREAKING = re.compile(r"^ {0,3}(?:\* )?\**BREAKING[ -]CHANGES?\**:\**[ \t]*", r
 _NOTE_END = re.compile(
     r"\n(?:\n\* |(?!(?i:before|after|old|new|note|example|migration|instead|use|reason):)"
     r"(?:[A-Z][A-Za-z]*|[A-Za-z]+(?:-[A-Za-z]+)+): +\S|-{3,}\s*$|[ *]*BREAKING[ -]CHANGE"
-    r"|(?i:refs?|see|close[sd]?|fix(?:e[sd])?|resolve[sd]?):? (?:#\d|\S+/\d+\.?$)|\(cherry picked)",
+    rf"|(?i:refs?|see|{CLOSES}):? (?:#\d|\S+/\d+\.?$)|\(cherry picked)",
     re.MULTILINE,
 )
 _NOTHING = re.compile(r"(?:none|no|n/?a|nothing)\.?", re.IGNORECASE)

@@ -27,6 +27,8 @@ class Service:
     homes: tuple[tuple[str, str], ...] = ()
 
 
+#: The words by which a message closes an issue, as a pattern in lower case.
+CLOSES = r"(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?)"
 _NUMBER = r"(?P<number>\d{1,9})\b"
 _BRANCH = r"(?P<branch>[^\s',]{1,200})"
 # The first line of the body, unless a trailer or a list of commits stands in the title's place.

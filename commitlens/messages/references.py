@@ -2,6 +2,7 @@
 
 import re
 
+from commitlens.messages.forges import CLOSES
 from commitlens.messages.prefix import conventional
 from commitlens.messages.titles import title_of, without_numbers
 from commitlens.model import Commit
@@ -9,9 +10,7 @@ from commitlens.model import Commit
 _REVERTS = re.compile(r"This reverts\s+commit\s+([0-9a-f]{7,64})")
 _PICKED = re.compile(r"cherry[ -]picked from commit ([0-9a-f]{7,64})")
 _FIXES = re.compile(r"^[ \t]*fixes:[ \t]*(?:commit )?([0-9a-f]{7,64})\b", re.I | re.MULTILINE)
-_CLOSES = re.compile(
-    r"\b(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?):? ((?:#\d{1,9}\b(?:,? (?:and )?)?){1,20})", re.I
-)
+_CLOSES = re.compile(rf"\b{CLOSES}:? ((?:#\d{{1,9}}\b(?:,? (?:and )?)?){{1,20}})", re.I)
 _BLAMED = re.compile(
     r"\b(?:(?:introduced|broken|broke|caused|regressed) (?:in|by)|regression (?:in|from|of))"
     r"\s(?:PR\s)?(?:#|\S{1,200}/pull/)(\d{1,9})\b",

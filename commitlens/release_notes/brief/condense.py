@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from commitlens.classify.kinds import choose_kind
 from commitlens.messages.footers import own_words
-from commitlens.messages.forges import Forge
+from commitlens.messages.forges import CLOSES, Forge
 from commitlens.messages.references import advisories, closed_issues
 from commitlens.model import ApiChange, Commit
 from commitlens.release_notes.brief.evidence import Reason
@@ -14,7 +14,7 @@ from commitlens.release_notes.entries import BREAKING, REMOVED, SECURITY, TITLES
 from commitlens.release_notes.selection import Unit
 from commitlens.release_notes.written.note import Written
 
-_CLOSING = re.compile(r"(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?) #\d+(?:, #\d+)* ?[:-] +", re.I)
+_CLOSING = re.compile(rf"{CLOSES} #\d+(?:, #\d+)* ?[:-] +", re.I)
 _BUMPED = {"major": BREAKING, "minor": TITLES["feature"]}
 
 
