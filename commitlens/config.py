@@ -88,7 +88,7 @@ def user_path(name: str | os.PathLike[str]) -> Path:
 
 
 def listed(values: Iterable[str]) -> list[str]:
-    """A lone string is one value, not its letters."""
+    """Return `values` as a list, in which a lone string is one value."""
     return [values] if isinstance(values, str) else list(values)
 
 

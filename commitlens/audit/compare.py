@@ -132,7 +132,10 @@ class _FileComparison:
     def compare(
         self, file: FileChange, old: FileChange | None, new: FileChange | None
     ) -> Problem | None:
-        """`old` and `new` are git's entries for the file's two sides, where it has such sides."""
+        """Return how a mailed file contradicts git, if it does.
+
+        `old` and `new` are git's entries for the file's two sides, where it has such sides.
+        """
         old = None if file.status == "added" else old
         # A merge's combined diff may give a file's header and no hunks.
         combined = file.is_combined or (self.mail.is_merge and not (file.patch or file.received))
@@ -171,7 +174,10 @@ class _FileComparison:
     def compare_counts(
         self, file: FileChange, old: FileChange | None, new: FileChange | None
     ) -> Problem | None:
-        """Only added minus deleted is the same in every diff of the same two files."""
+        """Return a problem if the line counts contradict git's.
+
+        Only added minus deleted is the same in every diff of the same two files.
+        """
         true = new or old
         if not true or (old and new and old is not new) or file.path.startswith(CUT):
             return None

@@ -67,7 +67,10 @@ def recover(file: FileChange, blobs: Blobs) -> Recovered:
 
 
 def _deleted_binary(file: FileChange, blobs: Blobs) -> Recovered:
-    """`git am` removes a binary file only given its whole id."""
+    """Recover the deletion of a binary file.
+
+    `git am` removes a binary file only given its whole id.
+    """
     old = blobs(file.old_blob or "")
     ids = (blob_id(old, name) for name in _HASHES) if old is not None else ()
     if not (whole := next((id for id in ids if id.startswith(file.old_blob or "?")), None)):
@@ -147,7 +150,10 @@ def _applied(raw: list[RawHunk], hunks: list[list[Line]], old: list[str]) -> lis
 def _written(
     raw: list[RawHunk], hunks: list[list[Line]], old_end: int | None, new_end: int | None
 ) -> str:
-    """`old_end` and `new_end` number a last line that has no line end."""
+    """Return the hunks as the text of a patch.
+
+    `old_end` and `new_end` number a last line that has no line end.
+    """
     out = []
     for hunk, lines in zip(raw, hunks, strict=True):
         out.append(hunk.header)

@@ -13,7 +13,7 @@ class Seen:
     """Things are remembered, and not a time, so that mail which comes late is still news."""
 
     def __init__(self, path: Path | None) -> None:
-        """Without a `path`, nothing was seen before and nothing is kept."""
+        """Load what was seen. Without a `path`, nothing was seen before and nothing is kept."""
         self._path = path
         text = path.read_text("utf-8", "replace") if path and path.exists() else ""
         first, *keys = text.splitlines() or [_FIRST_LINE]

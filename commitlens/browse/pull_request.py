@@ -97,7 +97,7 @@ def find_pull_request(space: Workspace, number: int, home: str | None = None) ->
 
 
 def _title(commits: list[Commit], number: int) -> str | None:
-    """A forge's merge or squash carries the title."""
+    """Return the title that a forge's merge or squash gives the pull request."""
     merged = (commit for commit in commits if commit.pull_request == number)
     return next((without_numbers(title_of(c)) for c in merged if "subject" not in c.cut), None)
 

@@ -59,7 +59,10 @@ def in_order(events: list[EventNotice]) -> list[EventNotice]:
 
 
 def _without_echoes(events: list[EventNotice]) -> list[EventNotice]:
-    """Two relays tell of one closing or reopening moments apart, and a page with no time."""
+    """Return `events` with each closing or reopening once.
+
+    Two relays tell of one closing or reopening moments apart, and a page with no time.
+    """
     kept: list[EventNotice] = []
     last = None
     for event in events:
@@ -79,7 +82,10 @@ def _is_echo(first: EventNotice, second: EventNotice) -> bool:
 
 
 def _is_said_again(first: EventNotice, second: EventNotice) -> bool:
-    """A "retest this please" that one relay mailed twice, minutes apart, was written twice."""
+    """Whether two equal comments are both real.
+
+    A "retest this please" that one relay mailed twice, minutes apart, was written twice.
+    """
     if first.action != "commented" or _comment_number(first) or first.emitter != second.emitter:
         return False
     return bool(first.date and second.date and abs(second.date - first.date) > _SAME_MAIL)
@@ -101,7 +107,7 @@ def _key(event: EventNotice) -> tuple[object, ...]:
 
 
 def state_of(events: list[EventNotice]) -> str | None:
-    """As the last event that tells has it; nothing undoes a merge."""
+    """Return the state that the last telling event leaves. Nothing undoes a merge."""
     states = [_STATES[event.action] for event in events if event.action in _STATES]
     return "merged" if "merged" in states else states[-1] if states else None
 

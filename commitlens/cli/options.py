@@ -99,7 +99,10 @@ Until = Annotated[
 
 
 def paths(globs: list[str] | None, repo: Path | None) -> list[str]:
-    """As in git, a path such as `./a`, `../a` or an absolute one says where it starts."""
+    """Return the globs relative to the top of the work tree.
+
+    As in git, a path such as `./a`, `../a` or an absolute one says where it starts.
+    """
     from commitlens.git.repository import find_root
 
     root = find_root(repo or Path.cwd()) if globs else None

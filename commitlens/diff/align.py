@@ -26,7 +26,7 @@ class Sides:
 
 
 def lines_of(content: str) -> list[str]:
-    """Only LF ends a line; a CR or a form feed is content."""
+    """Split `content` at LF only; a CR or a form feed is content."""
     return content.removesuffix("\n").split("\n") if content else []
 
 

@@ -73,7 +73,10 @@ def _margin(text: str) -> str:
 
 
 def _lost_indent(line: Line) -> bool:
-    """Stripping leaves one space of an added line's indentation, after the sign."""
+    """Whether an added line may have lost indentation.
+
+    Stripping leaves one space of an added line's indentation, after the sign.
+    """
     return line.marker == "+" and line.text[:1] == " " and bool(line.text.strip())
 
 

@@ -50,7 +50,10 @@ def _as_received(text: str) -> list[Hunk]:
 
 
 def _combined(patch: str, width: int) -> list[Hunk]:
-    """unidiff does not read `diff --cc`, whose lines have one marker per parent."""
+    """Return the hunks of a merge's diff.
+
+    unidiff does not read `diff --cc`, whose lines have one marker per parent.
+    """
     hunks = []
     for line in patch.removesuffix("\n").split("\n"):
         if line.startswith("@@@"):

@@ -138,5 +138,5 @@ def _names(kind: _TokenType, value: str) -> list[str]:
 
 
 def _is_compound(name: str) -> bool:
-    """camelCase and snake_case names belong to the project; plain words could be anyone's."""
+    """Whether a name is in camelCase or snake_case, and so likely the project's own."""
     return "_" in name.strip("_") or not name[1:].islower()

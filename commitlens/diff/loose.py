@@ -64,7 +64,7 @@ def matches(mailed: str, true: str, *, cut: bool = False) -> bool:
 
 
 def agrees(mailed: str, true: str, *, cut: bool = False) -> bool:
-    """`matches`, for text that is not squashed yet."""
+    """Whether mailed text `matches` the true text, once both are squashed."""
     return mailed == true or matches(squash(mailed), squash(true), cut=cut)
 
 
@@ -80,7 +80,7 @@ def may_hide(mailed: str, line: str) -> bool:
 
 
 def is_damage_of(mailed: str, line: str) -> bool:
-    """`agrees`, for one line of a file."""
+    """Whether a mailed line `agrees` with one line of a file."""
     return agrees(mailed, line) and may_hide(squash(mailed), line)
 
 

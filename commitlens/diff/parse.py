@@ -197,7 +197,7 @@ def _read_unedited(file: FileChange, row: StatRow | None) -> None:
 
 
 def _note_alterations(file: FileChange, stripped: bool) -> None:
-    """Damage that leaves the hunks well-formed."""
+    """Mark `file` for damage that leaves its hunks well-formed."""
     if file.diff == "intact" and (stripped or is_obscured(file.patch)):
         file.diff = "stripped"
     if is_cut(file.patch):
@@ -248,7 +248,10 @@ def _is_typechange(first: FileChange, second: FileChange) -> bool:
 
 
 def _merge_typechange(file: FileChange, second: FileChange) -> None:
-    """Git writes a file that became a link, or the reverse, as a deletion and an addition."""
+    """Fold `second` into `file`.
+
+    Git writes a file that became a link, or the reverse, as a deletion and an addition.
+    """
     file.status, file.new_mode, file.new_blob = "typechanged", second.new_mode, second.new_blob
     file.binary = file.binary or second.binary
     file.added, file.deleted = (None, None) if file.binary else (second.added, file.deleted)

@@ -18,7 +18,10 @@ _CUT_ARROW = re.compile(r"^\.\.\.=?> ")
 
 
 def unquote(path: str) -> str:
-    r"""`"docs/mar\303\251es.md"` is docs/marées.md. Bytes that are not UTF-8 stay as \xNN."""
+    r"""Undo git's quoting of a path.
+
+    `"docs/mar\303\251es.md"` is docs/marées.md. Bytes that are not UTF-8 stay as \xNN.
+    """
     if len(path) < 2 or path[0] != '"' or path[-1] != '"':
         return path
 

@@ -75,7 +75,10 @@ def staged(repo: Repository, head: str | None) -> tuple[list[FileChange], Module
 
 
 def _read(repo: Repository, blob: str) -> Modules:
-    """Git reads the file, so that we see in it just what `git submodule` would."""
+    """Return the entries of a .gitmodules blob.
+
+    Git reads the file, so that we see in it just what `git submodule` would.
+    """
     try:
         listed = repo.text("config", "-z", "--no-includes", f"--blob={blob}", "--list")
     except GitError:

@@ -15,7 +15,10 @@ from commitlens.model import Commit, Summary
 
 class Graph:
     def __init__(self, repo: Repository, revisions: Iterable[str], *options: str) -> None:
-        """`revisions` are full ids, each with ^ before it to leave out."""
+        """Read the commits' parents.
+
+        `revisions` are full ids, each with ^ before it to leave out.
+        """
         #: Children come before their parents.
         self.parents: dict[str, list[str]] = {}
         self.times: dict[str, int] = {}

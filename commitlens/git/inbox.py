@@ -40,7 +40,7 @@ def epochs_of(folder: Path) -> list[Path] | None:
 
 
 def open_inbox(folder: Path) -> "Inbox | None":
-    """None if the repository is not laid out as an inbox."""
+    """Return the public-inbox archive in `folder`; None if it is not laid out as one."""
     repo = Repository(folder, secondary=True)
     tip = try_resolve(repo, "refs/heads/master") or try_resolve(repo, "HEAD")
     names = repo.text("ls-tree", "--name-only", tip).split() if tip else []

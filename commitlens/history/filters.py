@@ -88,7 +88,10 @@ class Filter:
         return not self.refs or ref in self.refs
 
     def takes_arrival(self, commit: Commit) -> bool:
-        """By its pushes; by its commit date where the mail tells of none."""
+        """Whether the commit passes the filters on pushes and dates.
+
+        By its pushes; by its commit date where the mail tells of none.
+        """
         if commit.pushes:
             return any(map(self.takes_push, commit.pushes))
         return not (self.pusher or self.refs) and self.in_time(

@@ -15,7 +15,10 @@ class Lineage:
     def __init__(
         self, repo: Repository, releases: Releases, family: str, head: str, *, heir: bool = True
     ) -> None:
-        """An `heir` continues the families that ended before it began, as after a renaming."""
+        """Follow the releases of `family`.
+
+        An `heir` continues the families that ended before it began, as after a renaming.
+        """
         self._repo, self._head, self._releases = repo, head, releases
         self._own = releases.families.get(family, [])
         began = min((release.tag.time for release in self._own), default=0)

@@ -21,7 +21,7 @@ class Places:
     def __init__(
         self, repo: Repository, commits: Sequence[Commit], refs: Sequence[Ref], releases: Releases
     ) -> None:
-        """`commits` were read from the clone."""
+        """Prepare to place `commits`, which were read from the clone."""
         self.repo, self._releases = repo, releases
         ids = [commit.id or "" for commit in commits]
         since = min(((c.commit_date or EPOCH) for c in commits), default=EPOCH) - CLOCK_SLACK

@@ -144,7 +144,7 @@ def _chained(history: list[PushNotice]) -> list[PushNotice]:
 
 
 def _repeats(last: PushNotice, push: PushNotice) -> bool:
-    """One push may be announced on several lists."""
+    """Whether `push` is `last` again, as announced on another list."""
     same_ends = (last.old, last.new, last.action) == (push.old, push.new, push.action)
     known = all((push.old, push.new)) if push.action == "updated" else any((push.old, push.new))
     return same_ends and known and push.when - last.when <= _ONE_PUSH

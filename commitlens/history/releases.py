@@ -58,7 +58,10 @@ class Releases:
     """The tags that are releases, by family."""
 
     def __init__(self, refs: Iterable[Ref], pattern: str = "*", project: str = "") -> None:
-        """Only tags that match `pattern` count. `project` is the repository's name."""
+        """Find the releases among `refs`.
+
+        Only tags that match `pattern` count. `project` is the repository's name.
+        """
         tags = [ref for ref in refs if ref.is_tag and fnmatchcase(ref.short, pattern)]
         #: Each family's releases, in the order of their versions.
         self.families = _families(tags)
@@ -138,7 +141,10 @@ class FirstReleases:
         return None
 
     def _find(self, family: str, final: bool) -> dict[str, Release]:
-        """A release counts as earlier than all that descend from it, whatever the clocks said."""
+        """Return the first release of a family that has each commit.
+
+        A release counts as earlier than all that descend from it, whatever the clocks said.
+        """
         tagged = self._releases.by_commit(family, final=final)
         best: dict[str, tuple[int, int, Versioned, str]] = {}
         for id, parents in self._graph.parents.items() if tagged else ():

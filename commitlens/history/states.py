@@ -29,7 +29,10 @@ class States:
         releases: Releases,
         tips: list[str] | None = None,
     ) -> None:
-        """A patch has landed once `tips` lead to it; by default, the `lasting_tips`."""
+        """Prepare to judge patches.
+
+        A patch has landed once `tips` lead to it; by default, the `lasting_tips`.
+        """
         self._repo, self._refs, self._releases = repo, refs, releases
         self._tips = tips or (lasting_tips(repo, refs) if repo else [])
         self._folders = _top_folders(repo, self._tips) if repo else None

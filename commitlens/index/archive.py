@@ -59,7 +59,7 @@ class Stored:
         return notices[0] if notices and isinstance(notices[0], PushNotice) else self.notice
 
     def may_hold(self, name: str) -> bool:
-        """False only if the mail surely lacks `name`. Much faster than reading it."""
+        """Whether the mail may have `name`. Much faster than reading it."""
         if not (name.isascii() and name.isidentifier()) or self.notice.pasted:
             return True
         data = self.raw()[1]
@@ -141,7 +141,10 @@ class Archive(ExitStack):
         return not any(db.execute("SELECT 1 FROM notices LIMIT 1").fetchone() for db in self.stores)
 
     def repos(self) -> list[str]:
-        """Skips from name to name, so that the size of the index does not matter."""
+        """Return the repositories that the mail names.
+
+        Skips from name to name, so that the size of the index does not matter.
+        """
         sql = """
             WITH RECURSIVE names (name) AS (
                 SELECT min(repo) FROM notices UNION ALL
@@ -185,7 +188,7 @@ class Archive(ExitStack):
         )
 
     def pushes(self, files: bool = True) -> Iterator[Stored]:
-        """Without their commits' `files`, they load much faster."""
+        """Yield the push notices. Without their commits' `files`, they load much faster."""
         return self._pushes("n.type = 'push'", [], files)
 
     def push_notices(self) -> tuple[list[PushNotice], Iterator[PushNotice]]:
@@ -221,7 +224,10 @@ class Archive(ExitStack):
         return list(self._pushes("n.message_id IN (?, ?)", [f"<{bare}>", bare]))
 
     def events(self, number: int) -> list[EventNotice]:
-        """In the order that they came in, which is all that orders a page's undated events."""
+        """Return the events of a pull request or issue.
+
+        In the order that they came in, which is all that orders a page's undated events.
+        """
         rows = self._rows("n.number = ?", [number])
         ordered = sorted(rows, key=lambda entry: (self.stores.index(entry[0]), *entry[1][1:3]))
         notices = (self._notice(*entry) for entry in ordered)
@@ -276,7 +282,10 @@ class Archive(ExitStack):
                 yield Stored(notice, db, row[1], row[2])
 
     def _notice(self, db: sqlite3.Connection, row: Any, files: bool = True) -> Notice:
-        """Another release's record counts only where today's readers find no such notice."""
+        """Return the notice of a row.
+
+        Another release's record counts only where today's readers find no such notice.
+        """
         _, mail, part, record, *place = row[:7]
         if db is self._stale:
             for notice in self._read_again(db, mail)[part : part + 1]:

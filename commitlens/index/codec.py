@@ -127,7 +127,10 @@ def dump_notice(notice: Notice) -> str:
 
 
 def load_notice(record: str, files: bool = True) -> Notice:
-    """Fields that today's model does not have are passed over; commits' `files` too, if asked."""
+    """Return the notice that a record holds.
+
+    Fields that today's model does not have are passed over; commits' `files` too, if asked.
+    """
     try:
         data = json.loads(record)
         for commit in () if files else data.get("commits", ()):

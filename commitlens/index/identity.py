@@ -55,7 +55,10 @@ IDENTITY = ", ".join(Identity._fields)
 
 
 def identify(notice: Notice, raw: bytes, part: int) -> Identity:
-    """`notice` is number `part`, from 0, of those in `raw`."""
+    """Return what tells a notice from others.
+
+    `notice` is number `part`, from 0, of those in `raw`.
+    """
     quality = (0 if notice.pasted else _WHOLE_MAIL) + (0 if notice.cut else _UNCUT)
     topic: tuple[object, ...]
     if isinstance(notice, PushNotice):
@@ -103,7 +106,7 @@ def _letters(text: str) -> str:
 
 
 def _beginning(text: str) -> str:
-    """Up to the first address that an archive has shortened."""
+    """Return `text` up to the first address that an archive has shortened."""
     sure = re.split(r"\.\.\.@|\[email", text[: 10 * _DETAIL], maxsplit=1)[0]
     return _letters(sure)[:_DETAIL]
 

@@ -20,7 +20,7 @@ class Epoch:
         self.entries = inbox.entries(last_read if self.is_resumed else None) if inbox else []
 
     def read(self) -> Iterator[Raw]:
-        """A mail's `offset` is its place in `entries`."""
+        """Yield the inbox's mails. A mail's `offset` is its place in `entries`."""
         if not self._inbox:
             yield Raw(self._name, problem=NOT_AN_INBOX)
             return

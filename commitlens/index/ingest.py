@@ -79,7 +79,9 @@ def ingest_sources(
     progress: Progress | None = None,
     leave: Sequence[Path] = (),
 ) -> None:
-    """An index that is not `lasting` needs no bookmarks, and no word of a folder's other files.
+    """Add the mail of `sources` to the index.
+
+    An index that is not `lasting` needs no bookmarks, and no word of a folder's other files.
 
     The files in `leave` are not opened: closing one of SQLite's would drop its locks.
     """

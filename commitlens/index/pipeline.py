@@ -55,7 +55,10 @@ def prepared_batches(
 
 
 def _pool(jobs: int) -> "Executor | None":
-    """None where workers cannot be had: in another pool's worker, or without semaphores."""
+    """Return a pool of worker processes.
+
+    None where workers cannot be had: in another pool's worker, or without semaphores.
+    """
     from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import current_process
 

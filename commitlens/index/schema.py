@@ -202,7 +202,7 @@ def _prepare_to_write(path: Path) -> None:
 
 
 def _use_write_ahead_log(db: sqlite3.Connection) -> None:
-    """So that readers work during a write. This switch does not wait for a lock by itself."""
+    """Turn on the log that lets readers work during a write, and wait for the lock to do so."""
     deadline = time.monotonic() + _PATIENCE
     while True:
         try:

@@ -36,5 +36,5 @@ def identifier_query(symbol: str) -> str | None:
 
 
 def _identifiers(text: bytes) -> set[str]:
-    """Without their case and underscores, as SQLite would split them there."""
+    """Return the identifiers in `text`, without the underscores at which SQLite splits, or case."""
     return set(text.translate(_LETTERS_ONLY, b"_").decode().split())

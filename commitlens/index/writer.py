@@ -164,7 +164,10 @@ class Writer:
                 self.db.execute("INSERT INTO words (rowid, text) VALUES (?, ?)", (id, terms))
 
     def _delete(self, column: str, value: int) -> None:
-        """Rows of `words` stay behind. No mention takes their numbers again, so none finds them."""
+        """Delete notices and their mentions.
+
+        Rows of `words` stay behind. No mention takes their numbers again, so none finds them.
+        """
         chosen = f"SELECT id FROM notices WHERE {column} = ?"
         self.db.execute(f"DELETE FROM mentions WHERE notice IN ({chosen})", (value,))
         self.db.execute(f"DELETE FROM notices WHERE {column} = ?", (value,))

@@ -65,7 +65,7 @@ class Message:
 
 
 def decode_text(data: bytes, charset: str | None, warnings: list[str]) -> str:
-    """Mail that names no charset, or names ASCII, is UTF-8 in practice."""
+    """Return `data` as text. Mail that names no charset, or names ASCII, is UTF-8 in practice."""
     named = charset and "ascii" not in charset and webencodings.lookup(charset)
     text: str = webencodings.decode(data, named or "utf-8")[0]
     if "\ufffd" in text and "\ufffd".encode() not in data:
@@ -96,12 +96,18 @@ def _bounded_part() -> "type[email.message.Message]":
             super().attach(payload)
 
         def get(self, name: str, failobj: Any = None) -> Any:
-            """`email` takes time in the square of a header's length to split its parameters."""
+            """Return a header, of bounded length.
+
+            `email` takes time in the square of a header's length to split its parameters.
+            """
             value = super().get(name)
             return failobj if value is None else str(value)[:_MAX_MIME_HEADER]
 
         def get_param(self, param: str, failobj: Any = None, *args: Any, **options: Any) -> Any:
-            """`email` fails on some values in RFC 2231's form. None of ours needs its charset."""
+            """Return a header's parameter.
+
+            `email` fails on some values in RFC 2231's form. None of ours needs its charset.
+            """
             try:
                 value = super().get_param(param, failobj, *args, **options)
             except (TypeError, ValueError):
@@ -208,7 +214,10 @@ def _text_parts(mail: "email.message.Message") -> Iterator["email.message.Messag
 
 
 def _unflowed(text: str, delete_space: bool) -> str:
-    """RFC 3676: a leading space is stuffing, and a trailing one joins the next line."""
+    """Return flowed text with its lines joined.
+
+    RFC 3676: a leading space is stuffing, and a trailing one joins the next line.
+    """
     out = []
     for stuffed in text.split("\n"):
         line = stuffed.removeprefix(" ")

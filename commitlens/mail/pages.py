@@ -51,7 +51,10 @@ def is_mail(data: bytes) -> bool:
 
 
 def read_messages(data: bytes, openings: Sequence[str] = ()) -> list[Message]:
-    """`openings` are patterns for the first lines of a message, by which a page is split."""
+    """Return the messages in a mail or a pasted page.
+
+    `openings` are patterns for the first lines of a message, by which a page is split.
+    """
     data = _unpadded(data)
     if is_mail(data):
         mail = decode_mail(data)
@@ -161,7 +164,10 @@ def _entries(lines: list[str], opening: set[int]) -> list[_Entry]:
 
 
 def _opening_lines(text: str, openings: Sequence[str]) -> set[int]:
-    """An opening covers all the lines that it matches, so none is found inside another."""
+    """Return the lines at which a message opens.
+
+    An opening covers all the lines that it matches, so none is found inside another.
+    """
     found = set()
     line = position = 0
     for match in re.finditer(f"(?m)^(?:{'|'.join(openings)})", text) if openings else ():
@@ -181,7 +187,10 @@ def _below_subject(lines: list[str], floor: int, index: int) -> _Entry:
 
 
 def _take_date(entry: _Entry, lines: list[str], floor: int) -> None:
-    """mail-archive.com shows a single message under its subject, sender and full date."""
+    """Set an entry's date from the lines above it.
+
+    mail-archive.com shows a single message under its subject, sender and full date.
+    """
     for index in range(floor, entry.top):
         if dated := _FULL_DATE.match(lines[index].rstrip()):
             heading = _below_subject(lines, floor, index)

@@ -42,7 +42,10 @@ class PonyMail:
         pause: float,
         warn: Callable[[str], None],
     ) -> None:
-        """`pause` is the first wait after a failure; it doubles each time."""
+        """Prepare to ask `server` for a list.
+
+        `pause` is the first wait after a failure; it doubles each time.
+        """
         name, at, domain = address.strip().lower().partition("@")
         if not (name and at and "." in domain) or "@" in domain or "*" in address:
             raise InputError(
@@ -88,7 +91,10 @@ class PonyMail:
         return hits if isinstance(hits, int) and hits != _MAX_HITS else None
 
     def download(self, month: str, into: IO[bytes], on_break: Callable[[], object]) -> None:
-        """`on_break` is called after each try that stops midway, while `into` holds what came."""
+        """Write a month's mbox to `into`.
+
+        `on_break` is called after each try that stops midway, while `into` holds what came.
+        """
         self._get("mbox.lua", {**self._list, "d": month}, into, on_break=on_break)
 
     def is_up(self) -> bool:
@@ -164,7 +170,7 @@ class PonyMail:
 
 
 def _retry_after(value: str) -> float:
-    """Seconds, or a date."""
+    """Return the seconds that a Retry-After header asks for, as a number or a date."""
     if value.strip().isdecimal():
         return float(value)
     date = parse_date(value)

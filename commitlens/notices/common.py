@@ -31,7 +31,10 @@ def without_footer(body: str) -> str:
 
 
 def person(text: str) -> Person:
-    """`Name <address>`, as git writes it: nothing in the name is quoted or special."""
+    """Return the person that `text` names.
+
+    `Name <address>`, as git writes it: nothing in the name is quoted or special.
+    """
     name, bracket, address = " ".join(text.split()).rpartition("<")
     if not bracket:
         return Person(address or None)
@@ -44,7 +47,7 @@ def ref_action(old: str | None, new: str | None) -> PushAction:
 
 
 def subject_of(message: str) -> str:
-    """As git has it: the first paragraph, on one line."""
+    """Return a message's subject as git has it: the first paragraph, on one line."""
     return " ".join(line.strip() for line in message.strip().partition("\n\n")[0].split("\n"))
 
 

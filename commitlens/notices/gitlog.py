@@ -161,7 +161,10 @@ def _dedented(message: str) -> str:
 
 
 def _stripped_subject(message: str, subjects: tuple[str, ...]) -> str:
-    """With no blank line after it, a wrapped subject is whole only where the mail repeats it."""
+    """Return the subject of a message that lost its blank lines.
+
+    With no blank line after it, a wrapped subject is whole only where the mail repeats it.
+    """
     first = message.partition("\n")[0]
     whole = (s for s in subjects if CUT_MARK not in s and agrees(s, message[:2000], cut=True))
     return max([first, *islice(whole, 3)], key=lambda subject: len(squash(subject)))

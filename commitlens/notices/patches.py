@@ -104,7 +104,10 @@ def _own_headers(text: str) -> tuple[dict[str, str], str]:
 
 
 def _is_untagged_patch(description: str) -> bool:
-    """Text that names an author is a pasted commit or an unknown mailer's, and not the sender's."""
+    """Whether a diff without a [PATCH] tag is the sender's patch.
+
+    Text that names an author is a pasted commit or an unknown mailer's, and not the sender's.
+    """
     has_rule = description.rstrip().endswith("\n---") or (
         "\n---\n" in description and any(find_diffstats(description))
     )
@@ -112,7 +115,9 @@ def _is_untagged_patch(description: str) -> bool:
 
 
 def _author(header: str) -> Person:
-    """As git reads it: the name is all but the address, comments included.
+    """Return the person in a From header.
+
+    As git reads it: the name is all but the address, comments included.
 
     The header is decoded already, so a comma in the name is no longer quoted.
     """

@@ -23,7 +23,10 @@ class Verdict:
 def judge(
     case: Evidence, rules: Collection[str], allow: Collection[str], cause: str | None = None
 ) -> Verdict:
-    """`cause` says why history could not be fetched, in place of the advice to fetch it."""
+    """Return the verdict of `rules` on one move.
+
+    `cause` says why history could not be fetched, in place of the advice to fetch it.
+    """
     pin = case.pin
     answers = {name: rule.check(case) for name, rule in RULES.items()}
     asked = {name: answer for name, answer in answers.items() if answer and name in rules}

@@ -130,7 +130,7 @@ def _was_picked(one: Commit, other: Commit) -> bool:
 
 
 def _noted(copy: Commit, original: Commit) -> bool:
-    """By the note of `git cherry-pick -x`, on the copy or on both."""
+    """Whether the note of `git cherry-pick -x`, on the copy or on both, ties the two."""
     sources = picked_ids(copy)
     # A squash lists the notes of its parts; only a message that ends with one is a whole copy.
     if len(sources) != 1 or "\n* " in (copy.message or ""):

@@ -127,7 +127,7 @@ class Changelog:
 
 
 def contacts_of(unit: Unit) -> list[str]:
-    """Whose work an entry is. Whoever merged a pull request is not thereby its author."""
+    """Return an entry's authors. Whoever merged a pull request is not thereby one."""
     commits = [c for c in unit.members + unit.imported if not c.is_merge] or [unit.commit]
     authors = (f"{c.author.name} <{c.author.email or ''}>" for c in commits if c.author.name)
     return [*authors, *(contact for commit in commits for contact in co_authors(commit))]

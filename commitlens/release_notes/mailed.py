@@ -190,7 +190,10 @@ class _Pushes:
 
 
 def _with_merged(mail: Announced, patches: bool) -> Commit:
-    """Mail gives parents only of merges. A push of one merge shows what that merge brought."""
+    """Return the mail's commit, with what it merged among its parents.
+
+    Mail gives parents only of merges. A push of one merge shows what that merge brought.
+    """
     commit = mail.versions(patches=patches)[0]
     for push in mail.arrivals if commit.parents and commit.is_merge else ():
         parents = commit.parents or []

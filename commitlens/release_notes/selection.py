@@ -75,7 +75,7 @@ class Selection:
         self, commits: Sequence[Commit], *, fold_merges: bool = True,
         tagged: Container[str | None] = (), owner: str | None = None,
     ) -> None:  # fmt: skip
-        """`commits` are newest first, children before parents.
+        """Group commits into units. `commits` are newest first, children before parents.
 
         `tagged` are the commits of releases, and `owner` is the repository's on its forge.
         """
@@ -111,7 +111,10 @@ class Selection:
             self.omitted[:] = [omitted for omitted in self.omitted if omitted.id != id]
 
     def _fold_imports(self) -> None:
-        """Another repository's years are no news here, and its #123 is not ours."""
+        """Omit the commits that a merge brings from another repository.
+
+        Another repository's years are no news here, and its #123 is not ours.
+        """
         if not any(unit.commit.parents == [] for unit in self.units.values()):
             return
         # The first commits that each leads to; None stands for all that lies before the range.
@@ -201,7 +204,10 @@ class Selection:
                 self.omit(unit.id, "housekeeping", "it only makes a release or its notes")
 
     def omit_copies_in_mail(self) -> None:
-        """Mail alone shows a cherry-pick by its subject, its author's timestamp and its paths."""
+        """Omit the later copies of a change.
+
+        Mail alone shows a cherry-pick by its subject, its author's timestamp and its paths.
+        """
         first: dict[object, str] = {}
         for unit in reversed(list(self.units.values())):
             commit = unit.commit
@@ -215,7 +221,7 @@ class Selection:
 
 
 def _is_plain_merge(commit: Commit) -> bool:
-    """A summary row shows a merge only by its words."""
+    """Whether a commit is a merge. A summary row shows that only by its words."""
     return commit.is_merge or (
         commit.parents is None and bool(_PLAIN_MERGE.match(commit.subject or ""))
     )

@@ -124,7 +124,7 @@ def _margin(bullet: str) -> str:
 
 
 def wrapped(bullet: str, text: str, width: int | None) -> list[str]:
-    """Lines break only at spaces, so that links and ids stay whole."""
+    """Wrap `text` only at spaces, so that links and ids stay whole."""
     if width is None:
         return [bullet + text]
     room = max(width - len(bullet.expandtabs()), 20)

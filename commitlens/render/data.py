@@ -66,7 +66,10 @@ def _row(cells: Iterable[object]) -> str:
 
 
 def _cell(value: object) -> str:
-    """A spreadsheet runs a cell that starts like a formula; an apostrophe makes it text."""
+    """Return a value as a CSV cell.
+
+    A spreadsheet runs a cell that starts like a formula; an apostrophe makes it text.
+    """
     text = "" if value is None else clean(value)
     return (
         f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) or text[:1] == "\t" else text

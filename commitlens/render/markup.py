@@ -16,7 +16,7 @@ _RST_OPENS_BLOCK = re.compile(r"^(?=[^\w\\\[(\"']|\w{1,9}[.)] |\(\w{1,9}\) )")
 
 
 def markdown(text: object) -> str:
-    """Code in backticks stays code, which is text too."""
+    """Escape `text` for Markdown. Code in backticks stays code, which is text too."""
     out: list[str] = []
     for number, part in enumerate(_CODE_SPAN.split(clean(text).strip())):
         pieces = ["", part] if number % 2 else _MENTION.split(part)
@@ -37,7 +37,7 @@ def code(text: object) -> str:
 
 
 def cell(markup: str) -> str:
-    """In a table, a bar ends the cell even inside code."""
+    """Escape bars, which end a table's cell even inside code."""
     return re.sub(r"(?<!\\)\|", r"\\|", markup)
 
 
@@ -52,7 +52,7 @@ def _longest_run(text: str) -> int:
 
 
 def safe_url(url: str | None) -> str | None:
-    """Only web links, and nothing in them that could end one."""
+    """Return `url` if it is a web link, with nothing in it that could end one."""
     web = url and url.startswith(("https://", "http://"))
     return quote(url, safe=":/?#=&%+@~,;") if url and web else None
 

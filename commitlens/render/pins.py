@@ -67,7 +67,10 @@ def _nested(pin: Pin, prefix: str = "") -> Iterator[tuple[str, Pin]]:
 
 
 def _labelled(screen: Screen, indent: int, label: str, text: str, style: str = "") -> list[str]:
-    """Further lines are indented a little, so that a long label leaves room for the text."""
+    """Return `text` wrapped after its label.
+
+    Further lines are indented a little, so that a long label leaves room for the text.
+    """
     lead = f"{label}: "
     first, *rest = Screen(screen.width).wrap(lead + text, indent + 2)
     first = first.lstrip().removeprefix(lead.rstrip())

@@ -57,7 +57,10 @@ class Screen:
         return f"\x1b[{';'.join(_CODES[style] for style in styles if style)}m{shown}\x1b[0m"
 
     def wrap(self, text: str, indent: int = 0, *styles: str) -> list[str]:
-        """Ids, paths and links are never broken, so that they copy cleanly."""
+        """Return `text` as lines that fit the screen.
+
+        Ids, paths and links are never broken, so that they copy cleanly.
+        """
         shown = clean(text[:5000]) + "..." * (len(text) > 5000)
         room = max(self.width - indent, 20)
         lines = textwrap.wrap(shown, room, break_long_words=False, break_on_hyphens=False)

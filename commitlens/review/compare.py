@@ -89,7 +89,10 @@ def _name_commits(space: Workspace, changes: list[ApiChange], ends: ranges.Compa
 
 
 def _ends(repo: Repository, range: str | None) -> ranges.Comparison:
-    """As in `git diff`, A..B compares the two commits, and A...B starts at their merge base."""
+    """Return the two commits to compare.
+
+    As in `git diff`, A..B compares the two commits, and A...B starts at their merge base.
+    """
     start, end = split_range(range or "")
     if start:
         ends = ranges.compare_range(repo, start, end, direct="..." not in (range or ""))

@@ -49,7 +49,10 @@ class _Change:
 
     @property
     def kind(self) -> tuple[bool, bool]:
-        """A package that goes from one file to another within its kind has only moved."""
+        """Return whether the entry is resolved, and whether it is for development.
+
+        A package that goes from one file to another within its kind has only moved.
+        """
         entry = self.new or self.old
         return self.file.resolved, bool(entry and entry.development and not self.file.format.lock)
 

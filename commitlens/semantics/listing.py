@@ -63,13 +63,13 @@ def for_development(label: str) -> bool:
 
 
 def any_of(flags: Iterable[bool | None]) -> bool | None:
-    """True if one is, else None if one is unknown, else False."""
+    """Return True if a flag is true, else None if one is unknown, else False."""
     found = set(flags)
     return True if True in found else None if None in found else False
 
 
 def all_of(flags: Iterable[bool | None]) -> bool | None:
-    """False if one is, else None if one is unknown or there are none, else True."""
+    """Return False if a flag is false, else None if one is unknown or there are none, else True."""
     found = set(flags)
     return False if False in found else True if found == {True} else None
 

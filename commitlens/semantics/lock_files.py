@@ -55,7 +55,7 @@ def _toml_packages(text: str) -> list[dict[str, Any]]:
 
 
 def _at_commit(version: str, commit: str | None) -> str:
-    """A package from git can change while its version stays."""
+    """Return a version with its commit. A package from git can change while its version stays."""
     return f"{version} ({commit[:12]})" if commit else version
 
 
@@ -88,7 +88,7 @@ def read_uv_lock(text: str, _: FindManifest) -> Listing:
 
 
 def read_poetry_lock(text: str, manifest: FindManifest) -> Listing:
-    """Only pyproject.toml tells which packages are direct."""
+    """Read a poetry.lock. Only pyproject.toml tells which packages are direct."""
     listing, graph = Listing(resolved=True), _Graph()
     told: dict[tuple[str, str], bool] = {}
     for package in _toml_packages(text):
@@ -116,7 +116,10 @@ def read_poetry_lock(text: str, manifest: FindManifest) -> Listing:
 
 
 def read_cargo_lock(text: str, manifest: FindManifest) -> Listing:
-    """Packages without a source are the workspace's. Their manifests tell the development ones."""
+    """Read a Cargo.lock.
+
+    Packages without a source are the workspace's. Their manifests tell the development ones.
+    """
     listing, graph = Listing(resolved=True), _Graph()
     packages = _toml_packages(text)
     versions = {package["name"]: package["version"] for package in packages}
@@ -136,7 +139,10 @@ def read_cargo_lock(text: str, manifest: FindManifest) -> Listing:
 
 
 def read_package_lock(text: str, manifest: FindManifest) -> Listing:
-    """`packages` by the folder that each is installed in; version 1 nests `dependencies`."""
+    """Read npm's lock file.
+
+    `packages` by the folder that each is installed in; version 1 nests `dependencies`.
+    """
     import json
 
     data, listing = json.loads(text), Listing(resolved=True)
@@ -200,7 +206,10 @@ def _last_yaml_document(text: str) -> Any:
 
 
 def read_pnpm_lock(text: str, _: FindManifest) -> Listing:
-    """Keys are `/name/1.0.0_peer` in version 5, `/name@1.0.0(peer)` in 6, and lose `/` in 9."""
+    """Read pnpm's lock file.
+
+    Keys are `/name/1.0.0_peer` in version 5, `/name@1.0.0(peer)` in 6, and lose `/` in 9.
+    """
     data, listing, graph = _last_yaml_document(text), Listing(resolved=True), _Graph()
     separator, peers = ("/", "_") if float(data["lockfileVersion"]) < 6 else ("@", "(")
     key_form = re.compile(rf"/?((?:@[^/]++/)?[^/@]++){separator}([^{peers}]++)")
@@ -237,7 +246,10 @@ def read_pnpm_lock(text: str, _: FindManifest) -> Listing:
 
 
 def read_flake_lock(text: str, _: FindManifest) -> Listing:
-    """An input is named by its way from the root, as `tools/nixpkgs`: node names get renumbered."""
+    """Read a flake.lock.
+
+    An input is named by its way from the root, as `tools/nixpkgs`: node names get renumbered.
+    """
     import json
 
     data, listing = json.loads(text), Listing(resolved=True)

@@ -76,7 +76,10 @@ def _add_table(listing: Listing, table: dict[str, Any], scope: str, development:
 
 
 def read_pyproject(text: str, _: FindManifest) -> Listing:
-    """PEP 621's lists, PEP 735's groups, the build's requirements, and Poetry's, PDM's and uv's."""
+    """Read the dependencies of a pyproject.toml.
+
+    PEP 621's lists, PEP 735's groups, the build's requirements, and Poetry's, PDM's and uv's.
+    """
     import tomllib
 
     data = tomllib.loads(text)
@@ -122,7 +125,7 @@ def read_pyproject(text: str, _: FindManifest) -> Listing:
 
 
 def read_requirements(text: str, manifest: FindManifest) -> Listing:
-    """pip's format. The `# via` comments of pip-compile and uv tell which packages are direct."""
+    """Read pip's format. The `# via` comments of pip-compile and uv tell the direct packages."""
     options: list[str] = []
     listing = Listing()
     comments: list[list[str]] = [[]]  # those before the first entry, then those after each
@@ -209,7 +212,10 @@ def read_cargo_toml(text: str, _: FindManifest) -> Listing:
 
 
 def read_go_mod(text: str, _: FindManifest) -> Listing:
-    """`require` and `replace`, alone or in blocks. A patch may lack the line that opens a block."""
+    """Read a go.mod.
+
+    `require` and `replace`, alone or in blocks. A patch may lack the line that opens a block.
+    """
     listing = Listing()
     rest, replaced, block = [], {}, None
     for line in text.splitlines():

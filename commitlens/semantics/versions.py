@@ -12,7 +12,10 @@ _BOUND = re.compile(r"(?:([<>=!~^]{1,3}) *+)?([^ ,|<>=!~^][^ ,|]*+)")
 
 
 def semver_order(text: str) -> Any:
-    """Precedence by Semantic Versioning, which also orders Go's pseudo-versions by date."""
+    """Return a key to sort versions by.
+
+    Precedence by Semantic Versioning, which also orders Go's pseudo-versions by date.
+    """
     if not (match := _SEMVER.fullmatch(text)):
         return None
     release = [int(number) for number in match[1].split(".")]

@@ -40,7 +40,7 @@ def in_clone(space: Workspace, revision: str) -> Commit | None:
 
 
 def find(space: Workspace, revision: str, true: Commit | None) -> Found:
-    """`true` is what `in_clone` gave."""
+    """Return what the clone and the mail have of `revision`. `true` is what `in_clone` gave."""
     revision, repo = revision.strip(), space.repo
     prefix = revision.lower() if is_hex(revision.lower()) else None
     if true and (id := true.id):

@@ -37,7 +37,7 @@ class Mailer(NamedTuple):
 
 @cache
 def mailers() -> list[Mailer]:
-    """All of them in their order, with none imported."""
+    """Return all the mailers in their order, with none imported."""
     found = []
     for path in Path(__file__).parent.glob("[a-z]*.py"):
         constants = _CONSTANT.findall(path.read_text(encoding="utf-8"))

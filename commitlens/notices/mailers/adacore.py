@@ -70,7 +70,10 @@ def read(message: Message) -> list[PushNotice]:
 
 
 def _read_commit_mail(message: Message, opening: re.Match[str]) -> PushNotice | None:
-    """Its X-Git-Oldrev is the commit's parent, so it tells nothing of the push's ends."""
+    """Return the notice of one commit's mail.
+
+    Its X-Git-Oldrev is the commit's parent, so it tells nothing of the push's ends.
+    """
     text = without_footer(message.body[opening.end() :])
     if not (first := COMMIT_LINE.match(text)):
         return None

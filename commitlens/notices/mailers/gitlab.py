@@ -112,7 +112,10 @@ def read(message: Message) -> list[PushNotice]:
 
 
 def _find_footer(text: str) -> re.Match[str] | None:
-    """It comes after the last commit, whose message may have such a line too."""
+    """Return the match of the mail's footer.
+
+    It comes after the last commit, whose message may have such a line too.
+    """
     floor = max(len(text) - _FOOTER_REACH, text.rfind("\n- - - - -\n"), 0)
     return _FOOTER.search(text, floor)
 

@@ -105,7 +105,10 @@ def _find_block(message: Message) -> re.Match[str] | None:
 
 
 def _may_be_later_mail(message: Message) -> bool:
-    """Such a mail opens with free text, so whatever else is known of it has to agree."""
+    """Whether this may be a push's second or later mail.
+
+    Such a mail opens with free text, so whatever else is known of it has to agree.
+    """
     if message.subject:
         return "git commit:" in message.subject or "ASF-Git" in message.header("x-mailer")
     return not GIT_OUTPUT.match(message.body)
@@ -156,7 +159,7 @@ def _read_commit(message: Message, start: int, block: re.Match[str]) -> Commit:
 
 
 def _read_part(message: Message, id: str) -> Commit:
-    """Some files of a commit that is spread over several mails."""
+    """Return this mail's files of a commit that is spread over several."""
     commit = Commit(id, cut=["files"])
     text, truncated = whole_lines(message, without_footer(message.body))
     set_diff(commit, parse_diff(_BANNER.sub("", text), truncated=truncated))

@@ -156,7 +156,10 @@ def _rows(summary: str) -> tuple[list[tuple[str, str, str]], str | None]:
 
 
 def _read_ends(notice: PushNotice, message: Message, combined: bool) -> None:
-    """Headers, where an archive has kept them, have both ends in full; the subject, short."""
+    """Set the push's old and new ids.
+
+    Headers, where an archive has kept them, have both ends in full; the subject, short.
+    """
     old, new = message.header("x-git-oldrev"), message.header("x-git-newrev")
     if object_id(old) or object_id(new):
         # Where one mail tells of a commit and a merge on top of it, the header names the commit.

@@ -19,7 +19,7 @@ _QUOTED_COMMIT = re.compile(
 
 
 def read(message: Message) -> Sequence[Notice]:
-    """Mail that may hold a diff or a commit id, and still announces none."""
+    """Recognise mail that may hold a diff or a commit id, and still announces none."""
     subject, body = message.subject, message.body
     if _SVN.match(body) or subject.startswith(("svn commit:", "svn propchange:", "svn lock:")):
         return [OtherNotice(emitter="svn", reason="a Subversion commit, which has no git id")]

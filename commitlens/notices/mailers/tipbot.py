@@ -61,7 +61,7 @@ def read(message: Message) -> list[PushNotice]:
 
 
 def _read_fields(commit: Commit, text: str) -> int:
-    """Returns where the fields end."""
+    """Set the commit's people and dates, and return where their fields end."""
     position = 0
     while field := _FIELD.match(text, position):
         position = field.end()

@@ -7,7 +7,10 @@ TURN = 100
 
 
 def read(message: Message) -> list[OtherNotice]:
-    """Any other mail. Text without headers is not even that, unless it is one entry of many."""
+    """Return a notice for mail that no other mailer reads.
+
+    Any other mail. Text without headers is not even that, unless it is one entry of many.
+    """
     if not message.headers and not message.snippet:
         return []
     if "\ndiff -" in message.body:

@@ -44,7 +44,10 @@ class Evidence:
     def __init__(
         self, space: Workspace, net: Net, units: Sequence[Unit], takes: Callable[[FileChange], bool]
     ) -> None:
-        """`units` have their patches, if there is a clone. Only files that it `takes` count."""
+        """Prepare to weigh `units`.
+
+        `units` have their patches, if there is a clone. Only files that it `takes` count.
+        """
         self._space, self._net, self._units, self._takes = space, net, units, takes
 
     def against(self, unit: Unit, entry: Entry) -> Reason | None:

@@ -37,7 +37,10 @@ class Brief:
         self, space: Workspace, notes: Changelog, selection: Selection, span: Span | None,
         last: Release | None, where: Filter,
     ) -> None:  # fmt: skip
-        """`last` is the release before the span. `notes` get the warnings and the findings."""
+        """Prepare to write brief notes.
+
+        `last` is the release before the span. `notes` get the warnings and the findings.
+        """
         self._space, self._notes, self._selection = space, notes, selection
         self._span, self._last, self._where = span, last, where
         self._warn = notes.warnings.append

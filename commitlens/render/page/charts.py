@@ -149,7 +149,10 @@ class Track:
     net: Pin | None = None
 
     def segments(self, pin: Pin) -> list[Segment]:
-        """Commits lost run left from the middle, and those gained run right."""
+        """Return the bars of one move.
+
+        Commits lost run left from the middle, and those gained run right.
+        """
         scale = max(max(move.ahead or 0, _lost(move), 1) for move in self.moves)
         lost, gained = (round(max(50 * (n or 0) / scale, 1), 2) for n in (_lost(pin), pin.ahead))
         bars = [
@@ -164,7 +167,10 @@ def _lost(pin: Pin) -> int:
 
 
 def tracks(moves: Sequence[Pin], net: Sequence[Pin]) -> dict[str, Track]:
-    """By path, with the submodules whose moves could be measured first."""
+    """Return each submodule's moves.
+
+    By path, with the submodules whose moves could be measured first.
+    """
     found = {pin.path: Track(pin.path, net=pin) for pin in net}
     for pin in moves:
         found.setdefault(pin.path, Track(pin.path)).moves.append(pin)

@@ -71,7 +71,10 @@ def _change(was: Export, candidates: list[Export], before: list[Export]) -> str 
 
 
 def _is_worth_naming(export: Export, own: Names, other: Names) -> bool:
-    """False for a member of a type that itself came or went, or that a base type has too."""
+    """Whether an export that came or went is reported.
+
+    False for a member of a type that itself came or went, or that a base type has too.
+    """
     if export.inherited:
         return False
     owners = _owners(export, own)

@@ -39,7 +39,10 @@ def modules(crate: str, tree: Tree, read: Read) -> Modules | None:
 
 
 def _links(root: str, files: dict[str, str], path: str, text: str) -> Iterator[Link]:
-    """`files` has the path of each module, by the folder that its submodules would be in."""
+    """Yield a module's links to others.
+
+    `files` has the path of each module, by the folder that its submodules would be in.
+    """
     here = dirname(root) if path == root else re.sub(r"(/mod)?\.rs$", "", path)
     text = _COMMENT.sub("", text)
 

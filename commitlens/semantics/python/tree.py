@@ -44,7 +44,10 @@ class Tree:
     def __init__(
         self, sources: Iterable[Source], read: Callable[[Source], Outline | None], gone: set[str]
     ) -> None:
-        """`gone` names modules that were deleted, as opposed to compiled or generated ones."""
+        """Prepare to load modules from `sources`.
+
+        `gone` names modules that were deleted, as opposed to compiled or generated ones.
+        """
         self.sources = {source.name: source for source in sources}
         self._packages = {name.partition(".")[0] for name in self.sources}
         self._read, self._gone = read, gone
