@@ -1,36 +1,18 @@
 """Decide which commits of a range get a changelog entry, and why each of the others does not."""
 
 import re
+from collections import Counter
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from commitlens.messages.automation import is_housekeeping
 from commitlens.messages.footers import breaking
-from commitlens.messages.forges import read_merge
-from commitlens.messages.titles import clean, subject_key, title_of
+from commitlens.messages.titles import subject_key, title_of
 from commitlens.model import Commit
+from commitlens.release_notes.batches import joins_branches, only_gathers
 
-# Branches that live on after a merge, and those made only to release or to sync them.
-_LONG_LIVED = re.compile(
-    r"dev(?:el(?:op(?:ment)?)?)?|next|staging|stable|prod(?:uction)?|canary|integration"
-    r"|(?:releases?|rel|stable|maint(?:enance)?|support)(?:[-_/].*\d.*)?|v?\d+(?:\.(?:\d+|x))+"
-    r"|(?:sync|(?:back-?)?merge)[-_/](?:.*[-_/])?(?:main|master|dev(?:elop)?|upstream|release).*",
-    re.IGNORECASE,
-)
-_MAIN = ("main", "master", "trunk")
-_BRANCH = (
-    r"\W{0,2}(?:\w+/)?(?:main|master|trunk|dev\w*|upstream|stable|release\S*|next"
-    r"|[\w-]{0,40}\d\.[\dx][\w.-]*)\W?"
-)
-_SYNC_TITLE = re.compile(
-    r"(?:(?:back-?)?merge|sync|promote)"
-    rf"(?: (?:back|branch|with|from|latest|the|release|tag|remote-tracking))* {_BRANCH}"
-    rf"(?:,? (?:and )?{_BRANCH}){{0,5}}(?: branch)?(?:$| (?:back )?(?:into|to|with|in|->) )"
-    rf"|{_BRANCH} (?:into|to|->|=>) {_BRANCH}$"
-    r"|release:? v?\d",
-    re.IGNORECASE,
-)
+_FEWEST_GATHERED = 3  # commits of a pull request that may be a batch
 _MAX_VERSIONED = 3  # source files in which a release's own commit may set the version
 _PLAIN_MERGE = re.compile(r"Merged? (?:remote-tracking |remote )?(?:branch|tag|commit)e?s? ")
 
@@ -141,7 +123,10 @@ class Selection:
     def _fold_merges(self) -> None:
         """Make one entry of each pull request that is one change. List any other's commits."""
         merged = list(self._with_merges())
-        wide = {unit.id for unit in self.units.values() if self._joins_branches(unit.commit)}
+        wide = {unit.id for unit in self.units.values() if joins_branches(unit.commit, self._owner)}
+        sizes = Counter(merge.id for commit, merge in merged if merge and not commit.is_merge)
+        several = (self.units[id] for id, size in sizes.items() if size >= _FEWEST_GATHERED)
+        wide |= {unit.id for unit in several if only_gathers(unit.commit)}
         for commit, merge in reversed(merged):
             other = merge and commit.pull_request not in (None, merge.commit.pull_request)
             if merge and (other or commit.id in wide or commit.id in self._tagged):
@@ -156,22 +141,6 @@ class Selection:
                 continue
             elif not commit.pull_request or (id in wide and (id in bringing or commit.loaded)):
                 self.omit(id, "merge", "a merge; its commits are listed themselves")
-
-    def _joins_branches(self, commit: Commit) -> bool:
-        """Whether a pull request's branch or title shows that it releases or syncs a branch."""
-        if not (commit.is_merge and commit.pull_request):
-            return False
-        merge = read_merge(commit.subject or "", commit.message or "")
-        title = title_of(commit)
-        is_titled = merge and (merge.title or not merge.service)  # and not by the forge
-        if is_titled and (is_housekeeping(title) or _SYNC_TITLE.match(clean(title)[0])):
-            return True
-        if not (merge and merge.branch):
-            return False
-        # A contributor may work on any branch of their fork, and often does on its main one.
-        if merge.owner and merge.owner.lower() != (self._owner or "").lower():
-            return not self._owner and bool(_LONG_LIVED.fullmatch(merge.branch))
-        return merge.branch in _MAIN or bool(_LONG_LIVED.fullmatch(merge.branch))
 
     def _with_merges(self) -> Iterator[tuple[Commit, Unit | None]]:
         """Each commit, with the innermost merged pull request that brought it in.

@@ -119,6 +119,10 @@ class Spans:
 
     def every(self, start: str | None) -> list[Span]:
         """Return each release since its own predecessor, and what is unreleased; newest first."""
+        at_package = self._release and self._release.family != self._releases.main
+        if at_package and self._releases.is_own and self._end.name == "HEAD" and not self._named:
+            # The project's history stays its own when a package's tag happens to be the newest.
+            self._release, self._end = None, End("HEAD", self._head)
         product, first = self._product(), self._start(start)
         lineage = self._lineage(product)
         graph = lineage.graph

@@ -29,7 +29,8 @@ def entry_lines(entry: Entry, form: Form, say_breaking: bool) -> Iterator[str]:
     lead = "Breaking: " * (entry.breaking and say_breaking)
     lead += f"{entry.scope}: " if entry.scope else ""
     words = _prose(lead + first + "..." * entry.cut, entry, style, inline)
-    breaks = [change for change in entry.api_changes or () if change.breaking and not entry.source]
+    is_told = entry.source and not entry.unannounced  # by its author's own note
+    breaks = [change for change in entry.api_changes or () if change.breaking and not is_told]
     said = [f"`{change.name}`: {change.message}" for change in breaks[:_MOST_BREAKS]]
     said += [f"and {len(breaks) - _MOST_BREAKS:,} more"] if breaks[_MOST_BREAKS:] else []
     nested = [style.text(text) for text in (entry.note, *(entry.also or ()), *said) if text]

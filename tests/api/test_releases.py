@@ -153,6 +153,33 @@ def test_a_long_lived_branch_is_not_one_change(repo, source, title, is_one_chang
     assert subjects(notes_of(repo)) == ([title] if is_one_change else ["Add a wick", "Add a lamp"])
 
 
+@pytest.mark.parametrize(
+    ("branch", "title", "is_batch"),
+    [
+        ("picks", "Backports for v1.7", True),
+        ("picks", "Another round of cherry-picks", True),
+        ("picks", "Security release v0.27.5", True),
+        ("picks", "Bug fixes for 1.1.x", True),
+        ("ann/v1.9.1", "", True),
+        ("picks", "Backport fixes for CVE-2018-11235", False),
+        ("picks", "Bug fixes", False),
+        ("ann/v1.9.1", "Light the lamp", False),
+    ],
+)
+def test_a_batch_of_backports_is_not_one_change(repo, branch, title, is_batch):
+    work = ["Fix the lamp", "Fix the wick", "Fix the horn"]
+    merged(repo, "work", f"Merge pull request #9 from sea/{branch}\n\n{title}", *work)
+    assert subjects(notes_of(repo)) == (work[::-1] if is_batch else [title])
+
+
+def test_all_is_the_projects_though_a_package_was_released_last(repo):
+    repo.commit("Add a crate", {"crates/gauge/Cargo.toml": '[package]\nname = "gauge"\n'})
+    tagged(repo, "Add a lamp", "v1.1.0")
+    tagged(repo, "Add inches", "gauge-0.1.0", path="crates/gauge/inch.rs")
+    assert ranges(repo) == ["v1.1.0..HEAD", "v1.0.0..v1.1.0", "v1.0.0"]
+    assert ranges(repo, package="gauge") == ["gauge-0.1.0"]
+
+
 def test_a_pull_request_that_holds_others_is_unfolded(repo):
     message = "Merge pull request #9 from sea/light\n\nLight"
     merge = merged(repo, "light", message, "Add a lamp (#7)", "Add a wick")

@@ -151,3 +151,24 @@ def test_markup_in_a_note_stays_text(tide, format):
     assert "a<b" in text
     assert "\x1b" not in text
     assert format != "markdown" or "<script>" not in text.replace("\\<", "")
+
+
+def test_notes_that_a_forge_generated(tide):
+    home = "https://github.com/sea/tide/pull"
+    drift, buoy = work(tide, "Stop the drift (#3)"), work(tide, "Moor the buoys")
+    lines = f"* Stop the drift by @ann in {home}/3\n* Moor the buoys by @bo[bot] in #4\n"
+    credit = f"### New Contributors\n\n* @ann made their first contribution in {home}/3\n"
+    text = f"# Changes\n\n## 1.0.1\n\n### Fixed\n\n{lines}\n{credit}\n{OLD}"
+    tide.commit("Update the changelog", {"CHANGELOG.md": text})
+    assert [(e.subject, e.id, e.pull_request) for e in entries(brief(tide))] == [
+        ("Stop the drift", drift, 3),
+        ("Moor the buoys", buoy, 4),
+    ]
+
+
+def test_a_break_that_a_note_does_not_announce_is_named_under_it(tide):
+    tide.commit("Add a package", {"tide/__init__.py": "def ebb():\n    pass\n"})
+    tide.git("tag", "v1.1.0")
+    work(tide, "wip", {"tide/__init__.py": "", **changelog("Buoys stay moored")})
+    text = commitlens.render_changelog(brief(tide), format="text")
+    assert "Breaking changes" in text and "`tide.ebb`: function was removed" in text

@@ -13,6 +13,7 @@ from commitlens.release_notes.written.note import Written, read_note
 _PLACEHOLDER = re.compile(
     r"\W*(?:none|n/?a|tbd|todo|nothing(?: \w+){0,3}|no (?:\w+ ){0,2}changes(?: yet)?)?\W*", re.I
 )
+_CREDITS = re.compile(r"\W*(?:new |first.time )?contributors\W*", re.IGNORECASE)
 _ALIKE = 0.7  # of the words of a note and of its rewording
 
 
@@ -38,6 +39,7 @@ def gained_notes(path: str, old: str, new: str, shipped: Version | None) -> list
         for note in notes
         if (words := _words(note.text)) not in waiting
         and not _PLACEHOLDER.fullmatch(note.text[:100])
+        and not _CREDITS.fullmatch(note.section or "")
         and not get_close_matches(words, gone, 1, _ALIKE)
     ]
 

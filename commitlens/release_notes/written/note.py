@@ -28,6 +28,10 @@ _TRAILING = re.compile(
     rf"|(?<!\bsee)(?<!\bin)(?<!\bof)(?<!\bby)(?<!\bfrom)(?<!\band)(?<!,)(?:,? #\d{{1,9}}){{1,20}}$",
     re.IGNORECASE | re.MULTILINE,
 )
+# How a forge ends each line of the notes that it generates.
+_GENERATED = re.compile(
+    r" by @[\w\[\]-]{1,50} in (?:https://\S{1,300}/pull/|#)(\d{1,9})\.?$", re.MULTILINE
+)
 _TAG = re.compile(r"\[([A-Z][A-Za-z ]{2,19})\] +|([0-9a-f]{7}): ")
 _LONGEST = 20_000
 
@@ -70,6 +74,9 @@ def read_note(raw: str, source: str, category: str | None, *, rst: bool) -> Writ
     if leading := _LEADING.match(text):
         text = take(leading) + text[leading.end() :]
     prose, fence, rest = text.partition("\n```")
+    if generated := _GENERATED.search(prose):
+        note.pull_requests.insert(0, int(generated[1]))
+        prose = prose[: generated.start()] + prose[generated.end() :]
     note.text = (_TRAILING.sub(take, prose) + fence + rest).strip()
     return note
 
