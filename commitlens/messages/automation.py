@@ -25,18 +25,23 @@ _HOUSEKEEPING = re.compile(
     r"|post-release version bump",
     re.IGNORECASE,
 )
+_PACKAGE = re.compile(r"(?!release|version)[\w@/-]{1,60}[-@]v?\d+\.\d[\w.+-]*", re.IGNORECASE)
 _BOT = re.compile(
     r"[a-z]Bot$|(?i:\[bot\]|\(bot\)|(?:^|[ _.-])(?:ro)?bot$|^(?:dependabot|renovate|bors|copilot"
     r"|github[ -]actions?|pre-commit[ .-]ci|semantic-release|greenkeeper|weblate|jenkins)$)"
 )
 
 
-def is_housekeeping(title: str) -> bool:
-    """Whether all that a title tells is that there was a release, or notes for one."""
+def is_housekeeping(title: str, *, tagged: bool = False) -> bool:
+    """Whether all that a title tells is that there was a release, or notes for one.
+
+    Unless its commit is `tagged`, a title such as "qs@6.1.0" may as well move a dependency.
+    """
     prefix = conventional(title)
     if prefix and (prefix.breaking or prefix.kind not in (None, "docs", "build", "ci")):
         return False
-    return bool(_HOUSEKEEPING.fullmatch(clean(title)[0][:200]))
+    text = clean(title)[0][:200]
+    return tagged if _PACKAGE.fullmatch(text) else bool(_HOUSEKEEPING.fullmatch(text))
 
 
 def is_bot(name: str) -> bool:

@@ -29,11 +29,11 @@ _SYNC_TITLE = re.compile(
 )
 # "Backports for v1.7" tells where its commits go, and nothing of what they change.
 _VERSION = re.compile(r"v\d+|v?\d+(?:\.(?:\d+|x))+")
-_GATHERS = re.compile(r"backport(?:s|ed)?|cherry.?pick(?:s|ed)?|maint(?:enance)?")
+_GATHERS = re.compile(r"backport(?:s|ed)?|(?:cherry-?)?pick(?:s|ed)?|maint(?:enance)?")
 _GATHERS_FOR = re.compile(r"(?:bug)?fixes|updates|patches|commits|changes|release")
 _FILLER = re.compile(
     r"an?|the|for|to|from|of|into|on|and|add|few|some|more|another|additional|various|assorted"
-    r"|misc|second|round|batch|branch|bug|bugfix|security|stable|main|master"
+    r"|misc|second|round|batch|branch|bug|bugfix|security|stable|main|master|cherry"
 )
 
 

@@ -168,7 +168,8 @@ class Selection:
         """Omit what only makes a release. A squash of a release's work is no such commit."""
         for unit in list(self.units.values()):
             commits = unit.work if unit.is_untitled else [unit.commit]
-            titled = all(is_housekeeping(title_of(commit)) for commit in commits)
+            tagged = any(commit.id in self._tagged for commit in (unit.commit, *unit.members))
+            titled = all(is_housekeeping(title_of(commit), tagged=tagged) for commit in commits)
             if titled and not _is_work(unit.commit):
                 self.omit(unit.id, "housekeeping", "it only makes a release or its notes")
 

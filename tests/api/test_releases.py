@@ -157,7 +157,7 @@ def test_a_long_lived_branch_is_not_one_change(repo, source, title, is_one_chang
     ("branch", "title", "is_batch"),
     [
         ("picks", "Backports for v1.7", True),
-        ("picks", "Another round of cherry-picks", True),
+        ("picks", "Another round of cherry picks", True),
         ("picks", "Security release v0.27.5", True),
         ("picks", "Bug fixes for 1.1.x", True),
         ("ann/v1.9.1", "", True),
@@ -203,3 +203,14 @@ def test_a_revert_in_other_words_cancels_only_by_its_diff(repo):
     wrong = repo.commit("feat: floor", {"floor.py": "f = 1\n"})
     repo.commit(f"fix: floor properly\n\nThis reverts commit {wrong}.", {"floor.py": "f = 2\n"})
     assert len(subjects(notes_of(repo))) == 4
+
+
+def test_a_package_and_a_version_is_a_release_only_where_it_is_tagged(repo):
+    bump = repo.commit("qs@6.13.0", {"package.json": "{}\n", "History.md": "- qs\n"})
+    tool = repo.commit("build: clang-3.8", {".travis.yml": "compiler: clang\n"})
+    own = repo.commit("gauge-0.2.0", {"gauge/VERSION": "0.2.0\n"})
+    repo.git("tag", "gauge-0.2.0")
+    repo.commit("Add a lamp", {"lamp.py": "X = 1\n"})
+    notes = notes_of(repo, "v1.0.0..HEAD")
+    assert {bump, tool} < {entry.id for entry in entries(notes)}
+    assert omitted(notes) == {own: "housekeeping"}
