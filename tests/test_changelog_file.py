@@ -117,3 +117,13 @@ def test_names():
         "changelog/123.bugfix.rst", "changes/123.md", "docs/1.0.md", "News-2.html",
     ]  # fmt: skip
     assert [name for name in yes + no if is_changelog(name)] == yes
+
+
+def test_bare_headings_whose_wording_changed():
+    old = "".join(f"= Version 1.{n} released 2015-02-1{n}\n   * Old\n\n" for n in (3, 2, 1))
+    new = "= Sea Lamp 2.0 branch released 2025-06-30\n\nSecurity\n   * Mend the lock\n\n"
+    releases = read_changelog(new + old, "ChangeLog").releases
+    assert [release.version for release in releases] == ["2.0", "1.3", "1.2", "1.1"]
+    assert [(note.section, note.text) for note in releases[0].notes] == [
+        ("Security", "Mend the lock")
+    ]

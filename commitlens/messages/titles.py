@@ -18,7 +18,8 @@ _TAG = re.compile(r"\s*(?:\[([^\]]{0,40})\]|(WIP|RFC(?![ -]?\d))\b)\s*[:-]?\s*")
 _NOISE = re.compile(
     r"wip|rfc|draft|ready(?: (?:for|to) \w+)?|(?:for |needs? )?review(?: ready)?|do not merge"
     r"|dnm|minor|trivial|(?:bug|hot)?[ -]?fix(?:es)?|bug|feat(?:ure)?|docs?|documentation"
-    r"|v?\d+\.(?:\d+\.)?x|master|main|backport|(?:beta|stable|release)[ -]v?\d[\d.x]*|",
+    r"|master|main|backport|(?:backport (?:to )?)?"
+    r"(?:v?\d+\.[\dx]|(?:beta|stable|release|branch)[ /-]v?\d)[\d.x]*(?: backport)?|",
     re.IGNORECASE,
 )
 # GitHub makes "Fix/short name" of a branch's name, for want of a title.

@@ -29,6 +29,7 @@ _WORDS = r"change[-_ ]?logs?|changes|news|history|release[-_ ]?notes|releases|wh
 _NAME = re.compile(rf"(?:\d+[-_])?(?:{_WORDS})(?:[-_.]v?\d[\w.-]*)?", re.IGNORECASE)
 _NUMBERED = re.compile(r"(?:version|release)?[-_]?v?\d+(?:\.(?:\d+|x))+", re.IGNORECASE)
 _FILE_TITLE = re.compile(r"change ?log|release notes", re.IGNORECASE)
+_MOST_WORDS = 4  # beside the version and the date in a heading without markup
 _COMMENT = re.compile(r" ?(?<!`)<!--[^<>]*+>")
 
 
@@ -136,7 +137,10 @@ def _is_file_title(headings: list[Heading]) -> bool:
 
 
 def _bare_headings(file: ChangelogFile) -> list[Heading]:
-    """Lines such as "ver 5.66:" that open a paragraph, in the wording that most of them share."""
+    """Lines such as "ver 5.66:" that open a paragraph, in the wording that most of them share.
+
+    Projects change that wording, so a line with little but a version and a date counts in any.
+    """
     found = []
     for at, line in enumerate(file.lines):
         if file.kinds[at] == "text" and not line[0].isspace():
@@ -151,7 +155,9 @@ def _bare_headings(file: ChangelogFile) -> list[Heading]:
     return [
         heading
         for heading, title in found
-        if not title.version or (title.prefix == prefix and (times > 1 or title.is_certain))
+        if not title.version
+        or (title.prefix == prefix and (times > 1 or title.is_certain))
+        or (title.date and len(f"{title.prefix} {title.remark}".split()) <= _MOST_WORDS)
     ]
 
 

@@ -16,7 +16,7 @@ _ATX = re.compile(r" {0,3}(#{1,6})[ \t]++(?=\S)")
 _RULE = re.compile(r"([-=~^*+#_\"'`])\1{2,}+$")
 _FENCE = re.compile(r"[ \t]*+(`{3,}+(?=[^`]*+$)|~{3,}+)")
 _DEFINITION = re.compile(r" {0,3}\[[^\]]++\]: *+\S++(?: +[\"'(].*)?$")
-_LABEL = re.compile(r"( *+\*\*)([^*]{1,60}?)(:?\*\*:?)$|( *+)(\w[\w/-]*+(?: [\w/-]++){0,2})(:)$")
+_LABEL = re.compile(r"( *+\*\*)([^*]{1,60}?)(:?\*\*:?)$|( *+)(\w[\w/-]*+(?: [\w/-]++){0,2})(:?)$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,10 +106,15 @@ def marked_headings(lines: list[str], kinds: list[LineKind], markup: Markup) -> 
 
 
 def label_at(lines: list[str], at: int) -> Heading | None:
-    """The heading of a line such as "**Fixed**" or "New features:", if a list follows it."""
+    """The heading of a line such as "**Fixed**" or "New features:", if a list follows it.
+
+    Without stars or a colon, the line must be flush left, and the list indented right below it.
+    """
     if not (label := _LABEL.match(lines[at])):
         return None
     if not BULLET.match(next(filter(None, lines[at + 1 : at + 3]), "")):
         return None
     before, title, after = (part for part in label.groups() if part is not None)
+    if not after and (before or not lines[at + 1][:1].isspace()):
+        return None
     return Heading(title, at + 1, at + 1, None, before, after)

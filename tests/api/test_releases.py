@@ -214,3 +214,9 @@ def test_a_package_and_a_version_is_a_release_only_where_it_is_tagged(repo):
     notes = notes_of(repo, "v1.0.0..HEAD")
     assert {bump, tool} < {entry.id for entry in entries(notes)}
     assert omitted(notes) == {own: "housekeeping"}
+
+
+@pytest.mark.parametrize("tag", ["3.6", "release/2.1", "Backport 3.6", "release/1.6 backport"])
+def test_a_branchs_tag_leaves_the_subject(repo, tag):
+    change(repo, f"[{tag}] [GPU] Fix the lamp")
+    assert subjects(notes_of(repo)) == ["[GPU] Fix the lamp"]

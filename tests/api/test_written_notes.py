@@ -172,3 +172,16 @@ def test_a_break_that_a_note_does_not_announce_is_named_under_it(tide):
     work(tide, "wip", {"tide/__init__.py": "", **changelog("Buoys stay moored")})
     text = commitlens.render_changelog(brief(tide), format="text")
     assert "Breaking changes" in text and "`tide.ebb`: function was removed" in text
+
+
+def test_a_fragment_that_went_into_a_file_we_cannot_read_leaves_its_change_listed(tide):
+    work(tide, "Fix an overflow", {"changelog.d/overflow.txt": "An overflow is mended\n"})
+    tide.commit("Release 1.0.1", {"changelog.d/overflow.txt": None, "notes.html": "<p>Mended"})
+    assert subjects(brief(tide)) == ["Fix an overflow"]
+
+
+def test_a_late_note_in_two_files_is_one_entry_of_the_commit_that_it_names(tide):
+    fix = work(tide, "wip")
+    (text,) = changelog(f"Buoys stay moored, as of {fix}").values()
+    tide.commit("Update the changelog", {"CHANGELOG.md": text, "docs/changes.md": text})
+    assert [entry.id for entry in entries(brief(tide))] == [fix]

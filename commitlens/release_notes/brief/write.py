@@ -26,6 +26,8 @@ from commitlens.workspace.inputs import Workspace
 
 #: Authors keep notes if at least this share of the changes that need one have one.
 KEPT_SHARE = 1 / 3
+_NO_NOTE = "no-note", "its authors wrote no note for it"
+_WITHDRAWN = "withdrawn", "its note was since taken out, or released"
 #: Commits that these codes omit from the full notes still bring their authors' notes.
 _MAY_HAVE_NOTES = ("housekeeping", "merge")
 
@@ -83,7 +85,8 @@ class Brief:
         changes = self._changes(net, entry_of)
         self._weigh(changes, net, corrections)
         noted = [change for change in changes if change.notes and not change.is_waived]
-        lacking = [c for c in changes if not (c.notes or c.reason or corrections.of(c.unit))]
+        bare = [c for c in changes if not (c.notes or c.reason or corrections.of(c.unit))]
+        lacking = [change for change in bare if not self._wrote_fragment(change.unit)]
         covered = sum(bool(change.notes) for change in changes)
         covered = max(covered, sum(len(change.notes) for change in noted))
         if self._span and self._span.is_cut(space.clone("a range")):
@@ -92,8 +95,8 @@ class Brief:
         notes.missing_notes = [Summary(c.unit.id, c.entry.subject) for c in lacking]
         notes.api_changes = net.api_changes
         notes.dependencies = [] if notes.written else net.dependencies
-        for change in lacking if notes.written else ():
-            change.reason = "no-note", "its authors wrote no note for it"
+        for change in bare if notes.written else ():
+            change.reason = _WITHDRAWN if self._wrote_fragment(change.unit) else _NO_NOTE
         entries = []
         for change in changes:
             if change.reason:
@@ -173,8 +176,6 @@ class Brief:
                 continue
             if change.is_waived:
                 change.reason = "waived", "its authors say that it needs no note"
-            elif not change.notes and self._wrote_fragment(change.unit):
-                change.reason = "withdrawn", "its note was since taken out, or released"
             elif not (change.notes or change.api_changes or change.entry.breaking):
                 reason = evidence.against(change.unit, change.entry)
                 is_code = not reason or reason[0] in ("dependency", "unreleased", "internal")

@@ -10,6 +10,7 @@ from commitlens.release_notes.written.note import Written
 
 #: A commit that adds more notes to a changelog than this tells of other commits' work.
 _MOST_OWN = 3
+_COMMIT = re.compile(r"\b([0-9a-f]{7})[0-9a-f]{0,57}\b")
 _COMMON = {"the", "and", "for", "with", "when", "that", "now", "not", "are", "fix", "add", "use"}
 
 
@@ -19,12 +20,15 @@ def tie(
     """Return the notes by the id of their change, given each commit's and those that are listed.
 
     That is the pull request that a note names, or else the change of the commit that wrote it. A
-    note that was written after the fact goes to the change whose title has its words.
+    note that was written after the fact goes to the commit that it names, or to the change whose
+    title has its words. One that stands in two files counts once.
     """
     by_number = {unit.commit.pull_request: unit for unit in unit_of.values()}
+    by_id = {id[:7]: unit for id, unit in unit_of.items() if id}
     written = Counter(note.commit for note in notes)
     titles = [(_words(clean(title_of(unit.commit))[0]), unit) for unit in listed if notes]
     tied: dict[str, list[Written]] = {}
+    first: dict[tuple[str, str], Written] = {}
     for note in notes:
         unit = unit_of[note.commit]
         named = [by_number[n] for n in (*note.pull_requests, *note.numbers) if n in by_number]
@@ -33,8 +37,10 @@ def tie(
         elif named:
             unit = named[0]
         elif written[note.commit] > _MOST_OWN or all(other is not unit for other in listed):
-            unit = _described(_words(note.text or ""), titles) or unit
-        tied.setdefault(unit.id, []).append(note)
+            cited = (by_id[id] for id in _COMMIT.findall(note.raw) if id in by_id)
+            unit = next(cited, None) or _described(_words(note.text or ""), titles) or unit
+        if first.setdefault((unit.id, note.raw), note).source == note.source:
+            tied.setdefault(unit.id, []).append(note)
     return tied
 
 
