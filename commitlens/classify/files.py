@@ -77,7 +77,7 @@ _NAME_PATTERN = re.compile(
     r"|(?P<build>(?:gnu)?makefile(?:\.\w{1,8})?$|dockerfile|(?:webpack|rollup|vite)\.config\.\w+$"
     r"|(?:taskfile|\.?goreleaser)(?:[-.]\w{1,20})?\.ya?ml$)"
     r"|(?P<docs>(?:mkdocs|\.readthedocs)\.ya?ml$|(?:readme|licen[cs]e|copying|notice|authors"
-    r"|contributors|change(?:s|log)|news|disclaimer)(?:\.txt)?$)"
+    r"|contributors|change(?:s|log)|release.?notes|news|disclaimer)(?:\.txt)?$)"
     r"|(?P<config>\.|[jt]sconfig.{0,40}\.json$)"
 )
 # Java and C# name a test by a capital, which the lower-cased path no longer shows.

@@ -13,6 +13,8 @@ _NUMBERS = (
 )
 # What may stand before the version and names no package.
 _FILLER = re.compile(r"(?:(?:^|[-_/@. ])(?:releases?|rel|version|ver|tag|stable|[vr])|[-_/@. ])*$")
+# Nor does a folder of release tags, such as the `rel/` that Apache's servers protect.
+_FOLDER = re.compile(r"^(?:releases?|rel|tags?)/")
 _FINAL = re.compile(r"[-_.]?(?:final|release|ga|stable|lts|incubating)\b", re.IGNORECASE)
 
 
@@ -28,7 +30,7 @@ def read_version(tag: str) -> Versioned | None:
     """Return the family and version in a tag's name; None if it has no version."""
     if not (numbers := next(filter(None, (form.search(tag[:250]) for form in _NUMBERS)), None)):
         return None
-    family = _FILLER.sub("", tag[: numbers.start()].lower(), count=1)
+    family = _FILLER.sub("", _FOLDER.sub("", tag[: numbers.start()].lower()), count=1)
     release = re.sub("[_-]", ".", numbers[0])
     rest = _FINAL.sub("", tag[numbers.end() :].partition("+")[0])
     if re.fullmatch("[a-z]|[-_.]?(?:p|pl|patch)\\d+", rest):  # 1.1.1w and 9.6p1 follow their base

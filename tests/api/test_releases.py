@@ -220,3 +220,12 @@ def test_a_package_and_a_version_is_a_release_only_where_it_is_tagged(repo):
 def test_a_branchs_tag_leaves_the_subject(repo, tag):
     change(repo, f"[{tag}] [GPU] Fix the lamp")
     assert subjects(notes_of(repo)) == ["[GPU] Fix the lamp"]
+
+
+def test_a_folder_of_release_tags_is_no_package(repo):
+    repo.git("tag", "-d", "v1.0.0")
+    tagged(repo, "Add a lamp", "project-3.9")
+    tagged(repo, "Add a wick", "project-3.10-RC1", "rel/project-3.10")
+    tagged(repo, "Add a horn", "project-3.11-RC1", "rel/project-3.11")
+    change(repo, "Add a bell")
+    assert ranges(repo)[:2] == ["rel/project-3.11..HEAD", "rel/project-3.10..rel/project-3.11"]

@@ -185,3 +185,11 @@ def test_a_late_note_in_two_files_is_one_entry_of_the_commit_that_it_names(tide)
     (text,) = changelog(f"Buoys stay moored, as of {fix}").values()
     tide.commit("Update the changelog", {"CHANGELOG.md": text, "docs/changes.md": text})
     assert [entry.id for entry in entries(brief(tide))] == [fix]
+
+
+def test_a_changelog_whose_numbers_began_again(tide):
+    old = f"{OLD}\n## 3.0.0\n\n- Under its former name\n"
+    tide.commit("Keep the old notes", {"CHANGELOG.md": old})
+    tide.git("tag", "-f", "v1.0.0")
+    work(tide, "wip", {"CHANGELOG.md": f"## 1.0.1\n\n- Buoys stay moored\n\n{old}"})
+    assert subjects(brief(tide)) == ["Buoys stay moored"]

@@ -24,8 +24,10 @@ def gained_notes(path: str, old: str, new: str, shipped: Version | None) -> list
     """
     before, after = (read_changelog(text, path).releases for text in (old, new))
     made = [version for release in before if (version := _version(release)) is not None]
-    if shipped and shipped in made and made[0] > shipped:
-        made = made[1:]  # the project writes the next version's heading ahead of its release
+    if shipped and shipped in made:
+        # A higher number further down is from before the project began its numbers again. One at
+        # the top is the next version's, written ahead of its release.
+        made = made[made[0] > shipped : made.index(shipped) + 1]
     newest = max(made, default=shipped)
     open_ = [r for r in after if not (newest and (own := _version(r)) and own <= newest)]
     known = Counter(_words(n.text) for release in before for n in release.notes)
