@@ -127,3 +127,9 @@ def test_bare_headings_whose_wording_changed():
     assert [(note.section, note.text) for note in releases[0].notes] == [
         ("Security", "Mend the lock")
     ]
+
+
+def test_the_letter_o_as_a_bullet():
+    text = "1.1\n---\n\no    Add a lamp\no LAMP-2: Limpar\n  o farol\n"
+    (release,) = read_changelog(text, "RELEASE-NOTES.txt").releases
+    assert [note.text for note in release.notes] == ["Add a lamp", "LAMP-2: Limpar o farol"]

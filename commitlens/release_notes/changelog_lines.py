@@ -10,7 +10,8 @@ Markup = Literal["markdown", "rst", "text"]
 #: "trailer" is what may follow a release's text: a rule, a link's definition or an anchor.
 LineKind = Literal["blank", "text", "code", "comment", "trailer", "heading"]
 
-BULLET = re.compile(r"[ \t]*+(?:[-*+•]|\d{1,3}[.)])[ \t]++(?=\S)")
+#: An "o" is a word in some languages, so it needs more space or a capital after it.
+BULLET = re.compile(r"[ \t]*+(?:[-*+•]|o(?=  |\t| [A-Z])|\d{1,3}[.)])[ \t]++(?=\S)")
 ANCHOR = re.compile(r"<a (?:name|id)=|\.\. _.*:$|\(\S+\)=$")
 _ATX = re.compile(r" {0,3}(#{1,6})[ \t]++(?=\S)")
 _RULE = re.compile(r"([-=~^*+#_\"'`])\1{2,}+$")

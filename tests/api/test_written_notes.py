@@ -193,3 +193,9 @@ def test_a_changelog_whose_numbers_began_again(tide):
     tide.git("tag", "-f", "v1.0.0")
     work(tide, "wip", {"CHANGELOG.md": f"## 1.0.1\n\n- Buoys stay moored\n\n{old}"})
     assert subjects(brief(tide)) == ["Buoys stay moored"]
+
+
+def test_a_note_under_a_candidate_and_under_its_release_is_one_entry(tide):
+    both = "".join(f"## {v}\n\n- Buoys stay moored\n\n" for v in ("2.0.0", "2.0.0-next.1"))
+    work(tide, "wip", {"CHANGELOG.md": f"# Changes\n\n{both}{OLD}"})
+    assert subjects(brief(tide)) == ["Buoys stay moored"]

@@ -21,14 +21,14 @@ def tie(
 
     That is the pull request that a note names, or else the change of the commit that wrote it. A
     note that was written after the fact goes to the commit that it names, or to the change whose
-    title has its words. One that stands in two files counts once.
+    title has its words. One that stands in two places counts once.
     """
     by_number = {unit.commit.pull_request: unit for unit in unit_of.values()}
     by_id = {id[:7]: unit for id, unit in unit_of.items() if id}
     written = Counter(note.commit for note in notes)
     titles = [(_words(clean(title_of(unit.commit))[0]), unit) for unit in listed if notes]
     tied: dict[str, list[Written]] = {}
-    first: dict[tuple[str, str], Written] = {}
+    first: dict[tuple[str, str | None], Written] = {}
     for note in notes:
         unit = unit_of[note.commit]
         named = [by_number[n] for n in (*note.pull_requests, *note.numbers) if n in by_number]
@@ -39,7 +39,7 @@ def tie(
         elif written[note.commit] > _MOST_OWN or all(other is not unit for other in listed):
             cited = (by_id[id] for id in _COMMIT.findall(note.raw) if id in by_id)
             unit = next(cited, None) or _described(_words(note.text or ""), titles) or unit
-        if first.setdefault((unit.id, note.raw), note).source == note.source:
+        if first.setdefault((unit.id, note.text or note.category), note) is note:
             tied.setdefault(unit.id, []).append(note)
     return tied
 
