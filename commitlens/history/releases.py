@@ -19,6 +19,7 @@ _MOVING = re.compile(
     r"|dev|unstable|rolling|weekly|daily|preview|lts|main|master)(?:[-_]builds?)?$",
     re.IGNORECASE,
 )
+_NUMBERED = re.compile(r"\d-\d+$")
 _DORMANT = 365 * 86400  # seconds without a release, while other families went on
 _UNVERSIONED = Versioned("", Version("0"))
 
@@ -97,11 +98,36 @@ def _families(tags: list[Ref]) -> dict[str, list[Release]]:
             families.setdefault(number.family, []).append(Release(tag, number))
     # `before-py3` is no version, and `nightly-2024-05-06` no release where there are others.
     real = {
-        name: sorted(_without_floating(own), key=lambda r: (r.number, len(r.name)))
+        name: sorted(
+            _without_floating(_with_candidates(own)), key=lambda r: (r.number, len(r.name))
+        )
         for name, own in families.items()
         if not name or own[1:] or own[0].number.version.release[1:]
     }
     return {name: own for name, own in real.items() if not _MOVING.search(name)} or real
+
+
+def _with_candidates(family: list[Release]) -> list[Release]:
+    """Read each `1.2.3-1` as a candidate, if such tags mostly come before their `1.2.3`.
+
+    Other projects give that name to a rebuild, which comes after.
+    """
+    finals = {release.number.version: release for release in family}
+    numbered = {r.name: r.number.version for r in family if _NUMBERED.search(r.name)}
+    numbered = {name: version for name, version in numbered.items() if version.is_postrelease}
+    lead = sum(
+        1 if release.commit == final.commit or release.time < final.time else -1
+        for release in family
+        if (own := numbered.get(release.name)) and (final := finals.get(Version(own.base_version)))
+    )
+
+    def as_candidate(release: Release) -> Release:
+        if not (own := numbered.get(release.name)):
+            return release
+        candidate = Version(f"{own.base_version}rc{own.post}")
+        return Release(release.tag, release.number._replace(version=candidate))
+
+    return list(map(as_candidate, family)) if lead > 0 else family
 
 
 def _without_floating(family: list[Release]) -> list[Release]:

@@ -229,3 +229,15 @@ def test_a_folder_of_release_tags_is_no_package(repo):
     tagged(repo, "Add a horn", "project-3.11-RC1", "rel/project-3.11")
     change(repo, "Add a bell")
     assert ranges(repo)[:2] == ["rel/project-3.11..HEAD", "rel/project-3.10..rel/project-3.11"]
+
+
+def test_a_bare_number_is_a_candidate_where_it_comes_before_its_release(repo):
+    tagged(repo, "Add a lamp", "v1.1.0-0")
+    tagged(repo, "Add a wick", "v1.1.0-1", "v1.1.0")
+    tagged(repo, "Add a horn", "v1.2.0-0")
+    assert ranges(repo) == ["v1.1.0..HEAD", "v1.0.0..v1.1.0", "v1.0.0"]
+
+
+def test_a_bare_number_is_a_rebuild_where_it_comes_after(repo):
+    tagged(repo, "Fix the lamp", "v1.0.0-1")
+    assert ranges(repo) == ["v1.0.0..v1.0.0-1", "v1.0.0"]
