@@ -24,13 +24,13 @@ _NOISE = re.compile(
 )
 # GitHub makes "Fix/short name" of a branch's name, for want of a title.
 _BRANCH_NAME = re.compile(r"^((?:bug|hot)?fix)/(?=\S)|^feat(?:ure)?/(?=\S)", re.IGNORECASE)
-_TICKET = r"[A-Z][A-Z0-9]{1,14}-\d{1,7}"
+TICKET = r"[A-Z][A-Z0-9]{1,14}-\d{1,7}"
 _NOT_TICKETS = {
     "UTF", "SHA", "ISO", "RFC", "CVE", "AES", "PEP", "MD", "AVX", "FP", "INT", "CUDA", "X86", "TLS",
     "HTTP", "IEEE", "GPT",
 }  # fmt: skip
 # In "ABC-19 dashboard", a short number that the sentence goes on from is part of a name.
-_LEADING_TICKET = re.compile(rf"\s*(?![A-Z0-9]+-\d\d? [a-z])({_TICKET})\b\s*[:.-]?\s*")
+_LEADING_TICKET = re.compile(rf"\s*(?![A-Z0-9]+-\d\d? [a-z])({TICKET})\b\s*[:.-]?\s*")
 _SUBJECT_LIMIT = 1000
 
 
@@ -85,15 +85,15 @@ def clean(title: str) -> tuple[str, str | None, list[str]]:
     while match := _TAG.match(text) or _LEADING_TICKET.match(text):
         label = (match[1] or "").strip()
         spelt = re.sub(r" *- *(?=\d)", "-", label.upper())
-        keys = [key for key in re.findall(_TICKET, spelt) if _is_ticket(key)]
+        keys = [key for key in re.findall(TICKET, spelt) if _is_ticket(key)]
         if match.re is _LEADING_TICKET and not keys:
             break
-        if keys and not re.sub(rf"{_TICKET}|[,&/ ]", "", spelt):
+        if keys and not re.sub(rf"{TICKET}|[,&/ ]", "", spelt):
             tickets += keys
         elif not (_NOISE.fullmatch(label) or BREAKING_TAG.match(match[0].strip())):
             tags.append(f"[{label}]")
         text = text[match.end() :]
-    trailing = re.search(rf"[\[(]({_TICKET})[\])]$", text)
+    trailing = re.search(rf"[\[(]({TICKET})[\])]$", text)
     if trailing and _is_ticket(trailing[1]):
         tickets.append(trailing[1])
         text = text[: trailing.start()]

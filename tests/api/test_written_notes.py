@@ -199,3 +199,12 @@ def test_a_note_under_a_candidate_and_under_its_release_is_one_entry(tide):
     both = "".join(f"## {v}\n\n- Buoys stay moored\n\n" for v in ("2.0.0", "2.0.0-next.1"))
     work(tide, "wip", {"CHANGELOG.md": f"# Changes\n\n{both}{OLD}"})
     assert subjects(brief(tide)) == ["Buoys stay moored"]
+
+
+def test_late_notes_find_their_changes_by_ticket_by_number_and_by_words(tide):
+    ids = [work(tide, title) for title in ("TIDE-7. wip", "more (#8)", "Moor the drifting buoys")]
+    link = "[\\#8](https://github.com/sea/tide/pull/8)"
+    notes = ("TIDE-7 - Gauges read metres", f"Lamps are lit {link}", "Drifting buoys are moored")
+    tide.commit("Tell of the spring's work", changelog(*notes))
+    assert {entry.id for entry in entries(brief(tide))} == set(ids)
+    assert brief(tide).missing_notes == []

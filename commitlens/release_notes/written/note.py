@@ -130,7 +130,7 @@ def _inline(line: str, note: Written, rst: bool) -> str:
         return f"``{label or short}``"
 
     def link(label: str, url: str | None) -> str:
-        if re.fullmatch(r"#\d{1,9}", label):
+        if re.fullmatch(r"#\d{1,9}", label := label.removeprefix("\\")):
             is_request = re.search("/pull/|/merge_requests/", url or "")
             note.pull_requests += [int(label[1:])] if is_request else []
         elif url and url.startswith("http") and not re.fullmatch(r"@\S+|`[0-9a-f]{7}`", label):
