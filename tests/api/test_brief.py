@@ -278,3 +278,11 @@ def test_a_shallow_clone_cannot_tell_that_no_note_is_missing(tide, tmp_path, cli
     assert cli(*check, tide).code == 1
     done = cli(*check, tide.clone(tmp_path / "thin", "--depth=1"))
     assert (done.code, "--unshallow" in done.err) == (2, True)
+
+
+@pytest.mark.parametrize("test", [{}, {"tests/test_queue.c": "check(queue);\n"}])
+def test_a_rework_that_brings_a_test_is_noticed(repo, test):
+    repo.commit("Start", {"src/queue.c": "push(field);\n"})
+    repo.git("tag", "v1.0.0")
+    repo.commit("Replace the last field", {"src/queue.c": "pop();\npush(field);\n", **test})
+    assert len(brief(repo).entries) == len(test)

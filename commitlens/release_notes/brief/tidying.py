@@ -58,7 +58,10 @@ def is_tidying(commit: Commit, entry: Entry, files: Sequence[FileChange]) -> boo
         return False
     if prefix and prefix.written.lower().startswith(("refac", "style")):
         return True
-    suggests = entry.kind in ("refactor", "test", "ci") or (is_routine and _REWORKS.search(title))
+    # A new test shows that the code now does something else.
+    is_tested = any(f.role == "test" and f.added and not f.deleted for f in commit.files or ())
+    reworks = is_routine and not is_tested and _REWORKS.search(title)
+    suggests = entry.kind in ("refactor", "test", "ci") or reworks
     return bool(suggests) and _literals(files, "+") == _literals(files, "-")
 
 
