@@ -51,15 +51,19 @@ class Lineage:
         So 2.0.0 follows 1.4.2 though that is on another branch, and not a later 1.4.3.
         """
         own = self._releases.families[release.family]
+        tied = None
         for index in reversed(range(bisect_left(own, release.number, key=lambda r: r.number))):
             lower = own[index]
             if lower.commit == release.commit or (release.is_final and not lower.is_final):
                 continue
             if lower.tag.time < release.tag.time or self.graph.holds(release.commit, lower.commit):
                 return lower
+            # A conversion from Subversion gives every tag a commit of its own, all in one second.
+            if not tied and lower.tag.time == release.tag.time:
+                tied = None if self.graph.holds(lower.commit, release.commit) else lower
         if self._releases.versioned and len(self.listed) == 1:
             return None
-        return self._nearest(self.graph.parents[release.commit])
+        return self._nearest(self.graph.parents[release.commit]) or tied
 
     def latest(self) -> tuple[Release | None, Release | None]:
         """Return the release that the head follows, and a newer one that it may follow instead.

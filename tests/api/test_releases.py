@@ -241,3 +241,11 @@ def test_a_bare_number_is_a_candidate_where_it_comes_before_its_release(repo):
 def test_a_bare_number_is_a_rebuild_where_it_comes_after(repo):
     tagged(repo, "Fix the lamp", "v1.0.0-1")
     assert ranges(repo) == ["v1.0.0..v1.0.0-1", "v1.0.0"]
+
+
+def test_tags_that_a_conversion_made_in_one_second(repo):
+    repo.git("tag", "-d", "v1.0.0")
+    ends = {"v1.0.0": change(repo, "Add a lamp"), "v1.1.0": change(repo, "Add a wick")}
+    for tag, id in ends.items():
+        repo.git("tag", tag, repo.git("commit-tree", "-p", id, "-m", tag, f"{id}^{{tree}}"))
+    assert ranges(repo)[-2:] == ["v1.0.0..v1.1.0", "v1.0.0"]
