@@ -55,6 +55,14 @@ class Graph:
                 stack += self.parents[id]
         return found
 
+    def descendants(self, id: str) -> set[str]:
+        """Return the commits that lead to `id`, without itself."""
+        found = {id}
+        for child, parents in reversed(self.parents.items()):
+            if not found.isdisjoint(parents):
+                found.add(child)
+        return found - {id}
+
     def first_parents(self, id: str | None) -> Iterator[str]:
         """Yield `id`, its first parent, and so on, as far as the graph goes."""
         while id and id in self.parents:

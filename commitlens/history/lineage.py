@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import takewhile
 
 from commitlens.git.graph import Graph
 from commitlens.git.repository import Repository
@@ -56,6 +57,9 @@ class Lineage:
             lower = own[index]
             if lower.commit == release.commit or (release.is_final and not lower.is_final):
                 continue
+            twin = own[index - 1] if index else lower
+            if "+" in lower.name and "+" not in twin.name and twin.number == lower.number:
+                continue  # a variant, as `1.2.0+debug` is of `1.2.0`
             if lower.tag.time < release.tag.time or self.graph.holds(release.commit, lower.commit):
                 return lower
             # A conversion from Subversion gives every tag a commit of its own, all in one second.
@@ -78,15 +82,16 @@ class Lineage:
             return self.listed[-1], None
         graph, head = self.graph, self._head
         held, reached = self._nearest([head]), graph.reach([head])
-        series = {(r.family, r.number.version.release[:2]): r for r in self.listed}
+        # The head is older than the first release that holds it, and than all the next ones.
+        later = graph.descendants(head)
+        older = takewhile(lambda release: release.commit not in later, self.listed)
+        series = {(r.family, r.number.version.release[:2]): r for r in older}
         forks: list[tuple[int, Release]] = []
         merged_only = set()
         for release in series.values() if self._releases.versioned else ():
             if release.commit in reached or (held and not self._is_newer(release, held)):
                 continue
             own, ends = graph.between(head, release.commit)
-            if head in ends:  # the head is older than this release and the next ones
-                break
             fork = min(ends, key=graph.position.__getitem__, default=None)
             if fork and not (held and graph.holds(held.commit, fork)):
                 forks.append((graph.position[fork], release))

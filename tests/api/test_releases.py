@@ -249,3 +249,22 @@ def test_tags_that_a_conversion_made_in_one_second(repo):
     for tag, id in ends.items():
         repo.git("tag", tag, repo.git("commit-tree", "-p", id, "-m", tag, f"{id}^{{tree}}"))
     assert ranges(repo)[-2:] == ["v1.0.0..v1.1.0", "v1.0.0"]
+
+
+def test_an_old_commit_of_a_maintenance_branch_follows_no_later_release(repo):
+    for version in ("1.1.0", "1.1.1", "2.0.0", "3.0.0"):
+        repo.git("checkout", "-q", "main")
+        change(repo, f"Add a lamp for {version}")
+        repo.git("checkout", "-qb", f"for-{version}")
+        change(repo, f"Mend the lamp for {version}")
+        tagged(repo, f"Polish the lamp for {version}", f"v{version}")
+    notes = notes_of(repo, where=commitlens.Filter(branches=["v1.1.0^"]))
+    assert sorted(subjects(notes)) == ["Add a lamp for 1.1.0", "Mend the lamp for 1.1.0"]
+
+
+def test_a_release_follows_the_last_one_and_not_its_variant(repo):
+    repo.git("checkout", "-qb", "debug")
+    tagged(repo, "Add checks", "v1.0.0+debug")
+    repo.git("checkout", "-q", "main")
+    tagged(repo, "Add a lamp", "v1.0.1")
+    assert notes_of(repo).range == "v1.0.0..HEAD"
