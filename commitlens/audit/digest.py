@@ -72,9 +72,8 @@ def make_digest(space: Workspace, where: Filter, rules: Sequence[str], seen: See
     done = ("checked",) if space.repo else ("checked", "read")
     wanted = filter(where.takes_push, notices)
     unread = [n for n in wanted if not any(seen.has(mark, *_facts(n)) for mark in done)]
-    moved = find_moved_tags(one_per_push(notices), space.refs)  # a clone shows some without mail
     digest = Digest(rules=list(rules))
-    if not unread and all(tag.announced or seen.has(*_move(tag)) for tag in moved):
+    if not (unread or _has_silent_move(space, notices, seen)):
         digest.warnings += unmatched_pushes(Filter(branches=where.branches), notices)
         return digest
 
@@ -108,6 +107,12 @@ def make_digest(space: Workspace, where: Filter, rules: Sequence[str], seen: See
 def _facts(push: PushNotice) -> tuple[object, ...]:
     """What tells a mail from all others."""
     return push.message_id or push.when.timestamp(), push.repo, push.ref, push.subject, push.new
+
+
+def _has_silent_move(space: Workspace, notices: list[PushNotice], seen: Seen) -> bool:
+    """Whether the clone shows a moved tag of which neither a mail nor a digest has told."""
+    moved = find_moved_tags(one_per_push(notices), space.refs)
+    return any(not (tag.announced or seen.has(*_move(tag))) for tag in moved)
 
 
 def _move(tag: MovedTag) -> tuple[object, ...]:

@@ -109,10 +109,12 @@ def paths(globs: list[str] | None, repo: Path | None) -> list[str]:
 
     def from_root(glob: str) -> str:
         placed = Path(glob).is_absolute() or glob.partition("/")[0] in (".", "..")
+        if not (root and placed):
+            return glob
         given = Path(os.path.abspath(glob))  # noqa: PTH100
         # Git tracks a symbolic link itself, unless that is the way to the root.
         path = root if given.resolve() == root else given.parent.resolve() / given.name
-        if root and path and placed and path.is_relative_to(root):
+        if path.is_relative_to(root):
             return "." if path == root else f"/{path.relative_to(root).as_posix()}"
         return glob
 
