@@ -20,7 +20,7 @@ from commitlens.diff.loose import (
 from commitlens.diff.paths import CUT, same_path
 from commitlens.diff.rawhunk import split_hunks
 from commitlens.git.objects import ObjectReader
-from commitlens.model import Commit, FileChange, Problem, same_id
+from commitlens.model import Commit, FileChange, Person, Problem, same_id
 
 _HUNK_HEADER = re.compile(r"^@@ .*", re.MULTILINE)
 _MERGE_HEADER = re.compile(r"^@@@+ [-\d, ]+ \+(\d{1,9})(?:,(\d{1,9}))? @@@.*\n", re.MULTILINE)
@@ -59,9 +59,13 @@ def _same_message(mail: Commit, true: Commit, for_git_am: bool) -> bool:
     )
 
 
+def _is_either(mailed: Person, true: Person, mapped: Person | None) -> bool:
+    """Whether the mail names this person as git has them, or as .mailmap does for `git log`."""
+    return any(same_person(mailed, who) for who in (true, mapped) if who)
+
+
 def _compare_header(mail: Commit, true: Commit, for_git_am: bool) -> Iterator[Problem]:
-    # `git log` applies .mailmap, so the mail may have either spelling.
-    if not any(same_person(mail.author, who) for who in (true.author, true.mapped_author) if who):
+    if not _is_either(mail.author, true.author, true.mapped_author):
         yield _differs("author", "author", mail.author, true.author)
     if mail.author_date and true.author_date and mail.author_date != true.author_date:
         yield _differs("date", "author date", mail.author_date, true.author_date)
@@ -69,8 +73,7 @@ def _compare_header(mail: Commit, true: Commit, for_git_am: bool) -> Iterator[Pr
     if mail.committer and mail.commit_date and true.committer and true.commit_date:
         if mail.commit_date != true.commit_date:
             yield _differs("date", "commit date", mail.commit_date, true.commit_date)
-        names = filter(None, (true.committer, true.mapped_committer))
-        if not any(same_person(mail.committer, name) for name in names):
+        if not _is_either(mail.committer, true.committer, true.mapped_committer):
             yield _differs("committer", "committer", mail.committer, true.committer)
     if not same_subject(mail, true):
         yield _differs("subject", "subject", f"'{mail.subject}'", f"'{true.subject}'")

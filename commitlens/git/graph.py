@@ -55,13 +55,13 @@ class Graph:
                 stack += self.parents[id]
         return found
 
-    def descendants(self, id: str) -> set[str]:
-        """Return the commits that lead to `id`, without itself."""
-        found = {id}
-        for child, parents in reversed(self.parents.items()):
+    def descendants(self, ids: Iterable[str]) -> set[str]:
+        """Return `ids` and the commits that lead to one of them."""
+        found = set(ids)
+        for id, parents in reversed(self.parents.items()) if found else ():
             if not found.isdisjoint(parents):
-                found.add(child)
-        return found - {id}
+                found.add(id)
+        return found
 
     def first_parents(self, id: str | None) -> Iterator[str]:
         """Yield `id`, its first parent, and so on, as far as the graph goes."""

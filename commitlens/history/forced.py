@@ -25,7 +25,7 @@ def mark_forced(repo: Repository, pushes: Sequence[PushNotice], graph: Graph | N
     pushes = list(filter(is_undecided, pushes))
     full = find_objects(repo, (id or "" for p in pushes for id in (p.old, p.new)), "commit")
     graph = graph or Graph(repo, full.values())
-    cut_off = _cut_off(graph)
+    cut_off = graph.descendants(graph.cut)
     dropped: list[tuple[PushNotice, list[str]]] = []
     for push in pushes:
         old, new = full.get(push.old or ""), full.get(push.new or "")
@@ -53,15 +53,6 @@ def undecided_warning(repo: Repository | None, count: int) -> str:
     return (
         f"cannot tell whether {count:,} push{'es were' if count != 1 else ' was'} forced: {reason}"
     )
-
-
-def _cut_off(graph: Graph) -> set[str]:
-    """Return the commits of which a shallow clone lacks some ancestors."""
-    found = set(graph.cut)
-    for id, parents in reversed(graph.parents.items()) if found else ():
-        if not found.isdisjoint(parents):
-            found.add(id)
-    return found
 
 
 def _is_ancestor(graph: Graph, prefix: str, head: str) -> bool:

@@ -83,7 +83,7 @@ class Lineage:
         graph, head = self.graph, self._head
         held, reached = self._nearest([head]), graph.reach([head])
         # The head is older than the first release that holds it, and than all the next ones.
-        later = graph.descendants(head)
+        later = graph.descendants([head]) - {head}
         older = takewhile(lambda release: release.commit not in later, self.listed)
         series = {(r.family, r.number.version.release[:2]): r for r in older}
         forks: list[tuple[int, Release]] = []

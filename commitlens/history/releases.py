@@ -113,8 +113,8 @@ def _with_candidates(family: list[Release]) -> list[Release]:
     Other projects give that name to a rebuild, which comes after.
     """
     finals = {release.number.version: release for release in family}
-    numbered = {r.name: r.number.version for r in family if _NUMBERED.search(r.name)}
-    numbered = {name: version for name, version in numbered.items() if version.is_postrelease}
+    revised = (release for release in family if release.number.version.is_postrelease)
+    numbered = {r.name: r.number.version for r in revised if _NUMBERED.search(r.name)}
     lead = sum(
         1 if release.commit == final.commit or release.time < final.time else -1
         for release in family

@@ -3,14 +3,15 @@
 import re
 
 from commitlens.messages.automation import is_housekeeping
-from commitlens.messages.forges import read_merge
+from commitlens.messages.forges import Merge, read_merge
 from commitlens.messages.titles import clean, title_of
 from commitlens.model import Commit
 
+_DOTTED = r"v?\d+(?:\.(?:\d+|x))+"
 # Branches that live on after a merge, and those made only to release or to sync them.
 _LONG_LIVED = re.compile(
     r"dev(?:el(?:op(?:ment)?)?)?|next|staging|stable|prod(?:uction)?|canary|integration"
-    r"|(?:releases?|rel|stable|maint(?:enance)?|support)(?:[-_/].*\d.*)?|v?\d+(?:\.(?:\d+|x))+"
+    rf"|(?:releases?|rel|stable|maint(?:enance)?|support)(?:[-_/].*\d.*)?|{_DOTTED}"
     r"|(?:sync|(?:back-?)?merge)[-_/](?:.*[-_/])?(?:main|master|dev(?:elop)?|upstream|release).*",
     re.IGNORECASE,
 )
@@ -28,13 +29,18 @@ _SYNC_TITLE = re.compile(
     re.IGNORECASE,
 )
 # "Backports for v1.7" tells where its commits go, and nothing of what they change.
-_VERSION = re.compile(r"v\d+|v?\d+(?:\.(?:\d+|x))+")
+_VERSION = re.compile(rf"v\d+|{_DOTTED}")
 _GATHERS = re.compile(r"backport(?:s|ed)?|(?:cherry-?)?pick(?:s|ed)?|maint(?:enance)?")
 _GATHERS_FOR = re.compile(r"(?:bug)?fixes|updates|patches|commits|changes|release")
 _FILLER = re.compile(
     r"an?|the|for|to|from|of|into|on|and|add|few|some|more|another|additional|various|assorted"
     r"|misc|second|round|batch|branch|bug|bugfix|security|stable|main|master|cherry"
 )
+
+
+def _is_untitled(merge: Merge) -> bool:
+    """Whether a merge has only the forge's own words."""
+    return bool(merge.service) and not merge.title
 
 
 def joins_branches(commit: Commit, owner: str | None) -> bool:
@@ -46,7 +52,7 @@ def joins_branches(commit: Commit, owner: str | None) -> bool:
         return False
     merge = read_merge(commit.subject or "", commit.message or "")
     title = title_of(commit)
-    is_titled = merge and (merge.title or not merge.service)  # and not by the forge
+    is_titled = merge and not _is_untitled(merge)
     if is_titled and (is_housekeeping(title) or _SYNC_TITLE.match(clean(title)[0])):
         return True
     if not (merge and merge.branch):
@@ -60,7 +66,7 @@ def joins_branches(commit: Commit, owner: str | None) -> bool:
 def only_gathers(commit: Commit) -> bool:
     """Whether a pull request is named only as a batch of backports, or of fixes for a version."""
     merge = read_merge(commit.subject or "", commit.message or "")
-    if merge and not merge.title and merge.service:
+    if merge and _is_untitled(merge):
         return bool(_VERSION.fullmatch((merge.branch or "").rpartition("/")[2]))
     words = re.findall(r"\w+(?:[.-]\w+)*", clean(title_of(commit))[0].lower())
     kinds = (_VERSION, _GATHERS, _GATHERS_FOR, _FILLER)

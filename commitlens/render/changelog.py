@@ -21,6 +21,7 @@ from commitlens.serialize import to_dict
 
 UNRELEASED = "Unreleased"
 _EXPRESSION_ERRORS = (TypeError, ValueError, LookupError, ArithmeticError, RecursionError)
+NO_CHANGES = "No changes."
 _DEPENDENCIES = TITLES["dependency"]
 
 
@@ -75,9 +76,13 @@ def body_text(notes: Changelog, form: Form) -> str:
         )
         parts.append([*form.section("Contributors"), *wrapped("", names, form.style.width)])
     if not sections:
-        nothing = "The changes could not be told." if notes.unjudged else "No changes."
-        parts.append([form.bullet * (not form.bullet.strip()) + nothing])
+        parts.append([form.bullet * (not form.bullet.strip()) + empty_text(notes)])
     return "\n\n".join("\n".join(part) for part in parts).strip("\n")
+
+
+def empty_text(notes: Changelog) -> str:
+    """Return the sentence that stands in notes with no entry."""
+    return "The changes could not be told." if notes.unjudged else NO_CHANGES
 
 
 def items_of(notes: Changelog, form: Form) -> list[tuple[str | None, list[Item]]]:

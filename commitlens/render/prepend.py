@@ -24,6 +24,7 @@ from commitlens.release_notes.changelog_file import (
 from commitlens.release_notes.changelog_titles import read_title, split_tag
 from commitlens.release_notes.entries import Changelog
 from commitlens.render.changelog import (
+    NO_CHANGES,
     UNRELEASED,
     body_text,
     default_form,
@@ -151,7 +152,7 @@ class _File:
 
     def holds(self, text: str) -> bool:
         """Whether a whole release's text is there as it stands."""
-        return text != "No changes." and f"\n\n{text}\n\n" in f"\n\n{self.text}\n\n"
+        return text != NO_CHANGES and f"\n\n{text}\n\n" in f"\n\n{self.text}\n\n"
 
     def own(self, tag: str) -> Release | None:
         """The release that a person wrote for `tag`."""

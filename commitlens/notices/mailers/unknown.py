@@ -9,7 +9,7 @@ TURN = 100
 def read(message: Message) -> list[OtherNotice]:
     """Return a notice for mail that no other mailer reads.
 
-    Any other mail. Text without headers is not even that, unless it is one entry of many.
+    Text without headers is no mail, unless it is one entry of many.
     """
     if not message.headers and not message.snippet:
         return []

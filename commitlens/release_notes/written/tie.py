@@ -22,8 +22,7 @@ def tie(
 
     That is the pull request that a note names, or else the change of the commit that wrote it. A
     note that was written after the fact goes to the commit or the ticket that it names, or to the
-    change whose title has its words.
-    One that stands in two places counts once.
+    change whose title has its words. One that stands in two places counts once.
     """
     by_number = {unit.commit.pull_request: unit for unit in unit_of.values()}
     written = Counter(note.commit for note in notes)

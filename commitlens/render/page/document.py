@@ -78,7 +78,7 @@ def _environment() -> Environment:
     )
     helpers = (
         count, short, safe_url, text.moment, text.prose, pins.movement, pins.entry_changes,
-        api_text,
+        api_text, changelog.empty_text,
     )  # fmt: skip
     environment.filters |= {helper.__name__: helper for helper in helpers}
     environment.filters |= {
