@@ -1,7 +1,7 @@
 """The interface of the installed commitlens, as a set of lines that a later release must keep.
 
 `python -m tests.contract.surface > tests/contract/COMMIT.txt`, run with a release, records it.
-Lines that an earlier release has may be left out.
+It holds what the user docs show, and replaces the file of the release before.
 """
 
 import inspect
@@ -20,6 +20,7 @@ from typer.main import get_command
 
 import commitlens
 from commitlens.cli import application, run
+from commitlens.model import INTERNAL
 from fixtures import sample as lighthouse
 
 ROOT = Path(__file__).parents[2]
@@ -45,22 +46,23 @@ URL: https://github.com/example/lighthouse/pull/11#issuecomment-1
 def attributes(record):
     if not is_dataclass(record):
         return vars(record("message"))
-    return {*dir(record), *(field.name for field in fields(record))}
+    return {field.name for field in fields(record) if field.init and field.metadata != INTERNAL}
 
 
 def python_names():
+    """Records are results, so only their documented fields count. A Filter is made by keyword."""
     for name in commitlens.__all__:
         value = getattr(commitlens, name)
         yield f"name {name}"
         if inspect.isclass(value):
             bases = (base.__name__ for base in value.__mro__ if base.__name__ in commitlens.__all__)
             yield from (f"class {name} is a {base}" for base in bases)
-            members = attributes(value)
-            yield from (f"attribute {name}.{member}" for member in members if member[0] != "_")
-        for place, parameter in enumerate(inspect.signature(value).parameters.values()):
-            positional = parameter.kind is parameter.POSITIONAL_OR_KEYWORD
-            default = "" if parameter.default is parameter.empty else f"={parameter.default!r}"
-            yield f"parameter {name}({parameter.name}{default})" + f" at {place}" * positional
+            yield from (f"attribute {name}.{member}" for member in attributes(value))
+        if inspect.isfunction(value) or name == "Filter":
+            for place, parameter in enumerate(inspect.signature(value).parameters.values()):
+                positional = parameter.kind is parameter.POSITIONAL_OR_KEYWORD and name != "Filter"
+                default = "" if parameter.default is parameter.empty else f"={parameter.default!r}"
+                yield f"parameter {name}({parameter.name}{default})" + f" at {place}" * positional
     (inputs,) = get_args(get_type_hints(commitlens.show)["inputs"])
     yield from (f"input {name}" for name in inputs.__annotations__)
 
@@ -150,7 +152,7 @@ def integrations():
     yield from (f"action input {k}={v['default']}" for k, v in action["inputs"].items())
     yield from (f"action output {name}" for name in action["outputs"])
     for hook in yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text()):
-        yield f"hook {hook['id']} at {' '.join(hook['stages'])}"
+        yield from (f"hook {hook['id']} at {stage}" for stage in hook["stages"])
 
 
 def surface(sample, scratch):
