@@ -4,7 +4,7 @@
   description: Refuse a commit that rewinds a submodule or moves it to another line of history.
   entry: commitlens submodules --staged --fail-on rewind,diverged
   language: python
-  stages: [pre-commit]
+  stages: [pre-commit, pre-merge-commit]
   always_run: true
   pass_filenames: false
   minimum_pre_commit_version: "3.2.0"

@@ -15,9 +15,9 @@ if [[ -z ${SSH_AUTH_SOCK:-}${GIT_SSH_COMMAND:-} ]]; then
   done
 fi
 
-# The checkout's own settings come from the pull request, which could permit itself anything.
-settings=$(mktemp "$RUNNER_TEMP/commitlens-settings.XXXXXX")
-options=(--format github --config "$settings" "--fail-on=$FAIL_ON" "--timeout=$TIMEOUT")
+rules=${FAIL_ON//[[:space:]]/,}
+[[ $rules == *[!,]* ]] || rules=none
+options=(--format github "--fail-on=$rules" "--timeout=$TIMEOUT")
 [[ $FETCH == false ]] || options+=(--fetch)
 [[ ${NESTED:-false} == false ]] || options+=(--nested)
 while read -r path; do

@@ -82,5 +82,7 @@ done
 # A partial clone fetches these now. commitlens itself never makes it fetch.
 merges=$(git rev-list --merges --parents "$base..$head" 2>/dev/null) || true
 for commit in "$base" "$head" $(git merge-base --all "$base" "$head" 2>/dev/null) $merges; do
-  git cat-file -e "$commit:.gitmodules" 2>/dev/null || true
+  for file in .gitmodules .commitlens.toml pyproject.toml; do
+    git cat-file -e "$commit:$file" 2>/dev/null || true
+  done
 done

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, get_args
 
@@ -12,6 +12,7 @@ import webencodings
 from commitlens.errors import CommitlensError, ConfigError, InputError
 from commitlens.messages.forges import SERVICES, Forge
 from commitlens.model import HEX, Kind, Role
+from commitlens.urls import public_url
 
 CONTAINERS = (
     "src", "source", "lib", "libs", "pkg", "packages", "crates", "modules", "apps", "services",
@@ -80,6 +81,11 @@ class Config:
     forge: str | None = None
     brief: bool = False
     corrections: list[Correction] = field(default_factory=list)
+    #: The file that has these settings, and our part of it as data.
+    path: Path | None = None
+    data: dict[str, Any] = field(default_factory=dict)
+    #: Returns a path of these settings, or raises if they may not name it.
+    checked: Callable[[Path], Path] = Path
 
 
 def user_path(name: str | os.PathLike[str]) -> Path:
@@ -102,21 +108,32 @@ def choose(values: Iterable[str], choices: Iterable[str], what: str) -> list[str
     return chosen
 
 
-def find_config(folders: Iterable[Path]) -> Config:
+#: Gives a file's content; None if there is no such file.
+Read = Callable[[Path], bytes | None]
+
+
+def read_file(path: Path) -> bytes | None:
+    """Return the content of a settings file on disk; None if there is none."""
+    return _content(path) if path.is_file() else None
+
+
+def find_config(folders: Iterable[Path], read: Read = read_file) -> Config:
     """Return the settings of the first folder that has any."""
     for folder in folders:
-        if (own := folder / ".commitlens.toml").is_file():
-            return load_config(own)
-        if (shared := folder / "pyproject.toml").is_file() and _has_our_table(shared):
-            return load_config(shared)
+        if (content := read(own := folder / ".commitlens.toml")) is not None:
+            return _parsed(own, content)
+        if (content := read(shared := folder / "pyproject.toml")) and _has_our_table(content):
+            return _parsed(shared, content)
     return Config()
 
 
-def _has_our_table(pyproject: Path) -> bool:
+def _has_our_table(pyproject: bytes) -> bool:
     """Whether the file has settings for us, or may have: another tool's slip is not our error."""
+    text = webencodings.decode(pyproject, "utf-8")[0]
+    if "commitlens" not in text:
+        return False
     import tomllib
 
-    text = _text(pyproject, errors="replace")
     try:
         tools = tomllib.loads(text).get("tool")
     except tomllib.TOMLDecodeError:
@@ -125,28 +142,33 @@ def _has_our_table(pyproject: Path) -> bool:
 
 
 def load_config(path: Path) -> Config:
+    """Return the settings in a file."""
+    return _parsed(path, _content(path))
+
+
+def _content(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise ConfigError(f"{path}: cannot read the settings: {error.strerror}", _HINT) from error
+
+
+def _parsed(path: Path, content: bytes) -> Config:
     import tomllib
 
     try:
-        data = tomllib.loads(_text(path))
+        data = tomllib.loads(webencodings.decode(content, "utf-8", errors="strict")[0])
         tools = _Table(data, "").table("tool")
         if "commitlens" in tools.data or path.name == "pyproject.toml":
             data = tools.table("commitlens").data
         data.pop("tool", None)
-        return _build(_Table(data, ""), path.parent)
+        return replace(_build(_Table(data, ""), path.parent), path=path, data=data)
+    except UnicodeDecodeError as error:
+        raise ConfigError(f"{path}: {path.name} is not UTF-8", "save it as UTF-8") from error
     except tomllib.TOMLDecodeError as error:
         raise ConfigError(f"{path}: {error}", "the file must be valid TOML") from error
     except CommitlensError as error:
         raise ConfigError(f"{path}: {error.message}", error.hint or _HINT) from error
-
-
-def _text(path: Path, errors: str = "strict") -> str:
-    try:
-        return str(webencodings.decode(path.read_bytes(), "utf-8", errors=errors)[0])
-    except OSError as error:
-        raise ConfigError(f"cannot read the settings: {error.strerror}") from error
-    except UnicodeDecodeError as error:
-        raise ConfigError(f"{path.name} is not UTF-8", "save it as UTF-8") from error
 
 
 class _Table:
@@ -223,7 +245,7 @@ def _build(table: _Table, folder: Path) -> Config:
     return Config(
         mail=[located(name) for name in top.strings("mail")],
         project=top.string("project") or None,
-        web_url=_web_url(top.string("web-url")),
+        web_url=_web_url(public_url(top.string("web-url"))),
         forge=top.one_of("forge", [s.name for s in SERVICES]) if "forge" in top.data else None,
         containers=frozenset(top.strings("containers", CONTAINERS)),
         areas=top.table("areas").globs(),

@@ -250,8 +250,6 @@ class Pin:
     commit: str | None = field(default=None, metadata=OPTIONAL)
     subject: str | None = field(default=None, metadata=OPTIONAL)
     date: datetime | None = field(default=None, metadata=OPTIONAL)
-    #: `url` with any credentials that it has.
-    fetch_url: str | None = field(default=None, metadata=INTERNAL, repr=False)
     #: How many of the commits `behind` have no equivalent on the new side, and which.
     dropped: int | None = None
     dropped_commits: list[Summary] | None = field(default=None, metadata=OPTIONAL)

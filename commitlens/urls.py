@@ -5,6 +5,13 @@ import re
 #: The mail archive that `fetch` asks, unless told another.
 DEFAULT_SERVER = "https://lists.apache.org"
 
+# The host ends at the first of / ? # and \, so in `https://a.example#@b.example` it is a.example.
+# After `name:` and no port, an unescaped one of those can only be part of a password.
+_USER = re.compile(r"(?<=://)(?:[^/?#\\:@\[]*+:(?!\d*+(?:[/?#\\]|$)).*@|[^/?#\\]*@)")
+_SCP_PASSWORD = re.compile(r"^([^/:@]++):[^/]*@(?=[^/:@]++:)")
+_QUERY = re.compile(r"\?[^#]*+")
+_PLACE = re.compile(r"(?:[^/]*://(?:[^/]*@)?([^/]*?)(?::\d*)?(?=/|$)|(?:[^/]*@)?([^/:]++):)(.*)")
+
 
 def repo_name(location: str) -> str:
     """Return the last part of a repository's URL or path, without `.git`."""
@@ -24,9 +31,34 @@ def resolve_url(url: str, base: str | None) -> str:
     return f"{base}{separator}{url}"
 
 
-def without_credentials(url: str) -> str:
-    """Return `url` without a user or token. A CI job's remote often has one.
+def public_url(url: str) -> str:
+    """Return `url` without its credentials and its query string, in which tokens travel.
 
-    In `https://a.example#@b.example`, what precedes the @ is the host, not a credential.
+    SSH keeps the user's name, which is no secret and without which the URL does not work.
     """
-    return re.sub(r"^(https?://)[^/?#\\]*@", r"\1", url)
+    scheme, is_url, _ = url.partition("://")
+    if not is_url:
+        return _QUERY.sub("", _SCP_PASSWORD.sub(r"\1@", url))
+    if user := _USER.match(url, len(scheme) + 3):
+        name = user[0][:-1].partition(":")[0] + "@" if "ssh" in scheme.lower() else ""
+        url = url[: user.start()] + name + url[user.end() :]
+    return _QUERY.sub("", url)
+
+
+def public_text(text: str) -> str:
+    """Return `text` with each URL in it as `public_url` gives it."""
+    return re.sub(r"\S++", lambda word: public_url(word[0]) if ":" in word[0] else word[0], text)
+
+
+def is_local(url: str) -> bool:
+    """Whether `url` names a folder of this machine by its absolute path."""
+    return url.lower().startswith(("/", "~", "file://"))
+
+
+def repository_key(url: str) -> str:
+    """Return what all spellings of one repository's URL share: its host and its path."""
+    place = _PLACE.fullmatch(url := public_url(url).partition("#")[0])
+    host, path = (place[1] or place[2] or "", place[3]) if place else ("", url)
+    host = re.sub(r"^(?:www|ssh|altssh)\.", "", host.lower())
+    path = re.sub("/+", "/", f"/{path}").rstrip("/").removesuffix(".git").rstrip("/")
+    return host + (path.lower() if host else path)

@@ -6,7 +6,8 @@ from typing import Unpack
 
 from commitlens.audit.digest import RULES, Digest, make_digest
 from commitlens.audit.seen import Seen
-from commitlens.config import choose, user_path
+from commitlens.checks import chosen_rules
+from commitlens.config import user_path
 from commitlens.history.filters import Filter
 from commitlens.workspace.inputs import Inputs, StrPath, Workspace
 
@@ -26,11 +27,11 @@ def digest(
     branches and dates. With dates, it tells of that period and neither reads nor writes the file.
     `deliver` gets the result before it is remembered, so that nothing is lost if that raises.
     """
-    where, rules = where or Filter(), choose(fail_on, RULES, "rule")
+    where, rules = where or Filter(), chosen_rules(fail_on, RULES)
     with Workspace(**inputs) as space:
         path = user_path(state) if state else Path(f"{space.index_path}.digest")
         seen = Seen(None if where.start or where.end else path)
-        result = make_digest(space, where, list(dict.fromkeys(rules)), seen)
+        result = make_digest(space, where, rules, seen)
         if deliver:
             deliver(result)
         if not peek:

@@ -1,17 +1,21 @@
 """Which pins moved, which way, and is that safe?"""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Unpack
 
-from commitlens.config import choose, listed
+from commitlens.checks import chosen_rules
+from commitlens.config import listed
 from commitlens.errors import InputError
+from commitlens.model import FileChange
 from commitlens.pins import sources
 from commitlens.pins.finder import PinFinder
+from commitlens.pins.found import Found
 from commitlens.pins.gate import Gate, SubmoduleReport
 from commitlens.pins.mailed import mailed
 from commitlens.pins.receive import received
 from commitlens.pins.rules import RULES
 from commitlens.pins.staged import staged as staged_moves
+from commitlens.pins.staged import staged_base
 from commitlens.workspace.inputs import Inputs, Workspace
 
 
@@ -45,17 +49,40 @@ def submodules(
         raise InputError("--pre-receive goes with no range, --staged or --mail")
     if amend and not staged:
         raise InputError("--amend goes with --staged")
+    asked = None if fail_on is None else chosen_rules(fail_on, RULES)
     with Workspace(**inputs) as space:
-        rules = choose(space.config.fail_on if fail_on is None else fail_on, RULES, "rule")
-        clones = PinFinder(space).clones
+
+        def settle(
+            base: str | None, head: str | None, files: Sequence[FileChange] = ()
+        ) -> tuple[Workspace, list[str]]:
+            """Return the workspace that judges the change, and the rules in force."""
+            if asked == []:
+                return space, []
+            judging = space.judged_by(base, head, files)
+            rules = asked or judging.config.fail_on or ([] if base else space.config.fail_on)
+            if not rules:
+                space.settings_warnings = judging.settings_warnings
+            return (judging if rules else space), rules
+
         if staged:
-            found = staged_moves(space.clone("--staged"), clones, message, amend)
+            repo = space.clone("--staged")
+            judging, rules = settle(staged_base(repo, amend), None)
+            found = staged_moves(repo, PinFinder(judging).clones, message, amend)
         elif pre_receive is not None:
+            judging, rules = space, space.config.fail_on if asked is None else asked
             lines = "\n".join(listed(pre_receive)).split("\n")
             found = received(space.clone("--pre-receive"), lines, each=each, rules=rules)
         elif inputs.get("mail") and not range:
             found = mailed(space)
+            judging, rules = settle(space.head, None, found.files)
         else:
             repo = space.clone("without --mail, submodules")
-            found = sources.ranged(repo, range, direct=direct, each=each, rules=rules)
-        return Gate(space, clones, found, rules, allow).run(timeout if fetch else None, nested)
+            if ends := sources.comparison_for(repo, range, direct=direct, each=each):
+                judging, rules = settle(ends.target or ends.base, ends.head)
+                found = sources.moves_in(repo, ends, rules, each=each)
+            else:
+                judging, rules = settle(space.head, None)
+                found = Found("this push, which deleted its ref")
+        found.warnings += judging.settings_warnings
+        gate = Gate(judging, PinFinder(judging).clones, found, rules, allow)
+        return gate.run(timeout if fetch else None, nested)

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field, replace
 
 from commitlens.audit.refs import MovedTag, find_moved_tags
 from commitlens.audit.seen import Seen
+from commitlens.audit.verify import OF_COMMITS, Audit, Witness, unread_mail
 from commitlens.audit.verify import RULES as AUDIT_RULES
-from commitlens.audit.verify import Audit, Witness
+from commitlens.checks import Check
 from commitlens.git.commits import read_commits
 from commitlens.git.objects import find_objects
 from commitlens.history.announced import Announced
@@ -21,7 +22,6 @@ from commitlens.pins.moves import attribute, touches_pins, without_merged
 from commitlens.workspace.inputs import Workspace
 
 RULES = (*AUDIT_RULES, "rewind")
-_NEED_A_CLONE = ("differs", "missing", "rewritten", "unannounced", "unchecked")
 
 
 @dataclass(slots=True)
@@ -38,20 +38,18 @@ class Branch:
 
 
 @dataclass(slots=True)
-class Digest:
+class Digest(Check):
     branches: list[Branch] = field(default_factory=list)
     #: The new findings. Its `commits` are only those that have one.
     audit: Audit = field(default_factory=Audit)
     #: The submodule moves that left commits behind, each with its `commit`.
     rewinds: list[Pin] = field(default_factory=list)
-    rules: list[str] = field(default_factory=list)
     findings: dict[str, int] = field(default_factory=lambda: dict.fromkeys(RULES, 0))
-    failed: bool = False
     warnings: list[str] = field(default_factory=list)
 
     @property
     def is_empty(self) -> bool:
-        return not (self.branches or any(self.findings.values()))
+        return not (self.branches or self.failed or any(self.findings.values()))
 
     @property
     def broken(self) -> list[str]:
@@ -65,7 +63,7 @@ def make_digest(space: Workspace, where: Filter, rules: Sequence[str], seen: See
     What the clone is too old to check is checked again by later runs, and told only if it is wrong.
     """
     for rule in rules:
-        if rule in _NEED_A_CLONE:
+        if rule in OF_COMMITS:
             space.clone(f"--fail-on {rule}")
     stored = list(space.need_mail("digest").pushes())
     notices = [entry.notice for entry in stored if entry.notice.ref]
@@ -73,34 +71,60 @@ def make_digest(space: Workspace, where: Filter, rules: Sequence[str], seen: See
     wanted = filter(where.takes_push, notices)
     unread = [n for n in wanted if not any(seen.has(mark, *_facts(n)) for mark in done)]
     digest = Digest(rules=list(rules))
+    if rules:
+        digest.unseen = unread_mail(
+            space, where, notices, lambda n: seen.add("unread", n.message_id or n.source)
+        )
+        if not (notices or digest.unseen):
+            digest.unseen.append("the mail announces no push; `commitlens parse` shows what it has")
     if not (unread or _has_silent_move(space, notices, seen)):
-        digest.warnings += unmatched_pushes(Filter(branches=where.branches), notices)
+        digest.warnings += (
+            [] if rules else unmatched_pushes(Filter(branches=where.branches), notices)
+        )
+        digest.decide(broken=False)
         return digest
 
     witness = Witness(space, stored)
     fresh = {id(notice) for notice in unread}
     mails = [mail for mail in witness.commits if any(id(n) in fresh for n in mail.notices)]
     audit = witness.audit(where, mails, [rule for rule in rules if rule in AUDIT_RULES])
-    _mark_checked(unread, mails, audit, seen, cloned=bool(space.repo))
+    digest.unseen += audit.out_of_sight(rules)
+    waiting = {commit.id[:7] for commit in audit.commits if commit.beyond_clone}
+    undecided = [push for push in audit.undecided if space.repo or "forced" in rules]
     digest.audit = _news_of(audit, seen)
     pushes = [new for p in witness.history if where.takes_push(p) and (new := _unseen(p, seen))]
-    commits = _commits(space, mails, pushes)
+    brought = [row.id[:7] for push in pushes for row in push.revisions if not row.is_removal]
+    postponed = [mail.id[:7] for mail in mails if seen.has("unmeasured", mail.id[:7])]
+    commits = _commits(space, mails, [*postponed, *brought])
     digest.branches = _branches(pushes, commits)
 
     pins = without_merged((c, attribute(pin, c)) for c in commits.values() for pin in c.submodules)
-    digest.rewinds = [pin for pin in pins if pin.goes_back]
+    back = (pin for pin in pins if pin.goes_back)
+    digest.rewinds = [
+        pin
+        for pin in back
+        if (pin.commit or "")[:7] in brought or seen.add("rewind", pin.commit, pin.path)
+    ]
     unknown = [pin for pin in pins if pin.change == "unknown"]
+    doubts = list(
+        dict.fromkeys(f"cannot tell which way {pin.path} moved: {pin.reason}" for pin in unknown)
+    )
+    if "rewind" in rules:  # they are measured again by later runs, until that succeeds
+        unmeasured = {(pin.commit or "")[:7] for pin in unknown}
+        for key in unmeasured:
+            seen.add("unmeasured", key)
+        waiting |= unmeasured
+        digest.unseen, doubts = [*digest.unseen, *doubts], []
+    _mark_checked(unread, mails, waiting, undecided, seen, cloned=bool(space.repo))
     digest.findings = audit.findings | {
         "unchecked": audit.findings["unchecked"] + len(unknown),
         "rewind": len(digest.rewinds) + sum(map(_only_removes, audit.forced)),
     }
-    digest.failed = bool(digest.broken)
+    digest.decide(broken=bool(digest.broken))
     if not digest.is_empty:
         unseen = [commit for commit in commits.values() if commit.files is None and commit.loaded]
         digest.warnings = [*audit.warnings, *unjudged(unseen, "placed in an area")]
-        digest.warnings += dict.fromkeys(
-            f"cannot tell which way {pin.path} moved: {pin.reason}" for pin in unknown
-        )
+        digest.warnings += doubts
     return digest
 
 
@@ -124,12 +148,12 @@ def _only_removes(push: PushNotice) -> bool:
 
 
 def _mark_checked(
-    unread: list[PushNotice], mails: list[Announced], audit: Audit, seen: Seen, *, cloned: bool
-) -> None:
-    """Remember the notices that a fetch would tell no more about."""
-    beyond = {commit.id[:7] for commit in audit.commits if commit.beyond_clone}
-    waiting = {id(notice) for mail in mails if mail.id[:7] in beyond for notice in mail.notices}
-    undecided = {_facts(push) for push in audit.undecided if cloned}
+    unread: list[PushNotice], mails: list[Announced], ids: set[str], pushes: list[PushNotice],
+    seen: Seen, *, cloned: bool,
+) -> None:  # fmt: skip
+    """Remember the notices, except those of `ids` and `pushes`, which a later run checks again."""
+    waiting = {id(notice) for mail in mails if mail.id[:7] in ids for notice in mail.notices}
+    undecided = set(map(_facts, pushes))
     for notice in unread:
         if id(notice) not in waiting and _facts(notice) not in undecided:
             seen.add("checked" if cloned else "read", *_facts(notice))
@@ -160,12 +184,9 @@ def _unseen(push: PushNotice, seen: Seen) -> PushNotice | None:
     return replace(push, revisions=rows) if rows and not push.action else None
 
 
-def _commits(
-    space: Workspace, mails: list[Announced], pushes: list[PushNotice]
-) -> dict[str, Commit]:
-    """Return the commits that `pushes` brought, oldest first, by their ids' first seven digits."""
+def _commits(space: Workspace, mails: list[Announced], ids: list[str]) -> dict[str, Commit]:
+    """Return the commits of `ids`, which have seven digits, in that order."""
     by_id = {mail.id[:7]: mail for mail in mails}
-    ids = (row.id[:7] for push in pushes for row in push.revisions if not row.is_removal)
     brought = {id: by_id[id] for id in ids if id in by_id}
     repo = space.repo
     full = find_objects(repo, (mail.id for mail in brought.values()), "commit") if repo else {}

@@ -8,7 +8,7 @@ from functools import cache, cached_property
 from commitlens.git.graph import Graph
 from commitlens.git.objects import find_objects
 from commitlens.git.refs import Ref, list_refs
-from commitlens.git.repository import Repository
+from commitlens.git.repository import DEEPEN, Repository
 from commitlens.history.announced import Announced, Removals
 from commitlens.history.pushes import by_ref, continues
 from commitlens.model import Commit, PushNotice, same_id
@@ -140,35 +140,38 @@ class Clone:
             return "it was sent as a patch; no mail says that it was pushed"
         reasons = []
         for push in mail.arrivals:
-            reasons.append(self._removal(mail, push) or self._absence(push))
+            reasons.append(self._removal(mail, push) or self._absence(push)[0])
         if not reasons:
             return removal_text(mail.removals[-1])
         return reasons[-1] if all(reasons) else None
 
-    def is_beyond(self, mail: Announced) -> bool:
-        """Whether a commit that no ref leads to may be only out of this clone's sight."""
-        return any(not self._removal(mail, push) and self._absence(push) for push in mail.arrivals)
+    def beyond(self, mail: Announced) -> str | None:
+        """Return why a commit that no ref leads to may be only out of sight, and what to run."""
+        absences = (self._absence(p) for p in mail.arrivals if not self._removal(mail, p))
+        return next((f"{reason}; {cure}" for reason, cure in absences if reason), None)
 
     def _removal(self, mail: Announced, arrival: PushNotice) -> str | None:
         removal = self._removals.after(mail, arrival)
         return removal_text(removal) if removal else None
 
-    def _absence(self, arrival: PushNotice) -> str | None:
-        ref = arrival.ref or ""
+    def _absence(self, arrival: PushNotice) -> tuple[str | None, str | None]:
+        """Return why the clone may lack what a push brought, and what would fetch it."""
+        ref, fetch = arrival.ref or "", "run `git fetch`"
         if not (tip := self.tip(ref)):
             if not (ref.startswith(("refs/heads/", "refs/tags/")) and self.repo.fetches(ref)):
-                return f"the clone does not fetch {ref or 'its branch'}"
+                cure = "fetch it, or choose others with --branch"
+                return f"the clone does not fetch {ref or 'its branch'}", cure
             if arrival.date and arrival.date.timestamp() > self._newest:
-                return f"the clone is behind: it has nothing as new as this push to {ref}"
-            return None
+                return f"the clone is behind: it has nothing as new as this push to {ref}", fetch
+            return None, None
         if ref not in self._behind:
             self._behind[ref] = self._stops_at(ref, tip)
         if (stop := self._behind[ref]) and arrival.when >= stop:
-            return f"the clone is behind: its {tip.short} stops at {tip.commit[:7]}"
+            return f"the clone is behind: its {tip.short} stops at {tip.commit[:7]}", fetch
         ends = [self.graph.times[id] for id in self.graph.cut]
         if ends and (not arrival.date or self._beyond_the_end(arrival, max(ends))):
-            return "the clone is shallow, and ends after this push"
-        return None
+            return "the clone is shallow, and ends after this push", DEEPEN
+        return None, None
 
     def _beyond_the_end(self, arrival: PushNotice, end: int) -> bool:
         """Whether a push is no later than the last that brought a commit where the clone ends."""

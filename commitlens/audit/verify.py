@@ -1,22 +1,24 @@
 """Check every announced commit and push against the clone."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from commitlens.audit.link import check_all, find_rewrites
 from commitlens.audit.refs import Clone, Gap, MovedTag, find_gaps, find_moved_tags
+from commitlens.checks import Check
 from commitlens.git.commits import read_commits
 from commitlens.git.repository import DEEPEN
 from commitlens.history.announced import Announced, gather
 from commitlens.history.filters import Filter
 from commitlens.history.forced import is_undecided, mark_forced
-from commitlens.history.lacking import unjudged
+from commitlens.history.lacking import how_to_fetch, unjudged
 from commitlens.history.no_match import unmatched_pushes
 from commitlens.history.pushes import one_per_push
 from commitlens.history.releases import FirstReleases
 from commitlens.index.archive import Stored
-from commitlens.model import Commit, Link, Push, PushNotice
+from commitlens.index.unread import describe_unread, not_understood
+from commitlens.model import INTERNAL, Commit, Link, Notice, Push, PushNotice
 from commitlens.workspace.inputs import Workspace
 
 RULES = (
@@ -29,6 +31,10 @@ RULES = (
     "moved-tag",
     "unchecked",
 )
+#: The rules that are always in force for `verify`.
+ALWAYS = ("differs", "missing", "rewritten")
+#: The rules that need the announced commits in a clone.
+OF_COMMITS = (*ALWAYS, "unannounced", "unchecked")
 
 
 @dataclass(slots=True)
@@ -40,8 +46,10 @@ class Checked:
     #: The mail that announced it: its Message-ID, else its file.
     evidence: str | None
     warnings: list[str]
-    #: Whether the clone is too old, shallow or narrow to tell what became of it.
+    #: Whether the clone is too old, shallow, partial or narrow to check it.
     beyond_clone: bool = False
+    #: If so, what the clone lacks and what would fetch it.
+    unseen: str | None = field(default=None, metadata=INTERNAL)
 
     @property
     def is_lost(self) -> bool:
@@ -73,15 +81,13 @@ class Unannounced:
 
 
 @dataclass(slots=True)
-class Audit:
+class Audit(Check):
     commits: list[Checked] = field(default_factory=list)
     unannounced: list[str] = field(default_factory=list)
     gaps: list[Gap] = field(default_factory=list)
     forced: list[PushNotice] = field(default_factory=list)
     moved_tags: list[MovedTag] = field(default_factory=list)
-    failed: bool = False
-    #: The rules in force, and how many findings each rule has, in force or not.
-    rules: list[str] = field(default_factory=list)
+    #: How many findings each rule has, in force or not.
     findings: dict[str, int] = field(default_factory=dict)
     #: The commits of `unannounced`, each with its branch.
     unannounced_commits: list[Unannounced] = field(default_factory=list)
@@ -89,7 +95,7 @@ class Audit:
     warnings: list[str] = field(default_factory=list)
     #: The pushes of which neither the mail nor the clone tells whether they were forced.
     undecided: list[PushNotice] = field(default_factory=list)
-    #: The mail that was skipped, and the branches asked for that no mail names, in words.
+    #: The mail that was skipped or not understood, and the branches that no mail names, in words.
     unread: list[str] = field(default_factory=list)
 
     @property
@@ -98,18 +104,33 @@ class Audit:
         return [rule for rule in self.rules if self.findings[rule]]
 
     def conclude(self) -> None:
-        """Set what follows from the lists of findings: `unannounced`, `findings` and `failed`."""
+        """Set what follows from the lists of findings: `unannounced`, `findings`, the verdict."""
         broken = Counter(rule for commit in self.commits for rule in commit.breaks)
         self.unannounced = [commit.id for commit in self.unannounced_commits]
         self.findings = {
-            **{rule: broken[rule] for rule in ("differs", "missing", "rewritten")},
+            **{rule: broken[rule] for rule in ALWAYS},
             "gap": len(self.gaps),
             "unannounced": len(self.unannounced),
             "forced": len(self.forced),
             "moved-tag": len(self.moved_tags),
             "unchecked": broken["unchecked"] + len(self.undecided) + len(self.unread),
         }
-        self.failed = bool(self.broken)
+        self.decide(broken=bool(self.broken))
+
+    def out_of_sight(self, rules: Sequence[str]) -> list[str]:
+        """Return what `rules` would have to see and the clone does not show."""
+        beyond = [c for c in self.commits if c.beyond_clone] if {*rules} & {*OF_COMMITS} else []
+        unseen = [
+            f"{number:,} of the announced commits could not be checked: {reason}"
+            for reason, number in Counter(commit.unseen for commit in beyond).items()
+        ]
+        if "forced" in rules and self.undecided:
+            number = len(self.undecided)
+            unseen.append(
+                f"cannot tell whether {number:,} of the pushes were forced; use a clone that has"
+                " both their ends and the history between"
+            )
+        return unseen
 
 
 class Witness:
@@ -184,16 +205,33 @@ def run_audit(
     ]
     audit = witness.audit(where, mails, rules)
     audit.unannounced_commits = [c for c in audit.unannounced_commits if is_asked(c.id)]
-    audit.unread += space.archive.skipped
-    for branch in where.branches:
-        audit.unread += unmatched_pushes(Filter(branches=[branch]), witness.history)
-    audit.conclude()
+    audit.unread += unread_mail(space, where, witness.history)
+    audit.unseen += [*audit.unread, *audit.out_of_sight(rules)]
     if not (mails or audit.pushes):
-        audit.warnings.append("no mail announces a push within the branches and dates asked for")
+        audit.unseen.append("no mail announces a push within the branches and dates asked for")
         audit.warnings += unmatched_pushes(where, witness.history)
     elif mails and all(c.link.status == "missing" for c in audit.commits):
-        audit.warnings.append("none of the announced commits is in the clone; is it the right one?")
+        is_related = witness.clone and witness.clone.full
+        wrong = "none of the announced commits is in the clone; is it the right one?"
+        (audit.warnings if is_related else audit.unseen).append(wrong)
+    audit.conclude()
     return audit
+
+
+def unread_mail(
+    space: Workspace, where: Filter, pushes: Sequence[PushNotice],
+    is_new: Callable[[Notice], bool] = lambda notice: True,
+) -> list[str]:  # fmt: skip
+    """Return a sentence for each mail that was not read, and each branch that no push names."""
+    unknown = not_understood(
+        space.archive, lambda notice: not notice.date or where.in_time(notice.date)
+    )
+    branches = (Filter(branches=[branch]) for branch in where.branches)
+    return [
+        *space.archive.skipped,
+        *map(describe_unread, filter(is_new, unknown)),
+        *(text for branch in branches for text in unmatched_pushes(branch, pushes)),
+    ]
 
 
 def _check(
@@ -214,9 +252,20 @@ def _check(
         checked[mail.id] = Checked(
             commit.id or mail.id, link, commit.subject, commit.pushes, evidence, commit.warnings
         )
-        checked[mail.id].beyond_clone = not link.reachable and clone.is_beyond(mail)
+        unseen = None if link.reachable else clone.beyond(mail)
+        if true and true.lacking and _hides_lines(true, mail, link):
+            unseen = f"the clone lacks their content; {how_to_fetch(clone.repo, true)}"
+        checked[mail.id].beyond_clone, checked[mail.id].unseen = bool(unseen), unseen
     lacking += find_rewrites(clone.repo, lost, clone.refs, clone.on_branch)
     releases = FirstReleases(space.releases, clone.graph)
     for entry in checked.values():
         entry.link.first_tag = entry.link.commit and releases.of(entry.link.commit)
     return [checked[mail.id] for mail in mails], unjudged(lacking, "compared with the mail")
+
+
+def _hides_lines(true: Commit, mail: Announced, link: Link) -> bool:
+    """Whether the mail gives files or lines of a commit that a thin clone could not compare."""
+    files = mail.versions(patches=True)[0].files or ()
+    given = {file.path for file in files if file.diff != "absent" and not file.binary}
+    lacking = {file.path for file in true.files or () if file.diff == "absent"}
+    return bool(files if true.files is None else given & lacking & {*link.unchecked})

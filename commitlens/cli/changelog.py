@@ -110,7 +110,8 @@ def changelog(
         emit([as_json(notes)], notes.warnings)
         _conclude(notes)
         return
-    template = template or (None if format else Workspace(**inputs).config.template)
+    if not (template or format) and (settings := Workspace(**inputs).config).template:
+        template = settings.checked(settings.template)
     if prepend:
         period = "/".join([since or "start", *(branch or ())])
         result = prepend_changelog(notes, prepend, format=format, template=template, period=period)

@@ -60,7 +60,7 @@ def diff(
         fail_on=fail_on or (),
         **o.inputs(None, repo, no_repo, None, None, config, submodule_repo),
     )
-    warnings = [*found.unjudged, *found.warnings]
+    warnings = [*found.unseen, *found.warnings]
     if format == "github":
         emit_step(diff_step(found), found.warnings)
     elif format == "json":

@@ -1,5 +1,6 @@
 """`commitlens digest`"""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -8,6 +9,7 @@ from typer import Exit, Option
 import commitlens
 from commitlens.cli import options as o
 from commitlens.cli.output import emit, screen
+from commitlens.errors import InputError
 
 
 def digest(
@@ -45,12 +47,13 @@ def digest(
     from commitlens.render.digest import digest_markdown, digest_text
 
     def deliver(news: "commitlens.Digest") -> None:
-        if news.is_empty:
-            emit([], news.warnings)
-        elif format == "text":
-            emit(digest_text(news, screen()), news.warnings)
-        else:
-            emit([as_json(news)] if format == "json" else digest_markdown(news), news.warnings)
+        lines: Iterable[str] = []
+        if not news.is_empty and format == "text":
+            lines = digest_text(news, screen())
+        elif not news.is_empty:
+            lines = [as_json(news)] if format == "json" else digest_markdown(news)
+        if not emit(lines, news.warnings) and not (peek or since or until):
+            raise InputError("the digest was not read to its end, so all of it stays new")
 
     news = commitlens.digest(
         where=commitlens.Filter(branches=branch or (), since=since, until=until),

@@ -119,28 +119,37 @@ def _leave_terminal_to_reader(stream: TextIO) -> None:
 
 
 @contextmanager
-def _quiet_pipe() -> Iterator[None]:
+def _quiet_pipe() -> Iterator[list[BrokenPipeError]]:
+    """Give a list that holds the error if the reader closes standard output."""
+    errors: list[BrokenPipeError] = []
     try:
-        yield
+        yield errors
         sys.stdout.flush()
-    except BrokenPipeError:  # the reader has had enough; Python would complain again at exit
+    except BrokenPipeError as error:  # the reader has had enough
+        errors.append(error)
+        # Python would complain again at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
-def emit(lines: Iterable[str], warnings: Iterable[str] = ()) -> None:
-    """Print `lines` as they come, through the pager if they overflow a terminal."""
+def emit(lines: Iterable[str], warnings: Iterable[str] = ()) -> bool:
+    """Print `lines` as they come, through the pager if they overflow a terminal.
+
+    Returns whether the reader took them all.
+    """
     lines = map(_inert, lines) if _may_be_log(sys.stdout) else iter(lines)
     pager = os.environ.get("PAGER", "less").strip() if sys.stdout.isatty() else ""
     page = bool(pager and shutil.which(pager.split()[0]))
     height = shutil.get_terminal_size().lines
     first = list(islice(lines, height if page else 1))
     if page and len(first) == height:
-        _page(chain(first, lines), pager)
+        delivered = _page(chain(first, lines), pager)
     else:
-        with _quiet_pipe():
+        with _quiet_pipe() as errors:
             _write(chain(first, lines), sys.stdout)
+        delivered = not errors
     for warning in warnings:
         warn(warning)
+    return delivered
 
 
 def emit_bytes(data: bytes) -> None:
@@ -159,7 +168,8 @@ def emit_bytes(data: bytes) -> None:
         sys.stdout.buffer.write(data)
 
 
-def _page(lines: Iterator[str], pager: str) -> None:
+def _page(lines: Iterator[str], pager: str) -> bool:
+    """Give `lines` to the pager, and return whether it took them all."""
     import subprocess
 
     global _waiting
@@ -176,8 +186,10 @@ def _page(lines: Iterator[str], pager: str) -> None:
     assert process.stdin
     _waiting = []
     try:
-        with suppress(BrokenPipeError), process.stdin:
+        with process.stdin:
             process.stdin.writelines(f"{line}\n" for line in lines)
+    except BrokenPipeError:
+        return False
     finally:
         while process.returncode is None:
             with suppress(KeyboardInterrupt):  # it is the pager's to handle
@@ -185,6 +197,7 @@ def _page(lines: Iterator[str], pager: str) -> None:
         held, _waiting = _waiting, None
         for line in held:
             _tell(line)
+    return not process.returncode
 
 
 def emit_step(step: "Step", warnings: Iterable[str]) -> None:

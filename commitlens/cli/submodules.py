@@ -29,7 +29,7 @@ def submodules(
         Option(
             "--fail-on",
             metavar="RULES",
-            help=f"Exit 1 on: {', '.join(RULES)}.",
+            help=f"Exit 1 on: {', '.join(RULES)}. With none, only report.",
         ),
     ] = None,
     allow: Annotated[

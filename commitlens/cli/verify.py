@@ -15,7 +15,7 @@ def verify(
         Option(
             "--fail-on",
             metavar="RULES",
-            help="Besides differs, exit 1 on: missing, rewritten, gap, unannounced,"
+            help="Besides differs, missing and rewritten, exit 1 on: gap, unannounced,"
             " forced, moved-tag, unchecked.",
         ),
     ] = None,
@@ -45,5 +45,6 @@ def verify(
     if format == "github":
         emit_step(for_audit(audit), audit.warnings)
     else:
-        emit([as_json(audit)] if format == "json" else audit_text(audit, screen()), audit.warnings)
+        lines = [as_json(audit)] if format == "json" else audit_text(audit, screen())
+        emit(lines, [*audit.warnings, *(audit.unseen if format == "json" else ())])
     raise Exit(int(audit.failed))

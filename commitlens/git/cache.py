@@ -14,7 +14,7 @@ from pathlib import Path
 from commitlens.errors import GitError
 from commitlens.git.objects import find_objects
 from commitlens.git.repository import Repository
-from commitlens.urls import without_credentials
+from commitlens.urls import public_url
 
 _ENVIRONMENT = {
     # As `git submodule` does: only http, https, ssh and git, unless the user's settings allow more.
@@ -45,7 +45,7 @@ def deepening(url: str, commits: list[str], timeout: float) -> Generator[Reposit
     deadline = time.monotonic() + timeout
     algorithm = "sha256" if len(commits[0]) == 64 else "sha1"
     # A job's token is new each time, and must not outlive the job in the cache.
-    key = algorithm + without_credentials(url)
+    key = algorithm + public_url(url) + url.partition("?")[2]
     folder = cache_folder() / hashlib.sha256(key.encode()).hexdigest()[:24]
     slot = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
     env = _ENVIRONMENT | {

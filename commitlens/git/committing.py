@@ -1,5 +1,6 @@
 """The commit that git is about to make, as its hooks can see it."""
 
+import os
 import re
 from pathlib import Path
 
@@ -12,7 +13,10 @@ _TAKES_A_VALUE = re.compile(r"-[a-zA-Z]*[mFcCt]|--(?:message|file|author|trailer
 def merge_heads(repo: Repository) -> list[str]:
     """Return the commits that are being merged into HEAD."""
     path = repo.git_dir / "MERGE_HEAD"
-    return path.read_text().split() if path.exists() else []
+    if path.exists():
+        return path.read_text().split()
+    # `git merge` runs its pre-merge-commit hook before it writes that file.
+    return [name[8:] for name in os.environ if re.fullmatch("GITHEAD_[0-9a-f]{40,64}", name)]
 
 
 def message_file(repo: Repository) -> Path:

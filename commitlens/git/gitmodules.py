@@ -2,22 +2,28 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 
 from commitlens.errors import GitError
 from commitlens.git.changes import MAX_PATHSPEC, RAW, empty_tree, read_raw
 from commitlens.git.objects import ObjectReader, find_objects
 from commitlens.git.repository import Repository
+from commitlens.git.trees import entry_at
 from commitlens.model import GITLINK, FileChange
-
-_TREE_ENTRY = {n: re.compile(rb"\d+ ([^\0]+)\0(.{%d})" % (n // 2), re.DOTALL) for n in (40, 64)}
+from commitlens.urls import public_url
 
 
 @dataclass(slots=True)
 class Module:
     name: str | None = None
-    url: str | None = None
+    #: As it is written, with any credentials. It is only for fetching.
+    fetch_url: str | None = field(default=None, repr=False)
     branch: str | None = None
+
+    @property
+    def url(self) -> str | None:
+        return self.fetch_url and public_url(self.fetch_url)
 
 
 #: Entries by path; None where the file cannot be read.
@@ -30,12 +36,9 @@ def modules_at(repo: Repository, commits: Iterable[str]) -> dict[str, Modules]:
     found: dict[str, Modules] = dict.fromkeys(commits)
     with ObjectReader(repo) as objects:
         for id in found:
-            tree = objects.read(
-                (objects.read(id, "commit") or b"")[5 : 5 + len(id)].decode(), "tree"
-            )
-            if tree is not None:
-                entries = _TREE_ENTRY[len(id)].finditer(tree)
-                blobs[id] = next((e[2].hex() for e in entries if e[1] == b".gitmodules"), None)
+            with suppress(GitError):  # a partial clone lacks the tree
+                entry = entry_at(objects, id, ".gitmodules")
+                blobs[id] = entry.id if entry else None
     present = find_objects(repo, filter(None, blobs.values()), "blob")
     versions = {blob: _read(repo, blob) for blob in present}
     return found | {id: versions.get(blob) if blob else {} for id, blob in blobs.items()}

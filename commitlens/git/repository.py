@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from commitlens.errors import GitError
+from commitlens.urls import public_url
 
 _OPTIONS = (
     "--no-replace-objects",
@@ -31,6 +32,7 @@ _HOOK_VARIABLES = (
     "GIT_QUARANTINE_PATH", "GIT_SHALLOW_FILE", "GIT_NAMESPACE",
 )  # fmt: skip
 DEEPEN = "deepen the clone with `git fetch --unshallow` (in GitHub Actions, `fetch-depth: 0`)"
+REFETCH = "fetch the rest with `git fetch --refetch --no-filter`"
 
 
 def find_root(start: Path) -> Path | None:
@@ -124,6 +126,9 @@ class Repository:
         """The remotes, and the branches' upstreams. Of several values, the last."""
         return dict(self._settings)
 
+    def has_remote(self, name: str) -> bool:
+        return f"remote.{name}.url" in self.settings
+
     def refspecs(self, remote: str = "origin") -> list[str]:
         return [value for key, value in self._settings if key == f"remote.{remote}.fetch"]
 
@@ -139,6 +144,12 @@ class Repository:
 
     @property
     def remote_url(self) -> str | None:
+        """The URL of origin, or else of the first remote, without secrets."""
+        return self.fetch_url and public_url(self.fetch_url)
+
+    @property
+    def fetch_url(self) -> str | None:
+        """`remote_url` with any credentials that it has. It is only for fetching."""
         urls = {
             k: v for k, v in self.settings.items() if k.startswith("remote.") and k.endswith(".url")
         }

@@ -1,11 +1,16 @@
 """The files that a commit holds."""
 
+import os
+import re
 from collections.abc import Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 from commitlens.errors import GitError
 from commitlens.git.objects import ObjectReader
-from commitlens.git.repository import Repository
+from commitlens.git.repository import DEEPEN, REFETCH, Repository
+
+_ROW = {n: re.compile(rb"(\d+) ([^\0]+)\0(.{%d})" % (n // 2), re.DOTALL) for n in (40, 64)}
 
 
 class Tree:
@@ -37,3 +42,34 @@ def with_folder(repo: Repository, commits: Sequence[str], folder: str) -> set[st
     asked = (f"{commit}:{folder}" for commit in commits)
     types = repo.text("cat-file", "--batch-check=%(objecttype)", lines=asked).split("\n")
     return {commit for commit, type in zip(commits, types, strict=False) if type == "tree"}
+
+
+class Entry(NamedTuple):
+    """A file or folder in a tree."""
+
+    mode: str
+    id: str
+
+
+def entry_at(objects: ObjectReader, commit: str, path: str) -> Entry | None:
+    """Return what `commit` has at `path`, if anything. Raises if the clone lacks a tree."""
+    if not (header := objects.read(commit, "commit")):
+        raise GitError(f"cannot tell what changed: the shallow clone lacks {commit[:7]}", DEEPEN)
+    found = Entry("40000", header[5 : 5 + len(commit)].decode())
+    for name in os.fsencode(path).split(b"/"):
+        if found.mode != "40000":
+            return None
+        if (tree := objects.read(found.id, "tree")) is None:
+            raise GitError(
+                f"cannot tell what changed: the partial clone lacks the trees of {commit[:7]}",
+                REFETCH,
+            )
+        if not (row := next((r for r in _ROW[len(commit)].finditer(tree) if r[2] == name), None)):
+            return None
+        found = Entry(row[1].decode(), row[3].hex())
+    return found
+
+
+def is_tracked(repo: Repository, path: str) -> bool:
+    """Whether the index has a file of this path, in any case, as some file systems take it."""
+    return bool(repo.text("ls-files", "--", f":(top,literal,icase){path}"))

@@ -3,10 +3,9 @@
 from collections.abc import Iterable
 
 from commitlens.git.changes import MAX_FILE
-from commitlens.git.repository import DEEPEN, Repository
+from commitlens.git.repository import DEEPEN, REFETCH, Repository
 from commitlens.model import Commit
 
-REFETCH = "fetch the rest with `git fetch --refetch --no-filter`"
 WIDEN = "get the others with `git remote set-branches origin '*' && git fetch`"
 _REASONS = {
     "parent": f"the shallow clone ends there; {DEEPEN}",

@@ -1,6 +1,9 @@
 """The two ends of a range."""
 
+import re
+
 from commitlens.git.graph import merge_bases
+from commitlens.git.objects import try_resolve
 from commitlens.git.repository import Repository
 
 
@@ -16,3 +19,24 @@ def origin_of(repo: Repository, start: str, end: str, *, is_tag: bool) -> str:
     Users come from a tag. Any other start stands for where the branch forked from it.
     """
     return start if is_tag else next(iter(merge_bases(repo, start, end)), start)
+
+
+def empty_range(start: str, end: str, *, is_reversed: bool) -> str:
+    """Return why `start..end` gives a check nothing to look at, and what to write."""
+    if is_reversed:
+        return f"the range is empty, as {start} has all of {end}; did you mean {end}..{start}?"
+    return (
+        f"the range is empty, as {start} and {end} are the same commit; start it before the change"
+    )
+
+
+def lone_branch(repo: Repository, name: str) -> str | None:
+    """Return what to write in place of a branch's name, which stands for its last commit only."""
+    refs = [name] if name.startswith(("refs/heads/", "refs/remotes/")) else []
+    refs += [f"refs/{space}/{name}" for space in ("heads", "remotes")]
+    if re.search(r"[~^@:]|^HEAD$", name) or not any(try_resolve(repo, ref) for ref in refs):
+        return None
+    return (
+        f"only the last commit of {name} was checked; give BASE..{name} for the whole branch, or"
+        f" {name}~0 for that commit alone"
+    )

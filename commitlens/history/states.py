@@ -5,8 +5,7 @@ from collections.abc import Sequence
 
 from commitlens.git.commits import read_commits
 from commitlens.git.refs import Ref
-from commitlens.git.repository import DEEPEN, Repository
-from commitlens.history.lacking import REFETCH
+from commitlens.git.repository import DEEPEN, REFETCH, Repository
 from commitlens.history.landings import Landing, Landings, earliest, lasting_tips
 from commitlens.history.places import Places
 from commitlens.history.releases import Releases

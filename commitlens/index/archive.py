@@ -6,7 +6,7 @@ import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -72,6 +72,10 @@ class Stored:
 def _raw(db: sqlite3.Connection, mail: int) -> tuple[str, bytes]:
     source, data = db.execute("SELECT source, data FROM mails WHERE id = ?", (mail,)).fetchone()
     return source, unpack(data)
+
+
+def _bytes_of(db: sqlite3.Connection, mail: int) -> bytes:
+    return _raw(db, mail)[1]
 
 
 def _read_again(db: sqlite3.Connection, mail: int) -> list[Notice]:
@@ -232,6 +236,11 @@ class Archive(ExitStack):
         ordered = sorted(rows, key=lambda entry: (self.stores.index(entry[0]), *entry[1][1:3]))
         notices = (self._notice(*entry) for entry in ordered)
         return [notice for notice in notices if isinstance(notice, EventNotice)]
+
+    def others(self) -> Iterator[tuple[Notice, Callable[[], bytes]]]:
+        """Yield each mail that is no push and no event, with a function that gives its bytes."""
+        for db, row in self._rows("n.type = 'other'", []):
+            yield self._notice(db, row), partial(_bytes_of, db, row[1])
 
     def last_time(self) -> int:
         """When the newest mail was sent, whatever it is about."""

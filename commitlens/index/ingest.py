@@ -19,6 +19,8 @@ from commitlens.mail.sources import NOT_MAIL, STDIN, Raw, Skips, list_files, rea
 
 _SAMPLE = 1 << 16
 _PROBES, _PROBE = 32, 1 << 10
+# Where a folder also holds other files, these are meant as mail.
+_MAIL_SUFFIXES, _MAILDIR = (".eml", ".mbox", ".patch", ".diff"), ("cur", "new")
 _LARGE = 1 << 20
 
 
@@ -107,7 +109,12 @@ def ingest_sources(
                 if file is not current:
                     done, current = done + (current.size if current else 0), file
                 _add(writer, file, mail)
-                if lasting or file.named or mail.problem not in NOT_MAIL:
+                is_mail = (
+                    file.named
+                    or file.path.suffix in _MAIL_SUFFIXES
+                    or file.path.parent.name in _MAILDIR
+                )
+                if lasting or is_mail or mail.problem not in NOT_MAIL:
                     skips.note(mail.source, mail.problem)
             for file in {id(file): file for file, _ in batch}.values():
                 if lasting and file.mark:

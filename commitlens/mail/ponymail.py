@@ -7,7 +7,6 @@ out of a stream. So each month is checked against the count that `stats.lua` giv
 import difflib
 import io
 import json
-import re
 import time
 from collections.abc import Callable
 from datetime import UTC, datetime
@@ -19,6 +18,7 @@ import httpx
 from commitlens import __version__
 from commitlens.errors import FetchError, InputError
 from commitlens.mail.dates import parse_date
+from commitlens.urls import public_url
 
 ATTEMPTS = 5
 LONGEST_WAIT = 300
@@ -54,7 +54,7 @@ class PonyMail:
         self.address = f"{name}@{domain}"
         self._url = (server if "://" in server else f"https://{server}").rstrip("/")
         #: Without any password, since it goes into messages and into the index.
-        self.server = re.sub(r"(?<=://)[^/]*@", "", self._url, count=1)
+        self.server = public_url(self._url)
         self._list = {"list": name, "domain": domain}
         self._pause, self._warn = pause, warn
         agent = {"User-Agent": f"commitlens/{__version__}"}

@@ -19,7 +19,16 @@ _NOTHING = re.compile(r"(?:none|no|n/?a|nothing)\.?", re.IGNORECASE)
 # What a pull request's template or an update bot folds away, and code blocks.
 _FOLDED = re.compile(r"<details>.*?(?:</details>|\Z)|<!--.*?(?:-->|\Z)", re.DOTALL)
 _QUOTED = re.compile(
-    rf"^ {{0,3}}(```|~~~).*?(?:^ {{0,3}}\1|\Z)|{_FOLDED.pattern}", re.MULTILINE | re.DOTALL
+    rf"^ {{0,3}}(`{{3,}}+|~{{3,}}+).*?(?:^ {{0,3}}\1|\Z)|{_FOLDED.pattern}",
+    re.MULTILINE | re.DOTALL,
+)
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_HTML_QUOTE = re.compile(r"<(pre|code|blockquote|details)\b.*?(?:</\1>|\Z)", re.DOTALL | re.I)
+_TRAILER = re.compile(r"([A-Za-z][\w-]*+)[ \t]*+:[ \t]*+(.*)")
+# What git, the forges and Conventional Commits put among trailers, in another form.
+_AMONG_TRAILERS = re.compile(
+    r"\(cherry picked from commit \w+\)|See merge request \S+|-{4,}|[\w-]+ #\d+\.?"
+    r"|BREAKING CHANGE:.*"
 )
 _CO_AUTHOR = re.compile(r"^ *Co-authored-by: *([^<>\n]{1,200}?) *<([^<>\n]{1,200})>", re.I | re.M)
 
@@ -47,6 +56,25 @@ def breaking(title: str, message: str) -> tuple[bool, str | None]:
     tagged = BREAKING_TAG.search(re.sub(r'"[^"]*"|`[^`]*`', "", title))
     marked = bool(notes or (prefix and prefix.breaking) or tagged)
     return marked, " ".join(filter(None, dict.fromkeys(notes))) or None
+
+
+def trailers(message: str, key: str) -> list[str]:
+    """Return the values of the trailers named `key`.
+
+    As in git, trailers start their lines, in paragraphs of their own at the end of the message.
+    A line in a quote, a code block or an HTML comment is none.
+    """
+    if key.lower() not in message.lower():
+        return []
+    text = _HTML_QUOTE.sub("~", own_words(_COMMENT.sub("", message.replace("\r\n", "\n"))))
+    values = []
+    for paragraph in reversed(re.split(r"\n(?:[ \t]*+\n)++", text.rstrip())[1:]):
+        lines = re.sub(r"\n[ \t]++", " ", paragraph).split("\n")  # a folded value
+        found = [_TRAILER.fullmatch(s) for s in lines if not _AMONG_TRAILERS.fullmatch(s.rstrip())]
+        if not all(found):
+            break
+        values += [match[2].strip() for match in found if match and match[1].lower() == key.lower()]
+    return values
 
 
 def co_authors(commit: Commit) -> list[str]:

@@ -27,7 +27,7 @@ class Job:
     branch: str | None = None
     #: The default branch's name.
     default: str | None = None
-    #: The title and description, which a squash turns into the commit's message.
+    #: The title and description as one message, which is what a squash makes of them.
     words: list[str] = field(default_factory=list)
     #: Whether `base` is the merge base already.
     forked: bool = False
@@ -39,6 +39,8 @@ class Job:
     merged: bool = False
     #: The committer's address on a trial merge that no variable announces.
     merger: str | None = None
+    #: The remotes that may be the target's; the first that the clone has counts.
+    remotes: tuple[str, ...] = ("origin",)
     service: str = ""
     #: What to pass on this service when the variables give no range.
     hint: str = ""
@@ -78,7 +80,7 @@ def _github(env: Env) -> Job:
             ends = _id(pull["base"]["sha"]), _id(pull["head"]["sha"])
             names = "pull_request.base.sha", "pull_request.head.sha"
             job = Job("pull request", *ends, names, pull["base"].get("ref"))
-            words = [pull.get("title") or "", pull.get("body") or ""]
+            words = [_message(pull.get("title"), pull.get("body"))]
             return replace(job, words=words, commits=pull.get("commits"))
         if group := event.get("merge_group"):
             ends = _id(group["base_sha"]), _id(group["head_sha"])
@@ -102,9 +104,14 @@ def _github(env: Env) -> Job:
 def _gitlab(env: Env) -> Job:
     head, request = "CI_COMMIT_SHA", "CI_MERGE_REQUEST_"
     if env.get(target := f"{request}TARGET_BRANCH_NAME") or env.get(f"{request}DIFF_BASE_SHA"):
+        words = [_message(env.get(f"{request}TITLE"), env.get(f"{request}DESCRIPTION"))]
+        if env.get(f"{request}EVENT_TYPE") == "merge_train" and env.get(
+            at := f"{request}TARGET_BRANCH_SHA"
+        ):
+            # A train may squash or rebase, so the source's own commits need not be in it.
+            return replace(_pull(env, target, head, at=at), event="merge queue", words=words)
         # In a merged-results pipeline, CI_COMMIT_SHA is a trial merge and the source's id is set.
         job = _pull(env, target, f"{request}SOURCE_BRANCH_SHA", head, at=f"{request}DIFF_BASE_SHA")
-        words = [env.get(request + part, "") for part in ("TITLE", "DESCRIPTION")]
         return replace(job, words=words, forked=bool(job.base))
     if env.get(target := "CI_EXTERNAL_PULL_REQUEST_TARGET_BRANCH_NAME"):
         return _pull(env, target, head)
@@ -118,6 +125,9 @@ def _gitlab(env: Env) -> Job:
 def _jenkins(env: Env) -> Job:
     if env.get("CHANGE_TARGET"):
         job, title = _pull(env, "CHANGE_TARGET", "GIT_COMMIT"), env.get("CHANGE_TITLE", "")
+        if env.get("CHANGE_FORK"):  # on Bitbucket Cloud, origin is then the fork
+            is_cloud = "//bitbucket.org/" in env.get("CHANGE_URL", "")
+            job.remotes = ("upstream",) if is_cloud else ("upstream", "origin")
         return replace(job, words=[title], tip_parent=0, merger="nobody@nowhere")
     checked_out = env.get("GIT_BRANCH", "").removeprefix("refs/remotes/").removeprefix("origin/")
     branch = None if env.get("TAG_NAME") else env.get("BRANCH_NAME") or _branch_in(checked_out)
@@ -180,6 +190,10 @@ SERVICES = (
             "for a pull request, pass origin/TARGET..HEAD with its target branch's name"),
 )
 # fmt: on
+
+
+def _message(title: str | None, description: str | None) -> str:
+    return f"{title or '-'}\n\n{description or ''}"
 
 
 def _pull(env: Env, target: str, *heads: str, at: str = "") -> Job:

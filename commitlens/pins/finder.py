@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from commitlens.config import user_path
-from commitlens.git.changes import Pair, all_pins, changed_paths
+from commitlens.git.changes import Pair
 from commitlens.model import Commit, Pin
 from commitlens.pins.clones import SubmoduleClones
 from commitlens.pins.mail import step_in_mail
@@ -22,7 +22,10 @@ class PinFinder:
     def clones(self) -> SubmoduleClones:
         given = self._space.inputs.get("submodule_repos") or {}
         folders = {path: user_path(folder) for path, folder in given.items()}
-        return SubmoduleClones(self._space.repo, self._space.config.submodule_repos | folders)
+        config = self._space.config
+        named = config.submodule_repos.items()
+        configured = {path: config.checked(folder) for path, folder in named if path not in folders}
+        return SubmoduleClones(self._space.repo, configured | folders)
 
     def add_to(self, commits: Sequence[Commit]) -> None:
         """Set `submodules` on commits that have their files."""
@@ -48,9 +51,7 @@ class PinFinder:
     def between(self, pairs: Sequence[Pair]) -> list[list[Pin] | None]:
         """Return the pins that differ in each pair of commits; None where we cannot tell."""
         repo = self._space.clone("a range")
-        based = iter(changed_paths(repo, [pair for pair in pairs if pair[1]], only_pins=True))
-        listed = [next(based) if base else all_pins(repo, head) for head, base in pairs]
-        steps = steps_between(repo, pairs, listed)
+        steps = steps_between(repo, pairs)
         self._measure([move for step in steps if step for move in step.moves], nested=False)
         return [[move.as_pin() for move in step.moves] if step else None for step in steps]
 

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, field
 
+from commitlens.model import FileChange
 from commitlens.pins.moves import Move, Step, add_up_to
-from commitlens.pins.rules import Words
+from commitlens.pins.waivers import CommitMessages
 
 
 @dataclass(slots=True)
@@ -20,18 +21,20 @@ class Compared:
 class Found:
     title: str
     #: Each with what its authors said.
-    steps: list[tuple[Step, Words]] = field(default_factory=list)
+    steps: list[tuple[Step, CommitMessages]] = field(default_factory=list)
     compared: list[Compared] = field(default_factory=list)
     unseen: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     #: The superproject's branch, where the CI job names it.
     branch: str | None = None
+    #: The files of a change that is in mail, oldest first.
+    files: list[FileChange] = field(default_factory=list)
 
     @property
     def moves(self) -> list[Move]:
         return [move for step, _ in self.steps for move in step.moves]
 
-    def add(self, step: Step, words: Words) -> None:
+    def add(self, step: Step, words: CommitMessages) -> None:
         """Add those moves of `step` that the moves so far do not make, one after the other."""
         origins, made = set(map(_origin, self.moves)), [move.ends for move in self.moves]
         step.moves = [

@@ -3,8 +3,10 @@
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 
+from commitlens.checks import Check
 from commitlens.config import listed
 from commitlens.errors import GitError
 from commitlens.git.refs import current_branch
@@ -14,21 +16,19 @@ from commitlens.pins.clones import SubmoduleClones
 from commitlens.pins.found import Compared, Found
 from commitlens.pins.moves import Move
 from commitlens.pins.remote import Remote
-from commitlens.pins.rules import RULES, UNREADABLE, Evidence, Words
+from commitlens.pins.rules import RULES, UNREADABLE, Evidence
 from commitlens.pins.summary import summarise
-from commitlens.pins.verdict import TRAILER, Verdict, judge, needs_trailer
+from commitlens.pins.verdict import Judged, judge
+from commitlens.pins.waivers import TRAILER, is_waived
+from commitlens.urls import public_text
 from commitlens.workspace.inputs import Workspace
 
 
 @dataclass(slots=True)
-class SubmoduleReport:
+class SubmoduleReport(Check):
     #: What was compared, in words.
     title: str
     changes: list[Pin]
-    failed: bool
-    rules: list[str]
-    #: Commits whose pins cannot be seen, and why. With any rule in force, that fails.
-    unseen: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     #: The lines of a commit message that would permit the losses that failed.
     trailers: list[str] = field(default_factory=list)
@@ -45,10 +45,12 @@ class Gate:
         allow: Iterable[str],
     ) -> None:
         self._found, self._rules, self._allow = found, rules, [*space.config.allow, *listed(allow)]
-        self._clones = clones
+        self._repo, self._clones = space.repo, clones
         self._words = {move: words for step, words in found.steps for move in step.moves}
-        self._verdicts: dict[Move, Verdict] = {}
+        self._verdicts: dict[Move, Judged] = {}
         self._remotes: dict[Repository, Remote] = {}
+        #: The moves whose remote did not answer, so that a checkout's word for it will not do.
+        self._unconfirmed: set[Move] = set()
         follows = space.repo and any(move.last.branch == "." for move in self._words)
         self._branch = found.branch or (
             current_branch(space.repo) if follows and space.repo else None
@@ -78,11 +80,14 @@ class Gate:
             text = f"cannot tell whether a URL or branch changed: {UNREADABLE}"
             (unseen if matters else warnings).append(text)
         pins = [self._verdicts[move].pin for move in moves]
-        failed = bool(unseen and self._rules) or any(pin.problems for pin in pins)
-        trailers = [*dict.fromkeys(f"{TRAILER}: {pin.path}" for pin in pins if needs_trailer(pin))]
-        return SubmoduleReport(
-            found.title, pins, failed, self._rules, unseen, warnings, trailers, found.compared
+        wanting = (self._verdicts[m].pin for m in moves if self._verdicts[m].wants_trailer)
+        trailers = list(dict.fromkeys(f"{TRAILER}: {pin.path}" for pin in wanting))
+        report = SubmoduleReport(
+            found.title, pins, warnings, trailers, found.compared, rules=self._rules, unseen=unseen
         )
+        codes = {problem.code for pin in pins for problem in pin.problems}
+        report.decide(broken=bool(codes - {"undecided"}), undecided="undecided" in codes)
+        return report
 
     def _measure(self, moves: Sequence[Move]) -> None:
         """Measure the moves, and meanwhile read the remotes by which they will be judged."""
@@ -105,7 +110,7 @@ class Gate:
                 )
             words, subjects = self._words[move], [c.subject for c in move.measure.gained or ()]
             for nested in move.inner_moves():
-                self._words[nested] = Words([*words.messages, *subjects], words.incomplete)
+                self._words[nested] = replace(words, remarks=[*words.remarks, *subjects])
                 inner.append(nested)
         return inner
 
@@ -113,19 +118,24 @@ class Gate:
         for move in moves:
             if (clone := move.measure.clone) and clone not in self._remotes:
                 self._remotes[clone] = self._clones.remote_of(clone)
-            remote = self._remotes[clone] if clone else None
+            remote = self._remotes[clone] if clone and move not in self._unconfirmed else None
             branch = move.ref.removeprefix("refs/heads/") if move.ref else self._branch
-            case = Evidence(move.as_pin(), move.entries, self._words[move], remote, branch)
-            self._verdicts[move] = judge(case, self._rules, self._allow, cause)
+            case = Evidence(move.as_pin(), move, self._words[move], remote, branch)
+            has_trailer = partial(is_waived, move, case.messages, self._repo, self._clones)
+            self._verdicts[move] = judge(case, self._rules, self._allow, has_trailer, cause)
 
     def _fetch_undecided(self, moves: Sequence[Move], timeout: float) -> list[str]:
         """Fetch and judge again what is still open; return what went wrong."""
         by_url: dict[str | None, list[Move]] = {}
+        asks_remote = any("remote" in RULES[name].reads for name in self._rules)
         for move in moves:
-            verdict = self._verdicts[move]
-            # A checkout may be stale, so only the remote itself can say that it lacks a commit.
-            broken = (RULES[p.code] for p in verdict.pin.problems if p.code in RULES)
-            if move.ends[1] and (verdict.is_open or any("remote" in r.reads for r in broken)):
+            verdict, clone = self._verdicts[move], move.measure.clone
+            # Only the remote itself can say what it holds now.
+            is_stale = asks_remote and clone and self._remotes[clone].may_be_stale
+            is_doubted = any(
+                "remote" in RULES[p.code].reads for p in verdict.pin.problems if p.code in RULES
+            )
+            if move.ends[1] and (verdict.is_open or is_stale or is_doubted):
                 by_url.setdefault(move.last.fetch_url, []).append(move)
         warnings = []
         for url, own in by_url.items():
@@ -134,10 +144,17 @@ class Gate:
                 cause = "the submodule's remote does not have one of the commits, or the branch"
             except GitError as error:
                 shown = own[0].last.url
-                reason = error.message.replace(url, shown or "") if url else error.message
+                reason = public_text(error.message)
                 reason = reason.removeprefix("git fetch failed: ")
                 cause = f"cannot fetch {shown or own[0].last.path}: {reason}"
                 warnings.append(cause)
+                stale = [
+                    m
+                    for m in own
+                    if m.measure.clone and self._remotes[m.measure.clone].may_be_stale
+                ]
+                self._unconfirmed.update(stale)
+                self._judge(stale, cause)
             still_open = [move for move in own if self._verdicts[move].is_open]
             for move in still_open:
                 move.measure.reason = move.measure.reason and cause

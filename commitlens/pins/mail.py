@@ -55,6 +55,6 @@ def _entries(patch: str, other_side: str) -> tuple[dict[str, Module], list[Modul
             elif match[2].lower() == "path":
                 entries[match[3]] = modules[-1]
             else:
-                setattr(modules[-1], match[2].lower(), match[3])
+                setattr(modules[-1], match[2].lower().replace("url", "fetch_url"), match[3])
     placed = set(map(id, entries.values()))
     return entries, [m for m in modules if id(m) not in placed and (m.url or m.branch)]

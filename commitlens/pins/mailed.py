@@ -4,20 +4,22 @@ from commitlens.git.commits import read_commits
 from commitlens.git.objects import find_objects
 from commitlens.git.repository import Repository
 from commitlens.history.announced import gather
+from commitlens.index.unread import describe_unread, not_understood
 from commitlens.model import Commit, PushNotice
 from commitlens.pins.found import Found, some_ids
 from commitlens.pins.mail import may_hide_a_move, step_in_mail
 from commitlens.pins.merges import steps_of_commits
 from commitlens.pins.moves import Step, without_merged
 from commitlens.pins.ranges import Comparison
-from commitlens.pins.rules import Words
 from commitlens.pins.sources import as_a_whole
+from commitlens.pins.waivers import CommitMessages
 from commitlens.workspace.inputs import Workspace
 
 
 def mailed(space: Workspace) -> Found:
     """Return the moves in the mail given, not in the index. A clone fills in for that mail."""
-    stored = list(space.own_mail(space.open_archive(None)).pushes())
+    archive = space.own_mail(space.open_archive(None))
+    stored = list(archive.pushes())
     mails = [mail for mail in gather(stored) if mail.descriptions or mail.arrivals]
     commits = [(mail.versions(patches=True)[0], mail.notices[0].repo_url) for mail in mails]
     nameless = (entry for entry in stored if any(not c.id for c in entry.notice.commits))
@@ -36,7 +38,9 @@ def mailed(space: Workspace) -> Found:
         for move in step.moves:
             move.made_by = commit
         whole = commit.message is not None and "message" not in commit.cut
-        words = Words([commit.message or ""], None if whole else "the mail lacks the message")
+        words = CommitMessages(
+            [commit.message or ""], None if whole else "the mail lacks the message"
+        )
         found.steps.append((step, words))
     own = set(
         without_merged((move.made_by, move) for step, _ in found.steps for move in step.moves)
@@ -45,9 +49,15 @@ def mailed(space: Workspace) -> Found:
         step.moves = [move for move in step.moves if move in own]
     if unseen:
         found.unseen = [f"the mail lacks the diff of {some_ids(unseen)}; give a clone with --repo"]
+    found.unseen += [*archive.skipped, *map(describe_unread, not_understood(archive, diffs=True))]
+    if not (stored or found.unseen):
+        found.unseen.append(
+            "the mail has no commit and no patch; `commitlens parse` shows what it has"
+        )
+    found.files = [file for commit, _ in commits for file in commit.files or ()]
     merges = [c.id or "" for c, _ in commits if c.is_merge and c.id not in cloned]
     if merges and found.moves:
-        found.warnings.append(
+        found.unseen.append(
             f"the mail of the merge {some_ids(merges)} would not show a pin kept from one parent"
             " alone; give a clone with --repo"
         )

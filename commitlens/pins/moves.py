@@ -8,7 +8,7 @@ from commitlens.git.gitmodules import Module, Modules
 from commitlens.git.repository import Repository
 from commitlens.messages.forges import Forge
 from commitlens.model import GITLINK, Bump, Commit, FileChange, Pin, PinChange, Summary
-from commitlens.urls import resolve_url, without_credentials
+from commitlens.urls import public_url, repository_key, resolve_url
 
 #: The pinned commits before and after a move.
 Ends = tuple[str | None, str | None]
@@ -28,7 +28,7 @@ class Gitlink:
 
     @property
     def url(self) -> str | None:
-        return self.fetch_url and without_credentials(self.fetch_url)
+        return self.fetch_url and public_url(self.fetch_url)
 
 
 @dataclass(slots=True)
@@ -117,7 +117,7 @@ class Move:
         """Return the move as the API gives it, before the gate's verdict."""
         (old, new), last, measure = self.ends, self.last, self.measure
         pin = Pin(last.path, None, last.name, last.url, old, new, self.change)
-        pin.branch, pin.fetch_url, pin.reason = last.branch, last.fetch_url, measure.reason
+        pin.branch, pin.reason = last.branch, measure.reason
         if self.old:
             pin.old_path = self.old.path if self.old.path != last.path else None
             pin.old_url, pin.old_branch = self.old.url, self.old.branch
@@ -174,16 +174,15 @@ def read_moves(
         if file.new_mode == GITLINK and file.new_blob:
             new[file.path] = file.new_blob
 
-    def side(
-        path: str | None, commits: dict[str, str], modules: dict[str, Module]
-    ) -> Gitlink | None:
-        if path is None:
-            return None
+    def side(path: str, commits: dict[str, str], modules: dict[str, Module]) -> Gitlink:
         module = modules.get(path, Module())
-        url = module.url and resolve_url(module.url, base)
+        url = module.fetch_url and resolve_url(module.fetch_url, base)
         return Gitlink(path, commits.get(path), module.name, url, module.branch)
 
-    sources = _renames(old, new, was, now)
+    sources = _renames(
+        [side(p, old, was) for p in old if p not in new],
+        [side(p, new, now) for p in new if p not in old],
+    )
     pairs: list[tuple[str | None, str | None]] = [
         (path if path in old else sources.get(path), path) for path in new
     ]
@@ -191,30 +190,29 @@ def read_moves(
     if before is not None and after is not None:
         for path in (was.keys() | now.keys()) - old.keys() - new.keys():
             one, other = was.get(path, Module()), now.get(path, Module())
-            if (one.url, one.branch) != (other.url, other.branch):
+            if (one.fetch_url, one.branch) != (other.fetch_url, other.branch):
                 pairs.append((path, path))
-    moves = (Move(side(a, old, was), side(b, new, now), entries) for a, b in pairs)
+    moves = (
+        Move(side(a, old, was) if a else None, side(b, new, now) if b else None, entries)
+        for a, b in pairs
+    )
     return sorted(moves, key=lambda move: move.last.path)
 
 
-def _renames(
-    old: dict[str, str], new: dict[str, str], before: dict[str, Module], after: dict[str, Module]
-) -> dict[str, str]:
+def _renames(removed: list[Gitlink], added: list[Gitlink]) -> dict[str, str]:
     """Return the path that each renamed submodule left, so that a rename cannot hide a rewind."""
 
-    def marks(commit: str, module: Module) -> tuple[str | None, ...]:
-        """What may show two paths to be one submodule, the surest first."""
-        url = module.url and module.url.rstrip("/").removesuffix(".git")
-        return module.name, commit, url
+    def marks(link: Gitlink) -> tuple[str | None, ...]:
+        """Return what may show two paths to be one submodule, the surest first."""
+        return link.name, link.commit, link.url and repository_key(link.url)
 
-    left = {p: marks(id, before.get(p, Module())) for p, id in old.items() if p not in new}
-    come = {p: marks(id, after.get(p, Module())) for p, id in new.items() if p not in old}
+    left = {link.path: marks(link) for link in removed}
     sources: dict[str, str] = {}
     for rank in range(3):
         waiting = {found[rank]: path for path, found in left.items() if found[rank]}
-        for path, found in come.items():
-            if path not in sources and (source := waiting.pop(found[rank], None)):
-                sources[path] = source
+        for link in added:
+            if link.path not in sources and (source := waiting.pop(marks(link)[rank], None)):
+                sources[link.path] = source
                 del left[source]
     return sources
 

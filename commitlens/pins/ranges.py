@@ -8,9 +8,8 @@ from commitlens.git.graph import is_whole_between, merge_bases
 from commitlens.git.objects import find_objects, resolve, try_resolve
 from commitlens.git.refs import current_branch, default_branch
 from commitlens.git.repository import DEEPEN, Repository
+from commitlens.history.ranges import empty_range, lone_branch
 from commitlens.pins.ci import Job
-
-_BRANCH_SPACES = ("refs/remotes/origin", "refs/heads")
 
 
 @dataclass(slots=True)
@@ -34,6 +33,8 @@ class Comparison:
     source: str = "the arguments"
     #: Where `head` is a forge's trial merge of a pull request, that pull request's own tip.
     proposed: str | None = None
+    #: Why this cannot be the change that the user meant to check, and what to write.
+    slip: str | None = None
 
     @property
     def revisions(self) -> list[str]:
@@ -45,15 +46,20 @@ def compare_range(repo: Repository, start: str, end: str, *, direct: bool) -> Co
     """Return the change to `end` from its merge base with `start`; if `direct`, from `start`."""
     old, new = resolve(repo, start), resolve(repo, end)
     if direct:
-        return Comparison(old, new, f"{start} to {end}, directly")
-    return _merging(repo, old, new, f"{start}..{end}")
+        ends = Comparison(old, new, f"{start} to {end}, directly")
+    else:
+        ends = _merging(repo, old, new, f"{start}..{end}")
+    if ends.base == ends.head:
+        ends.slip = empty_range(start, end, is_reversed=old != new)
+    return ends
 
 
 def compare_commit(repo: Repository, revision: str) -> Comparison:
     """Return the change to a commit from its first parent, or from nothing if it has none."""
     id = resolve(repo, revision)
     parents = read_commits(repo, [id])[id].parents
-    return Comparison(parents[0] if parents else None, id, f"commit {id[:7]}")
+    slip = lone_branch(repo, revision)
+    return Comparison(parents[0] if parents else None, id, f"commit {id[:7]}", slip=slip)
 
 
 def compare_branch(repo: Repository, *, direct: bool) -> Comparison:
@@ -170,17 +176,18 @@ def _target(repo: Repository, job: Job) -> str:
         return _present(repo, job.base)
     if not job.branch:
         raise _untold(job, f"{job.names[0]} names no branch")
-    return _branch_tip(repo, job.branch, "the target branch")
+    remote = next((name for name in job.remotes if repo.has_remote(name)), job.remotes[-1])
+    return _branch_tip(repo, job.branch, "the target branch", remote)
 
 
-def _branch_tip(repo: Repository, name: str, role: str) -> str:
-    """Return the commit of origin's branch `name`, or else of the local one."""
-    for space in _BRANCH_SPACES:
+def _branch_tip(repo: Repository, name: str, role: str, remote: str = "origin") -> str:
+    """Return the commit of a remote's branch `name`; for origin, else of the local one."""
+    for space in (f"refs/remotes/{remote}", *["refs/heads"] * (remote == "origin")):
         if tip := try_resolve(repo, f"{space}/{name}"):
             return tip
     raise GitError(
         f"cannot tell what changed: the clone lacks {role}, {name}",
-        f"fetch it with `git fetch origin +refs/heads/{name}:refs/remotes/origin/{name}`",
+        f"fetch it with `git fetch {remote} +refs/heads/{name}:refs/remotes/{remote}/{name}`",
     )
 
 

@@ -10,7 +10,7 @@ from commitlens.git.repository import Repository
 from commitlens.model import object_id
 from commitlens.pins.found import Found
 from commitlens.pins.ranges import Comparison
-from commitlens.pins.sources import as_a_whole, each_commit
+from commitlens.pins.sources import moves_in
 
 _UPDATE = re.compile(r"([0-9a-f]{40,64}) ([0-9a-f]{40,64}) (\S+)")
 _HINT = "run it from a pre-receive hook, before anything else reads standard input"
@@ -30,7 +30,7 @@ def received(
         old, new, ref = update.groups()
         if not (ends := _ends(repo, _commit(repo, old), _commit(repo, new), ref)):
             continue
-        own = each_commit(repo, ends, rules) if each else as_a_whole(repo, ends)
+        own = moves_in(repo, ends, rules, each=each)
         for move in own.moves:
             move.ref = ref
         found.steps += own.steps

@@ -6,7 +6,7 @@ from commitlens.git.graph import Graph
 from commitlens.git.objects import try_resolve
 from commitlens.git.refs import list_refs
 from commitlens.git.repository import Repository
-from commitlens.urls import without_credentials
+from commitlens.urls import public_url
 
 
 class Remote:
@@ -22,16 +22,22 @@ class Remote:
         tracking = any("refs/remotes/" in refspec for refspec in clone.refspecs(remote))
         space = f"refs/remotes/{remote}/" if tracking else "refs/heads/"
         self.fetched = fetched
+        #: Whether the remote may have changed since the clone last fetched from it.
+        self.may_be_stale = bool(remotes) and not fetched
         #: False for a checkout that has no remote, and so tells nothing of one.
         self.is_known = fetched or given or bool(remotes)
-        self.url = without_credentials(settings.get(f"remote.{remote}.url", ""))
+        self.url = public_url(settings.get(f"remote.{remote}.url", ""))
         self.branches = {
             ref.name.removeprefix(space): ref.commit for ref in refs if ref.name.startswith(space)
         }
+        self.tags = {ref.short: ref.commit for ref in refs if ref.is_tag}
+        head = f"{space}HEAD" if tracking else "HEAD"
+        named = clone.text("symbolic-ref", "--quiet", head, check=False)
+        self.default_branch = named.removeprefix(space) or None
         #: The tip of the remote's default branch.
-        self.head = try_resolve(clone, f"{space}HEAD" if tracking else "HEAD")
+        self.head = self.branches.get(self.default_branch or "") or try_resolve(clone, head)
         #: What its branches and tags lead to.
-        self.graph = Graph(clone, [*self.branches.values(), *(r.commit for r in refs if r.is_tag)])
+        self.graph = Graph(clone, [*self.branches.values(), *self.tags.values()])
         self.tags_are_pushed = fetched or not tracking
         #: Whether the clone is shallow, or fetches only some branches.
         self.is_incomplete = bool(self.graph.cut) or not clone.fetches(remote=remote)

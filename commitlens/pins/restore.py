@@ -5,7 +5,6 @@ import shlex
 from commitlens.git.gitmodules import Module
 from commitlens.model import Pin
 from commitlens.pins.moves import Entries
-from commitlens.urls import without_credentials
 
 
 def restore(pin: Pin, entries: Entries) -> str | None:
@@ -30,8 +29,8 @@ def restore(pin: Pin, entries: Entries) -> str | None:
 
 def _edits(was: Module, old_path: str, now: Module, path: str) -> list[list[str]]:
     """Return the arguments to `git config` that turn the entry `now` back into what it `was`."""
-    old = {"path": old_path, "url": was.url and without_credentials(was.url), "branch": was.branch}
-    new = {"path": path, "url": now.url and without_credentials(now.url), "branch": now.branch}
+    old = {"path": old_path, "url": was.url, "branch": was.branch}
+    new = {"path": path, "url": now.url, "branch": now.branch}
     edits = []
     if now.name != was.name:
         edits += [["--remove-section", f"submodule.{now.name}"]] if now.name else []

@@ -2,24 +2,16 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from commitlens.model import Pin
-from commitlens.pins.moves import Entries
+from commitlens.pins.moves import Move
 from commitlens.pins.remote import Remote
-from commitlens.urls import repo_name
+from commitlens.pins.waivers import CommitMessages
+from commitlens.urls import repo_name, repository_key
 
 UNREADABLE = "a version of .gitmodules is malformed, or left out of this partial clone or mail"
 _DEEPER = "our copy of the submodule has only part of its history; pass --fetch"
-
-
-@dataclass(slots=True)
-class Words:
-    """What the authors of a change said about it."""
-
-    messages: list[str] = field(default_factory=list)
-    #: Why there may be more than `messages`.
-    incomplete: str | None = None
 
 
 @dataclass(slots=True)
@@ -27,12 +19,14 @@ class Evidence:
     """All that a rule may look at."""
 
     pin: Pin
-    entries: Entries
-    words: Words
+    move: Move
+    messages: CommitMessages
     #: None where no clone has the new commit.
     remote: Remote | None
     #: The superproject's branch, which `branch = .` stands for.
     own_branch: str | None
+    #: Whether a trailer, or the job's owner, permits the pin to leave its line of history.
+    is_permitted: bool = False
 
 
 @dataclass(slots=True)
@@ -134,10 +128,13 @@ def _url_changed(case: Evidence) -> Answer:
     pin = case.pin
     if pin.change in ("added", "removed"):
         return None
-    if case.entries.unknown:
+    if case.move.entries.unknown:
         return Undecided(UNREADABLE, fetchable=False)
     if pin.old_url == pin.url:
-        return None
+        old, new = (
+            (s.fetch_url or "").partition("?")[2] for s in (case.move.first, case.move.last)
+        )
+        return None if old == new else f"the query string of {pin.url} changed"
     return f"the URL changed from {pin.old_url or 'none'} to {pin.url or 'none'}"
 
 
@@ -172,17 +169,26 @@ def _unpublished(case: Evidence) -> Answer:
     return Undecided(f"only a tag leads to {commit[:7]}, and it may not be pushed; pass --fetch")
 
 
-@rule("off-branch", "entries", "remote", noted=True)
+@rule("off-branch", "entries", "remote", "words", noted=True)
 def _off_branch(case: Evidence) -> Answer:
     if not isinstance(remote := _remote_to_ask(case), Remote):
         return remote
     commit, branch = case.pin.new or "", case.pin.branch
-    if case.entries.after is None:
+    if case.move.entries.after is None or case.move.entries.unknown:
         reason = "its branch is in .gitmodules, which is not at hand; use a clone that has it"
         return Undecided(reason, fetchable=False)
     if branch == "." and not (branch := case.own_branch):
         reason = "it follows the superproject's branch, and none is checked out"
         return Undecided(reason, fetchable=False)
+    is_tag = branch in remote.tags and branch not in remote.branches
+    if not case.is_permitted and (other := _other_line(case, remote, is_tag=is_tag)):
+        return other
+    if branch and is_tag:
+        return (
+            _unpublished(case)
+            if remote.tags[branch] == commit
+            else f"{commit[:7]} is not the tag {branch}"
+        )
     name = f"branch {branch}" if branch else "the remote's default branch"
     if not (tip := remote.branches.get(branch) if branch else remote.head):
         if branch and (remote.fetched or not remote.is_incomplete):
@@ -194,15 +200,32 @@ def _off_branch(case: Evidence) -> Answer:
     return f"{commit[:7]} is not on {name}" if whole else Undecided(_DEEPER)
 
 
+def _other_line(case: Evidence, remote: Remote, *, is_tag: bool) -> str | None:
+    """Return in words how the change names another repository or branch than its base does."""
+    pin = case.pin
+    if pin.change == "added":
+        return None
+    if pin.old_url and repository_key(pin.old_url) != repository_key(pin.url or ""):
+        return f"the change follows another repository, in place of {pin.old_url}"
+    old, new = (
+        case.own_branch if name == "." else name or remote.default_branch
+        for name in (pin.old_branch, pin.branch)
+    )
+    if is_tag or old == new:
+        return None
+    old, new = (name or "the default branch" for name in (old, new))
+    return f"the change follows {new}, in place of {old}"
+
+
 @rule("unmentioned", "entries", "words", noted=True)
 def _unmentioned(case: Evidence) -> Answer:
-    pin, words = case.pin, case.words
+    pin, words = case.pin, case.messages
     names = {repo_name(name or "") for name in (pin.path, pin.old_path, pin.name, pin.url)} - {""}
     # mkl-dnn, mkl_dnn and MKLDNN are one name.
     letters = (re.sub(r"[-_. ]", "", name) or name for name in names)
     spelt = ("[-_. ]?".join(map(re.escape, name)) for name in letters)
     pattern = re.compile(rf"(?<![^\W_])(?:{'|'.join(spelt)})(?![^\W_])", re.IGNORECASE)
-    if names and any(map(pattern.search, words.messages)):
+    if names and any(map(pattern.search, words.texts)):
         return None
     if words.incomplete:
         return Undecided(words.incomplete, fetchable=False)

@@ -8,7 +8,7 @@ from commitlens.errors import GitError
 from commitlens.git.commits import read_commits, walk
 from commitlens.git.graph import Graph
 from commitlens.git.objects import find_objects, resolve, try_resolve
-from commitlens.git.repository import DEEPEN, Repository
+from commitlens.git.repository import DEEPEN, REFETCH, Repository
 from commitlens.history.ranges import split_range
 from commitlens.pins.ci import current_job
 from commitlens.pins.found import Compared, Found, some_ids
@@ -21,45 +21,39 @@ from commitlens.pins.ranges import (
     compare_job,
     compare_range,
 )
-from commitlens.pins.rules import RULES, Words
+from commitlens.pins.rules import RULES
 from commitlens.pins.trees import steps_between
+from commitlens.pins.waivers import CommitMessages
 
-_TREES = "fetch it without --filter, or with --filter=blob:none"
 
+def comparison_for(
+    repo: Repository, range: str | None, *, direct: bool, each: bool
+) -> Comparison | None:
+    """Return the ends of `range`; without one, those of this CI job or of this branch.
 
-def ranged(
-    repo: Repository, range: str | None, *, direct: bool, each: bool, rules: Collection[str]
-) -> Found:
-    """Return the moves of `range`; without one, those of this CI job or of this branch."""
+    None for a push that deleted its ref.
+    """
     start, end = split_range(range or "")
-    ends: Comparison | None
     if start:
-        ends = compare_range(repo, start, end, direct=direct)
-    elif end and each:
-        ends = Comparison(None, resolve(repo, end), f"the history of {end}")
-    elif end:
-        ends = compare_commit(repo, end)
-    elif job := current_job(os.environ):
-        ends = compare_job(repo, job, direct=direct, each=each)
-    else:
-        ends = compare_branch(repo, direct=direct)
-    if not ends:
-        return Found("this push, which deleted its ref")
+        return compare_range(repo, start, end, direct=direct)
+    if end and each:
+        return Comparison(None, resolve(repo, end), f"the history of {end}")
+    if end:
+        return compare_commit(repo, end)
+    if job := current_job(os.environ):
+        return compare_job(repo, job, direct=direct, each=each)
+    return compare_branch(repo, direct=direct)
+
+
+def moves_in(repo: Repository, ends: Comparison, rules: Collection[str], *, each: bool) -> Found:
+    """Return the moves of a comparison, as a whole or for `each` commit."""
     found = each_commit(repo, ends, rules) if each else as_a_whole(repo, ends)
     found.branch = ends.branch
-    if start and not direct and ends.base == ends.head != ends.target:
-        found.warnings.append(f"{start} has all of {end} already; did you mean {end}..{start}?")
-    elif rules and ends.base == ends.head:
-        found.warnings.append("both ends are the same commit, so there was nothing to check")
-    elif rules and not (start or each) and end not in ("", "HEAD") and _is_branch(repo, end):
-        found.warnings.append(
-            f"only the last commit of {end} was checked; to check a whole branch, give A..B"
-        )
+    if ends.slip and rules:
+        found.unseen.append(ends.slip)
+    elif ends.slip and ends.base == ends.head != ends.target:
+        found.warnings.append(ends.slip)
     return found
-
-
-def _is_branch(repo: Repository, name: str) -> bool:
-    return any(try_resolve(repo, f"refs/{space}/{name}") for space in ("heads", "remotes"))
 
 
 def as_a_whole(repo: Repository, ends: Comparison) -> Found:
@@ -72,7 +66,7 @@ def as_a_whole(repo: Repository, ends: Comparison) -> Found:
     steps += [
         _still_lost(repo, ends.head, *side, step) for side, step in others.items() if step.moves
     ]
-    words = words_of(repo, ends) if any(step.moves for step in steps) else Words()
+    words = messages_of(repo, ends) if any(step.moves for step in steps) else CommitMessages()
     for step in steps:
         found.add(step, words)
     return found
@@ -86,7 +80,7 @@ def _net_steps(repo: Repository, ends: Comparison, found: Found) -> list[Step]:
         raise GitError(f"cannot tell what {ends.title} changed: {cause}", DEEPEN)
     if None in steps:
         cause = "the partial clone lacks its trees"
-        raise GitError(f"cannot tell what {ends.title} changed: {cause}", _TREES)
+        raise GitError(f"cannot tell what {ends.title} changed: {cause}", REFETCH)
     paths = dict.fromkeys(move.last.path for step in steps if step for move in step.moves)
     if paths and ends.target and ends.target != ends.base:
         (theirs,) = steps_between(repo, [(ends.target, ends.base)])
@@ -108,7 +102,7 @@ def _merged(graph: Graph, ends: Comparison, found: Found) -> list[tuple[str, str
     line = list(graph.first_parents(ends.proposed or ends.head))
     last = line[-1] if line else None
     if last in graph.cut and ends.base not in graph.cut[last or ""] and not ends.proposed:
-        found.warnings.append(f"merges before {line[-1][:7]} were not looked at; {DEEPEN}")
+        found.unseen.append(f"merges before {line[-1][:7]} were not looked at; {DEEPEN}")
     return [
         (id, parent)
         for id in reversed(line)
@@ -126,7 +120,7 @@ def _against_parents(
     """
     steps = dict(zip(merged, steps_between(repo, merged), strict=True))
     if blind := [id for (id, _), step in steps.items() if step is None]:
-        remedy = DEEPEN if repo.boundary else _TREES
+        remedy = DEEPEN if repo.boundary else REFETCH
         text = f"cannot tell what the merge {some_ids(blind)} kept of its other parent; {remedy}"
         (found.warnings if optional else found.unseen).append(text)
     known = {side: Step(step.moves if step else []) for side, step in steps.items()}
@@ -139,22 +133,26 @@ def _against_parents(
     return known
 
 
-def words_of(repo: Repository, comparison: Comparison) -> Words:
+def messages_of(repo: Repository, comparison: Comparison) -> CommitMessages:
     """Return the messages of the commits that a comparison covers."""
     commits = walk(repo, comparison.revisions, "--topo-order", "--reverse")
     boundary = repo.boundary
     ends = [c.parents for c in commits if boundary and (c.id in boundary or not c.parents)]
     at_base = [comparison.base] if comparison.base else []
-    if len(commits) == comparison.commits or all(parents == at_base for parents in ends):
-        return Words([*comparison.words, *(commit.message or "" for commit in commits)])
-    # The rest may be old commits whose link to the base is cut. Their trailers are spent.
-    later, messages = {comparison.base}, []
+    is_whole = len(commits) == comparison.commits
+    if comparison.proposed:  # a forge's trial merge has no conflict, and so no move of its own
+        commits = [commit for commit in commits if commit.id != comparison.head]
+    if is_whole or all(parents == at_base for parents in ends):
+        return CommitMessages(comparison.words, commits=commits)
+    # The rest may be old commits whose link to the base is cut. Ignore their trailers.
+    later: set[str | None] = {comparison.base}
     for commit in commits:
         if not later.isdisjoint(commit.parents or ()):
             later.add(commit.id)
-            messages.append(commit.message or "")
     lacking = f"the shallow clone lacks some of the messages; {DEEPEN}"
-    return Words([*comparison.words, *messages], lacking)
+    # They are kept without their messages, since they may also be new and move a pin.
+    own = [commit if commit.id in later else replace(commit, message="") for commit in commits]
+    return CommitMessages(comparison.words, lacking, own)
 
 
 def each_commit(repo: Repository, ends: Comparison, rules: Collection[str]) -> Found:
@@ -168,7 +166,7 @@ def each_commit(repo: Repository, ends: Comparison, rules: Collection[str]) -> F
         if id in graph.cut and not (steps[id] and parent == ends.base):
             found.unseen = [f"cannot tell what {id[:7]} and those before it changed; {DEEPEN}"]
     if blind := [id for id, step in steps.items() if not step and id not in graph.cut]:
-        cause = f"the partial clone lacks trees; {_TREES}"
+        cause = f"the partial clone lacks trees; {REFETCH}"
         found.unseen.append(f"cannot tell what {some_ids(blind)} changed: {cause}")
     merged = [(id, parent) for id, ids in parents.items() if steps[id] for parent in ids[1:]]
     others = _against_parents(repo, graph, merged, found, optional=False)
@@ -178,10 +176,10 @@ def each_commit(repo: Repository, ends: Comparison, rules: Collection[str]) -> F
 
     reads_words = any("words" in RULES[name].reads for name in rules)
     for id, commit in read_commits(repo, (id for id in own if own[id])).items():
-        words = Words([*ends.words, commit.message or ""])
+        words = CommitMessages([*ends.words, commit.message or ""])
         # What a merge brings is explained in the commits that it brings: a git process each.
         if commit.is_merge and reads_words:
-            words = words_of(repo, Comparison(parents[id][0], id, "", words=ends.words))
+            words = messages_of(repo, Comparison(parents[id][0], id, "", words=ends.words))
         elif commit.is_merge:
             words.incomplete = "the merged commits were not read"
         made = Found("")
@@ -193,7 +191,11 @@ def each_commit(repo: Repository, ends: Comparison, rules: Collection[str]) -> F
     if ends.base and not found.unseen:
         # No one commit shows a rewind by force push.
         listed, steps_of_range = len(found.steps), _net_steps(repo, ends, found)
-        words = words_of(repo, ends) if any(step.moves for step in steps_of_range) else Words()
+        words = (
+            messages_of(repo, ends)
+            if any(step.moves for step in steps_of_range)
+            else CommitMessages()
+        )
         for step in steps_of_range:
             found.add(step, words)
         found.steps = found.steps[listed:] + found.steps[:listed]

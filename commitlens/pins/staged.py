@@ -1,12 +1,13 @@
 """The moves in the index: what the commit that is being made would do."""
 
 import shlex
+from dataclasses import replace
 
 from commitlens.errors import GitError
 from commitlens.git import gitmodules
 from commitlens.git.commits import read_commits
 from commitlens.git.committing import merge_heads
-from commitlens.git.graph import Graph
+from commitlens.git.graph import Graph, merge_bases
 from commitlens.git.objects import try_resolve
 from commitlens.git.refs import list_refs
 from commitlens.git.repository import DEEPEN, Repository
@@ -16,9 +17,9 @@ from commitlens.pins.found import Compared, Found
 from commitlens.pins.merges import Side, keep_own_moves
 from commitlens.pins.moves import Entries, Gitlink, Move, Step
 from commitlens.pins.ranges import Comparison
-from commitlens.pins.rules import Words
-from commitlens.pins.sources import words_of
-from commitlens.pins.trees import step_of
+from commitlens.pins.sources import messages_of
+from commitlens.pins.trees import step_of, steps_between
+from commitlens.pins.waivers import CommitMessages
 
 _NO_MESSAGE = "there is no message yet; use a commit-msg hook with --message-file"
 _OURS, _THEIRS = 2, 3  # stages in the index
@@ -47,14 +48,27 @@ def staged(repo: Repository, clones: SubmoduleClones, message: str | None, amend
         for step in steps:
             step.moves = [move for move in step.moves if move.last.path in restaged]
 
-    words = Words([message or ""], None if message is not None else _NO_MESSAGE)
-    for side in sides:
-        words.messages += words_of(repo, Comparison(first, side.parent, "")).messages
+    words = CommitMessages([message or ""], None if message is not None else _NO_MESSAGE)
+    merged = [messages_of(repo, Comparison(first, side.parent, "")) for side in sides]
+    words.remarks = [text for own in merged for text in own.texts]
     found = Found("the amended commit" if amend else "what is staged")
     found.compared = [Compared(parent, None, "--staged") for parent in (first, *parents[1:])]
+    # A merged branch's trailers count only for a move that is taken from it as it was made there.
+    for side, own in zip(sides, merged, strict=True):
+        base = next(iter(merge_bases(repo, first or side.parent, side.parent)), None)
+        (theirs,) = steps_between(repo, [(side.parent, base)])
+        made = {(move.last.path, move.ends) for move in theirs.moves} if theirs else set()
+        taken = [move for move in steps[0].moves if (move.last.path, move.ends) in made]
+        steps[0].moves = [move for move in steps[0].moves if move not in taken]
+        found.add(Step(taken), replace(words, commits=own.commits))
     for step in steps:
         found.add(step, words)
     return found
+
+
+def staged_base(repo: Repository, amend: bool) -> str | None:
+    """Return the first parent of the commit that is being made."""
+    return try_resolve(repo, "HEAD^" if amend else "HEAD")
 
 
 def step_to_index(repo: Repository, commit: str | None) -> Step:

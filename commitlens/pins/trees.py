@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from commitlens.git.changes import Pair, changed_paths
+from commitlens.git.changes import Pair, all_pins, changed_paths
 from commitlens.git.gitmodules import Modules, gitlinks_at, modules_at
 from commitlens.git.repository import Repository
 from commitlens.model import FileChange
@@ -12,10 +12,10 @@ from commitlens.pins.moves import Entries, Step, read_moves, touches_pins
 def steps_between(
     repo: Repository,
     pairs: Sequence[Pair],
-    listed: Sequence[list[FileChange] | None] | None = None,
 ) -> list[Step | None]:
-    """Return the moves of each pair, whose files may be `listed`; None where we cannot tell."""
-    listed = changed_paths(repo, pairs, only_pins=True) if listed is None else listed
+    """Return the moves of each pair; None where we cannot tell."""
+    based = iter(changed_paths(repo, [pair for pair in pairs if pair[1]], only_pins=True))
+    listed = [next(based) if base else all_pins(repo, head) for head, base in pairs]
     touched = [pair for pair, files in zip(pairs, listed, strict=True) if touches_pins(files)]
     modules = modules_at(repo, (id for pair in touched for id in pair if id))
     steps: list[Step | None] = []
@@ -33,7 +33,7 @@ def step_of(
     """Return the moves that `files` make. `commit` has the gitlinks that they leave alone."""
     edited = any(file.path == ".gitmodules" for file in files)
     entries = Entries(before or {}, after, edited and None in (before, after))
-    base = repo.remote_url or str(repo.work_tree or repo.git_dir)
+    base = repo.fetch_url or str(repo.work_tree or repo.git_dir)
     moves = read_moves(files, before, after, entries, base)
     resting = [move for move in moves if not any(move.ends)]
     if resting and commit:

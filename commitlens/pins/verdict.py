@@ -1,39 +1,55 @@
 """Apply the rules to one pin, and sort the answers into problems, permissions and notes."""
 
-import re
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
 
 from commitlens.model import Pin, Problem
 from commitlens.pins.restore import restore
 from commitlens.pins.rules import RULES, Evidence, Undecided
+from commitlens.pins.waivers import TRAILER, tidy_path
 
-TRAILER = "Allow-Submodule-Rewind"
-_TRAILER = re.compile(rf"^[ \t]*{TRAILER}:(.*)$", re.IGNORECASE | re.MULTILINE)
+_IGNORED = (
+    f"an {TRAILER} line counts only if it names this submodule, stands unquoted in the last"
+    " paragraph with other trailers alone, and comes no earlier than the move"
+)
 
 
 @dataclass(slots=True)
-class Verdict:
+class Judged:
     #: With its problems, notes and the command that restores it.
     pin: Pin
     #: Whether more of the submodule's history might settle something.
     is_open: bool
+    #: Whether a trailer would permit something that failed.
+    wants_trailer: bool
 
 
 def judge(
-    case: Evidence, rules: Collection[str], allow: Collection[str], cause: str | None = None
-) -> Verdict:
+    case: Evidence,
+    rules: Collection[str],
+    allow: Collection[str],
+    has_trailer: Callable[[], bool],
+    cause: str | None = None,
+) -> Judged:
     """Return the verdict of `rules` on one move.
 
     `cause` says why history could not be fetched, in place of the advice to fetch it.
     """
-    pin = case.pin
-    answers = {name: rule.check(case) for name, rule in RULES.items()}
+    pin, allowed = case.pin, set(map(tidy_path, allow))
+    # The job's owner permits by path only, since a commit can give a submodule any name.
+    paths = {pin.path, pin.old_path or pin.path}
+    strict = {name: rule.check(case) for name, rule in RULES.items()}
+    permitted = replace(case, is_permitted=True)
+    lenient = {name: None if r.about_loss else r.check(permitted) for name, r in RULES.items()}
+    waivable = {name for name in rules if strict[name] and strict[name] != lenient[name]}
+    answers = lenient if waivable and (allowed & paths or has_trailer()) else strict
+    waived = {name for name in waivable if answers is lenient and not lenient[name]}
+    waived |= {"any"} if paths <= allowed else set()
+    answers = strict | {name: answers[name] for name in waivable - waived}
     asked = {name: answer for name, answer in answers.items() if answer and name in rules}
     fetchable = [a for a in asked.values() if isinstance(a, Undecided) and a.fetchable]
     for answer in fetchable:
         answer.reason = cause or answer.reason
-    waived = _waived(case, allow)
     pin.problems = _problems({name: a for name, a in asked.items() if name not in waived})
     pin.allowed = _problems({name: a for name, a in asked.items() if name in waived})
     pin.notes = [
@@ -41,35 +57,14 @@ def judge(
         for name, answer in answers.items()
         if isinstance(answer, str) and RULES[name].noted and name not in rules
     ]
-    if case.words.incomplete and needs_trailer(pin):
-        text = f"no trailer was seen, but {case.words.incomplete}"
+    wants_trailer = any(p.code in waivable and p.message != lenient[p.code] for p in pin.problems)
+    if wants_trailer and case.messages.incomplete:
+        text = f"no trailer was seen, but {case.messages.incomplete}"
         pin.notes.append(Problem("trailer-unread", text))
-    pin.restore = restore(pin, case.entries) if pin.problems else None
-    return Verdict(pin, bool(pin.reason or fetchable))
-
-
-def needs_trailer(pin: Pin) -> bool:
-    """Whether the pin broke a rule that the trailer would waive."""
-    return any(p.code in RULES and RULES[p.code].about_loss for p in pin.problems)
-
-
-def _waived(case: Evidence, allow: Collection[str]) -> set[str]:
-    """Return the rules that a trailer or `allow` lifts for this pin.
-
-    Whoever writes the commit may permit a rewind. Only the job's owner may permit any change, and
-    so only by path: the commit can give a submodule any name, or move it.
-    """
-    pin = case.pin
-    trailers = (value for text in case.words.messages for value in _TRAILER.findall(text))
-    named = {_tidy(path) for value in trailers for path in (value, *value.split(","))}
-    paths, allowed = {pin.path, pin.old_path or pin.path}, set(map(_tidy, allow))
-    may_lose = named & {*paths, pin.name} or allowed & paths
-    waived = {name for name, rule in RULES.items() if rule.about_loss and may_lose}
-    return waived | {"any"} if paths <= allowed else waived
-
-
-def _tidy(path: str) -> str:
-    return path.strip().removeprefix("./").rstrip("/")
+    elif wants_trailer and any(TRAILER.lower() in text.lower() for text in case.messages.texts):
+        pin.notes.append(Problem("trailer-ignored", _IGNORED))
+    pin.restore = restore(pin, case.move.entries) if pin.problems else None
+    return Judged(pin, bool(pin.reason or fetchable), wants_trailer)
 
 
 def _problems(answers: dict[str, str | Undecided]) -> list[Problem]:

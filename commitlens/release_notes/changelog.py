@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 
+from commitlens.checks import Check, chosen_rules
 from commitlens.config import GROUPINGS, choose
 from commitlens.errors import InputError
+from commitlens.git.repository import REFETCH
 from commitlens.history.filters import Filter
-from commitlens.history.ranges import split_range
+from commitlens.history.ranges import empty_range, lone_branch, split_range
 from commitlens.history.versions import same_version
+from commitlens.index.unread import describe_unread, not_understood
 from commitlens.release_notes.entries import Changelog
 from commitlens.release_notes.spans import Spans
 from commitlens.release_notes.writer import Pins, Writer
@@ -23,25 +26,47 @@ def write_changelog(
 ) -> Changelog:  # fmt: skip
     """Return the notes that `commitlens.changelog` describes."""
     (grouping,) = choose([group_by or space.config.group_by], GROUPINGS, "grouping")[:1]
-    rules, is_auto = choose(fail_on, RULES, "rule"), release == "auto"
+    rules, is_auto = chosen_rules(fail_on, RULES), release == "auto"
     if brief is None:
         brief = space.config.brief and (all_releases or not range or ".." in range)
 
-    def write(brief: bool) -> Changelog:
+    def write(space: Workspace, brief: bool) -> Changelog:
         writer = Writer(space, pins, where, grouping, pin_commits, brief)
         notes = _write(writer, range, all_releases, None if is_auto else release, package)
         notes.warnings += [] if notes.snippet else writer.corrections.unused()
         return notes
 
-    notes = write(brief)
-    judged = write(True) if (rules or is_auto) and not brief else notes
+    notes = write(space, brief)
+    chosen = write(space, True) if is_auto and not brief else notes
     if is_auto:
-        _name_by_changes(*((each.releases or [each])[0] for each in (notes, judged)))
+        _name_by_changes(*((each.releases or [each])[0] for each in (notes, chosen)))
     if rules:
-        if judged.unread:
-            raise InputError("cannot tell which changes lack a note", judged.unread)
-        notes.missing_notes, notes.failed = judged.missing_notes, bool(judged.missing_notes)
+        # Notes from mail have no commits of the clone to stand between, so HEAD is their base.
+        base, head = notes.ends or (space.head, None)
+        judging = space.judged_by(base, head)
+        judged = chosen if judging is space and (brief or is_auto) else write(judging, True)
+        check = Check(rules=rules, unseen=_unseen(space, judged, range))
+        check.decide(broken=bool(judged.missing_notes) and not check.unseen)
+        if check.verdict == "could-not-look":
+            raise InputError("cannot tell which changes lack a note", check.unseen[0])
+        notes.missing_notes, notes.verdict = judged.missing_notes, check.verdict
+        notes.failed = check.failed
+        notes.warnings += judging.settings_warnings
     return notes
+
+
+def _unseen(space: Workspace, notes: Changelog, range: str | None) -> list[str]:
+    """Return what keeps the check of `notes` from looking, each with what would let it."""
+    start, end = split_range(range or "")
+    unseen = [notes.unread or None, REFETCH if notes.unjudged else None]
+    if notes.snippet and space.repo:
+        unseen.append(lone_branch(space.repo, end))
+    if not notes.ends:
+        unseen += [*space.archive.skipped, *map(describe_unread, not_understood(space.archive))]
+    if not (notes.entries or notes.omitted):
+        nothing = "no commit is within the branches and dates asked for; check their spelling"
+        unseen.append(empty_range(start, end, is_reversed=False) if start else nothing)
+    return list(filter(None, unseen))
 
 
 def _name_by_changes(notes: Changelog, brief: Changelog) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
+from commitlens.checks import Verdict
 from commitlens.config import Config
 from commitlens.messages.automation import is_bot
 from commitlens.messages.footers import breaking, co_authors
@@ -116,6 +117,9 @@ class Changelog:
     new_contributors: list[str] | None = field(default=None, metadata=OPTIONAL)
     #: Whether a check that was asked for failed.
     failed: bool | None = field(default=None, metadata=OPTIONAL)
+    verdict: Verdict | None = field(default=None, metadata=OPTIONAL)
+    #: The commits at which the notes start and end; None for notes from mail.
+    ends: tuple[str | None, str] | None = field(default=None, metadata=INTERNAL)
     #: Why some of the commits or of the authors' notes could not be read.
     unread: str | Literal[False] = field(default=False, metadata=INTERNAL)
     #: Whether a commit was left out that the filters could not judge.

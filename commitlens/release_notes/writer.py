@@ -105,6 +105,9 @@ class Writer:
             warnings=list(dict.fromkeys(text for notes in releases for text in notes.warnings)),
             folder=releases[0].folder if releases else None,
             missing_notes=missing if self.brief else None,
+            ends=(oldest[0], newest[1])
+            if releases and (oldest := releases[-1].ends) and (newest := releases[0].ends)
+            else None,
             unread=next((notes.unread for notes in releases if notes.unread), False),
         )
 
@@ -121,6 +124,7 @@ class Writer:
         notes = Changelog(range=revision, snippet=True, submodules=self.shown(commit.submodules))
         selection = Selection([commit], fold_merges=False)
         span = Span.of_commit(found.true) if found.true else None
+        notes.ends = (span.base, span.end.commit) if span else None
         self.fill([_Draft(notes, selection, span)], repo if found.true else None)
         if repo and tag_named(self.space.refs, revision):
             previous = Spans(self.space, repo, revision, None).latest().start
@@ -150,7 +154,7 @@ class Writer:
         """Return notes with what follows from the span's two ends alone."""
         start, end, tag = span.start, span.end, span.end.tag
         notes = Changelog(tag.short if tag else None, range=span.range, warnings=span.warnings)
-        notes.folder = span.folder
+        notes.folder, notes.ends = span.folder, (span.base, end.commit)
         if tag:
             notes.date = iso_date(tag.created)
         elif head := next(iter(span.commits), None) or in_clone(self.space, end.commit):

@@ -100,6 +100,8 @@ def _of_commit(commit: "Checked") -> Iterator[Finding]:
 def verdict(audit: "Audit") -> str:
     if audit.broken:
         return f"Failed on: {', '.join(audit.broken)}"
+    if audit.failed:
+        return "Could not look at everything that the mail announces"
     return f"Passed: nothing found of what would fail ({', '.join(audit.rules)})"
 
 
@@ -150,6 +152,10 @@ def audit_text(audit: "Audit", screen: Screen) -> Iterator[str]:
             parts = f"{len(lost) - dangling:,} not in the clone, {dangling:,} on no branch or tag"
             yield screen.paint(" " * (width + 14) + parts, style)
     yield from ("", screen.paint(verdict(audit), "bold", "red" if audit.failed else "green"))
+    for text in audit.unseen[:_LISTED]:
+        yield from screen.wrap(text, 2, "yellow")
+    if (more := len(audit.unseen) - _LISTED) > 0:
+        yield f"  and {more:,} more; --format json has them all"
 
     yield from findings_text(found, audit.rules, screen)
 

@@ -23,10 +23,10 @@ _COMMENT = 65_000  # a pull request's comment may not pass 65,536 characters
 
 def verdict(diff: Diff) -> str:
     """Return what the rules found; empty if there are none."""
-    if breaks := _breaks(diff) if diff.rules else 0:
-        return f"Failed: {count(breaks, 'change')} would break callers"
+    if diff.verdict == "failed":
+        return f"Failed: {count(_breaks(diff), 'change')} would break callers"
     if diff.failed:
-        return "Failed: not all of the public API could be judged"
+        return "Could not look: not all of the public API could be judged"
     return "Passed: no change breaks callers" if diff.rules else ""
 
 
@@ -58,7 +58,7 @@ def diff_markdown(diff: Diff) -> Iterator[str]:
 def _markdown(diff: Diff) -> Iterator[str]:
     yield f"## Changes in {markdown(diff.title)}"
     yield from ("", f"**{verdict(diff)}.**") if diff.rules else ()
-    yield from ("", *(f"- {markdown(text)}" for text in diff.unjudged)) if diff.unjudged else ()
+    yield from ("", *(f"- {markdown(text)}" for text in diff.unseen)) if diff.unseen else ()
     yield from meaning_markdown(diff)
     if len(diff.files) > _TABLE_ROWS:
         yield from ("", f"### {size(diff.files)}", "", markdown(f"In {', '.join(diff.areas)}."))
@@ -78,6 +78,6 @@ def diff_step(diff: Diff) -> Step:
         for change in diff.api_changes or ()
         if change.breaking
     ]
-    commands += [command(level, [text], title="Public API") for text in diff.unjudged]
+    commands += [command(level, [text], title="Public API") for text in diff.unseen]
     outputs = {"failed": json.dumps(diff.failed), "breaking": json.dumps(_breaks(diff))}
     return Step(commands, list(diff_markdown(diff)), outputs, [verdict(diff)] * bool(diff.rules))

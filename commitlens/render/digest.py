@@ -14,9 +14,6 @@ from commitlens.render.terminal import Screen, count, listing, ref_name, short
 if TYPE_CHECKING:
     from commitlens.audit.digest import Branch, Digest
 
-_BRANCHES, _COMMITS = 20, 15
-_REST = "; --format json has them all"
-
 
 def _headline(digest: "Digest") -> str:
     pushes = [push for branch in digest.branches for push in branch.pushes]
@@ -63,44 +60,37 @@ def _attention(digest: "Digest") -> list[Finding]:
 def _closing(digest: "Digest") -> Iterator[str]:
     if undecided := len(digest.audit.undecided):
         yield f"Cannot tell whether {count(undecided, 'push was', 'pushes were')} forced."
-    if digest.failed:
+    yield from (f"Could not look: {text}" for text in digest.unseen)
+    if digest.broken:
         yield f"Failed on: {', '.join(digest.broken)}"
 
 
 def digest_text(digest: "Digest", screen: Screen) -> Iterator[str]:
     yield screen.paint(_headline(digest), "bold")
-    for branch in digest.branches[:_BRANCHES]:
+    for branch in digest.branches:
         yield from ("", screen.paint(_title(branch, digest), "bold"))
         for fact in _facts(branch):
             yield from screen.wrap(fact, 2, "dim")
-        if (earlier := len(branch.commits) - _COMMITS) > 0:
-            yield screen.paint(f"  {earlier:,} earlier{_REST}", "dim")
-        for commit in branch.commits[-_COMMITS:]:
+        for commit in branch.commits:
             text = screen.fit((commit.subject or "") + _credit(commit), 10)
             yield f"  {screen.paint(short(commit.id), 'yellow')} {text}"
-    if (more := len(digest.branches) - _BRANCHES) > 0:
-        yield from ("", f"And {count(more, 'more ref')}{_REST}")
-    yield from findings_text(_attention(digest), digest.rules, screen)
+    yield from findings_text(_attention(digest), list(HEADINGS), screen)
     for line in _closing(digest):
         yield from ("", screen.paint(line, "red" if digest.failed else "yellow"))
 
 
 def digest_markdown(digest: "Digest") -> Iterator[str]:
     yield f"## {_headline(digest)}"
-    for branch in digest.branches[:_BRANCHES]:
+    for branch in digest.branches:
         yield from ("", f"### {markdown(_title(branch, digest))}", "")
         yield from (markdown("; ".join(_facts(branch))), "")
-        if (earlier := len(branch.commits) - _COMMITS) > 0:
-            yield f"- {earlier:,} earlier"
-        for commit in branch.commits[-_COMMITS:]:
+        for commit in branch.commits:
             text = markdown((commit.subject or "") + _credit(commit))
             yield f"- {link(code(short(commit.id)), commit.url)} {text}"
-    if (more := len(digest.branches) - _BRANCHES) > 0:
-        yield from ("", f"And {count(more, 'more ref')}.")
     for rule, found in groupby(_attention(digest), key=lambda finding: finding.rule):
         yield from ("", f"### {HEADINGS[rule]}", "")
         for finding in found:
             yield f"- {markdown(finding.title)}"
             yield from (f"  - {markdown(text)}" for text in finding.evidence if text)
     for line in _closing(digest):
-        yield from ("", f"**{line}**")
+        yield from ("", f"**{markdown(line)}**")

@@ -1,5 +1,6 @@
 """The report of `submodules`, as text and as Markdown."""
 
+import shlex
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -12,7 +13,7 @@ if TYPE_CHECKING:
 
 #: A GitHub comment holds 65,536 characters. The rest is left for the lines around the pins.
 _COMMENT_BYTES = 58_000
-_PERMIT = "If going back is deliberate, pass --allow PATH or end the commit message with:"
+_PERMIT = "If this is deliberate, pass --allow PATH, or commit it (or --amend) with:"
 
 
 def verdict(report: "SubmoduleReport") -> str:
@@ -20,19 +21,25 @@ def verdict(report: "SubmoduleReport") -> str:
     changes = count(total, "submodule change")
     failing = [pin for pin in report.changes if pin.problems]
     if failing:
+        lead = "Failed" if report.verdict == "failed" else "Could not look"
         codes = dict.fromkeys(problem.code for pin in failing for problem in pin.problems)
         some = changes if len(failing) == total else f"{len(failing):,} of {changes}"
-        return f"Failed ({', '.join(codes)}): {some} in {report.title}."
+        return f"{lead} ({', '.join(codes)}): {some} in {report.title}."
     if report.failed:
-        return f"Failed: not every change in {report.title} can be seen."
+        return f"Could not look: not every change in {report.title} can be seen."
     seen = " seen" if report.unseen else ""
     if not report.changes:
         return f"No submodule changes{seen} in {report.title}."
     return f"{'Passed: ' * bool(report.rules)}{changes}{seen} in {report.title}."
 
 
+def _commit_command(trailers: list[str]) -> str:
+    """Return the command that adds `trailers`. Pasted into a description, it is not one itself."""
+    return shlex.join(["git", "commit", *(word for t in trailers for word in ("--trailer", t))])
+
+
 def _sentence(text: str) -> str:
-    return f"{text[:1].upper()}{text[1:]}."
+    return text[:1].upper() + text[1:] + "." * (not text.endswith("?"))
 
 
 def report_text(report: "SubmoduleReport", screen: Screen) -> Iterator[str]:
@@ -51,7 +58,7 @@ def report_text(report: "SubmoduleReport", screen: Screen) -> Iterator[str]:
     yield from screen.wrap(verdict(report), 0, "bold", "red" if report.failed else "")
     if trailers := report.trailers:
         yield from screen.wrap(_PERMIT)
-        yield from (f"  {screen.paint(trailer, 'cyan')}" for trailer in trailers)
+        yield f"  {screen.paint(_commit_command(trailers), 'cyan')}"
 
 
 def report_markdown(report: "SubmoduleReport", room: int = _COMMENT_BYTES) -> Iterator[str]:
@@ -75,7 +82,7 @@ def report_markdown(report: "SubmoduleReport", room: int = _COMMENT_BYTES) -> It
     for number in sorted(sections):
         yield from sections[number]
     if trailers := report.trailers[: len(shown)]:
-        yield from ("", markdown(_PERMIT), "", *fenced(trailers))
+        yield from ("", markdown(_PERMIT), "", *fenced([_commit_command(trailers)], "sh"))
 
 
 def compared(report: "SubmoduleReport") -> str | None:

@@ -91,5 +91,9 @@ def for_audit(audit: "Audit") -> Step:
         summary += [f"  - {markdown(text)}" for text in finding.evidence if text]
     if len(found) > _SUMMARY_ROWS:
         summary += ["", f"And {len(found) - _SUMMARY_ROWS:,} more."]
+    commands += [command("error", [text], title="Could not look") for text in audit.unseen]
+    summary += ["", *(f"- {markdown(text)}" for text in audit.unseen[:_SUMMARY_ROWS])] * bool(
+        audit.unseen
+    )
     outputs = {"failed": json.dumps(audit.failed), "findings": json.dumps(audit.findings)}
     return Step(commands, summary, outputs)

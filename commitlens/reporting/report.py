@@ -19,6 +19,7 @@ from commitlens.release_notes.changelog import write_changelog
 from commitlens.release_notes.entries import Changelog
 from commitlens.reporting.attention import flags_of, reverted_since, suspect_pins
 from commitlens.reporting.ends import compare_ends
+from commitlens.reporting.folders import LocalFolders
 from commitlens.reporting.landing import first_parents, landed_by_mail, landed_on_branch
 from commitlens.reporting.removals import Removed, find_removed
 from commitlens.reporting.title import mail_scope, project_name
@@ -97,7 +98,11 @@ def gather_report(space: Workspace, range: str | None, where: Filter) -> Report:
     report.project = project_name(space, report.commits)
     report.forced = audit.forced if audit else report.forced
     report.removed = find_removed(space, report.forced, audit)
-    report.warnings += [*notes.warnings, *(audit.warnings if audit else ()), *report.unjudged]
+    report.warnings += [
+        *notes.warnings,
+        *(audit.warnings + audit.unseen if audit else ()),
+        *report.unjudged,
+    ]
     if space.repo:
         _add_fate(space, report)
     report.suspects = suspect_pins(report.moves, notes.submodules)
@@ -105,8 +110,24 @@ def gather_report(space: Workspace, range: str | None, where: Filter) -> Report:
         report.suspects, notes, audit, report.api_changes or [], report.reverted
     )
     report.unseen = [commit.id or "" for commit in report.commits if may_hide_a_move(commit)]
-    report.input_warnings = space.warnings
+    report.input_warnings = [*space.warnings]
+    _remove_folders(report, LocalFolders(space))
     return report
+
+
+def _remove_folders(report: Report, folders: LocalFolders) -> None:
+    folders.remove_from_all(report.warnings, report.input_warnings, report.unjudged)
+    folders.remove_from_pins(report.moves)
+    records: list[Commit | Changelog] = [*report.every_commit(), report.changelog]
+    for record in (*records, report.brief or report.changelog):
+        folders.remove_from_all(record.warnings)
+        folders.remove_from_pins(record.submodules)
+    for push in (*report.forced, *(report.audit.undecided if report.audit else ())):
+        push.source = push.source and folders.removed_from(push.source)
+    if audit := report.audit:
+        folders.remove_from_all(audit.warnings, audit.unread, audit.unseen)
+        for checked in audit.commits:
+            checked.evidence = checked.evidence and folders.removed_from(checked.evidence)
 
 
 def _of_mail(space: Workspace, notes: Changelog, where: Filter) -> Report:

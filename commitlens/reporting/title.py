@@ -17,7 +17,7 @@ _ANY_PROJECT = {
 def project_name(space: Workspace, commits: Sequence[Commit]) -> str | None:
     """Return the name that the mail gives, else the first telling one that the clone has.
 
-    Where every name could be any project's, the folder or owner above it is added.
+    Where every name could be any project's, its owner on the forge is added.
     """
     if mailed := sorted({push.repo for commit in commits for push in commit.pushes if push.repo}):
         return ", ".join(mailed)
@@ -27,9 +27,7 @@ def project_name(space: Workspace, commits: Sequence[Commit]) -> str | None:
     for name in (space.config.project, space.name, None if forge else repo_name(folder)):
         if name and name.lower() not in _ANY_PROJECT:
             return name
-    remote = repo.remote_url or ""
-    place = forge.home if forge else remote if remote.startswith("/") else folder
-    return "/".join(place.removesuffix(".git").rstrip("/").split("/")[-2:])
+    return "/".join(forge.home.split("/")[-2:]) if forge else None
 
 
 def mail_scope(where: Filter) -> str:

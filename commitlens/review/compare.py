@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from commitlens.config import choose
+from commitlens.checks import Check, chosen_rules
 from commitlens.errors import GitError, InputError
 from commitlens.git.changes import load, staged_patches
 from commitlens.git.commits import walk
 from commitlens.git.graph import is_whole_between, merge_bases
-from commitlens.git.repository import DEEPEN, Repository
-from commitlens.history.lacking import REFETCH
-from commitlens.history.ranges import split_range
+from commitlens.git.repository import DEEPEN, REFETCH, Repository
+from commitlens.history.filters import Filter
+from commitlens.history.ranges import empty_range, split_range
 from commitlens.model import ApiChange, Commit, Dependency, Detail, FileChange, Pin
 from commitlens.pins import ranges
 from commitlens.pins.ci import current_job
@@ -28,7 +28,7 @@ RULES = ("breaking",)
 
 
 @dataclass(slots=True)
-class Diff:
+class Diff(Check):
     #: What was compared, in words.
     title: str
     files: list[FileChange]
@@ -37,9 +37,7 @@ class Diff:
     api_changes: list[ApiChange] | None
     dependencies: list[Dependency]
     submodules: list[Pin]
-    failed: bool
-    rules: list[str]
-    #: What could not be judged of the public API, and why. With a rule in force, that fails.
+    #: What could not be judged of the public API, and why. It is among the `unseen`.
     unjudged: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
@@ -49,11 +47,11 @@ def compare_files(
     fail_on: Sequence[str],
 ) -> Diff:  # fmt: skip
     """Return the diff that `commitlens.compare` describes."""
-    rules = choose(fail_on, RULES, "rule")
+    rules = chosen_rules(fail_on, RULES)
     if bool(range) + staged + bool(patch) > 1:
         raise InputError("give one of a range, --staged and a patch")
     is_file = range == "-" or (range and os.path.isfile(range) and not in_clone(space, range))  # noqa: PTH113
-    ends = None
+    ends, is_reversed = None, False
     if patch or is_file:
         title, whole = _of_patch(space, patch or Path(range or ""))
     elif staged:
@@ -62,19 +60,39 @@ def compare_files(
         repo = space.clone("a range")
         ends = _ends(repo, range)
         title, whole = ends.title, _of_range(space, repo, ends)
-        if rules and ends.base and ends.base not in merge_bases(repo, ends.base, ends.head):
+        bases = merge_bases(repo, ends.base, ends.head) if rules and ends.base else [ends.base]
+        if is_reversed := ".." in (range or "") and bases == [ends.head] != [ends.base]:
+            start, end = split_range(range or "")
+            ends.slip = empty_range(start or "HEAD", end, is_reversed=True)
+        elif ends.base not in bases:
             hint = "for a pull request, write A...B"
             whole.warnings.append(f"what only the first end has counts as removed; {hint}")
-    unjudged = add_meaning(space, whole, view)
+    if rules:
+        base, head = (ends.target or ends.base, ends.head) if ends else (space.head, None)
+        space = space.judged_by(base, head, () if ends or staged else whole.files or ())
+        whole.warnings += space.settings_warnings
+    unjudged = add_meaning(space, space.describe(whole), view)
     if whole.api_changes is None and rules:
         unjudged.append("could not judge the public API: there is no clone to tell what is public")
     if whole.api_changes and ends:
         whole.warnings += _name_commits(space, whole.api_changes, ends)
     breaks = any(change.breaking for change in whole.api_changes or ())
-    return Diff(
+    unseen = [*unjudged, *([ends.slip] if rules and ends and ends.slip else [])]
+    if rules and view.paths and not whole.files and not _has_path(space, view.paths, ends):
+        unseen.append(f"no file matches {', '.join(view.paths)}; check the spelling")
+    found = Diff(
         title, whole.files or [], whole.areas, whole.api_changes, whole.dependencies or [],
-        whole.submodules, bool(rules and (breaks or unjudged)), rules, unjudged, whole.warnings,
+        whole.submodules, unjudged, whole.warnings, rules=rules, unseen=unseen,
     )  # fmt: skip
+    found.decide(broken=breaks and not is_reversed)
+    return found
+
+
+def _has_path(space: Workspace, paths: Sequence[str], ends: ranges.Comparison | None) -> bool:
+    """Whether `paths` match some file of the project, changed or not."""
+    commit, chosen = ends.head if ends else space.head, Filter(paths=paths)
+    names = space.tree(commit).blobs if commit else None
+    return any(chosen.takes_file(FileChange(name)) for name in names or ())
 
 
 def _name_commits(space: Workspace, changes: list[ApiChange], ends: ranges.Comparison) -> list[str]:
@@ -116,7 +134,7 @@ def _of_range(space: Workspace, repo: Repository, ends: ranges.Comparison) -> Co
     if whole.lacking:
         whole.warnings[-1] += f"; {REFETCH}"
     whole.submodules = PinFinder(space).between([(ends.head, ends.base)])[0] or []
-    return space.describe(whole)
+    return whole
 
 
 def _staged(space: Workspace, repo: Repository) -> Commit:
@@ -125,14 +143,14 @@ def _staged(space: Workspace, repo: Repository) -> Commit:
     if repo.text("ls-files", "--unmerged"):
         raise GitError("the index has merge conflicts", "resolve them, and stage the result")
     files, warnings = staged_patches(repo, space.head)
-    whole = space.describe(Commit(None, files=files, warnings=warnings, loaded=Detail.PATCHES))
+    whole = Commit(None, files=files, warnings=warnings, loaded=Detail.PATCHES)
     whole.submodules = PinFinder(space).staged() if touches_pins(files) else []
     return whole
 
 
 def _of_patch(space: Workspace, path: Path) -> tuple[str, Commit]:
     """Return the files of all the patches in a file. No two of them may change the same one."""
-    notices = [stored.whole() for stored in notices_in_file(space, path)]
+    notices = [stored.whole() for stored in notices_in_file(space, path, whole=True)]
     commits = [commit for notice in notices for commit in notice.commits]
     files = [file for commit in commits for file in commit.files or ()]
     name = "standard input" if str(path) == "-" else path.name

@@ -8,6 +8,7 @@ from urllib.parse import unquote
 from commitlens.config import user_path
 from commitlens.errors import InputError, RevisionError
 from commitlens.index.archive import Archive, Stored
+from commitlens.index.unread import describe_unread, not_understood
 from commitlens.workspace.inputs import Workspace
 
 _MESSAGE_ID = re.compile(r"(?:https?://\S+?/|id:)?<?([^\s<>/@{]+@[^\s<>/@{]+)>?(?:/\S*)?")
@@ -27,14 +28,26 @@ def notices_named(space: Workspace, name: str) -> list[Stored] | None:
     return found
 
 
-def notices_in_file(space: Workspace, path: Path) -> list[Stored]:
-    """Return the pushes and patches in a file, which is read once. Raises if it has none."""
+def notices_in_file(space: Workspace, path: Path, *, whole: bool = False) -> list[Stored]:
+    """Return the pushes and patches in a file, which is read once. Raises if it has none.
+
+    If it is wanted `whole`, this also raises if any part of it was not understood.
+    """
     space.mail = [source for source in space.mail if source != path]
     name = "standard input" if str(path) == "-" else str(path)
     if space.repo and path.is_dir() and path.resolve().is_relative_to(space.repo.work_tree or "?"):
         hint = f"for mail, give --mail {path}; for its history, run `commitlens log --path {path}`"
         raise RevisionError(f"unknown revision '{path}'", hint)
-    found = list(space.enter_context(Archive([path], None, space.warn)).pushes())
+    archive = space.enter_context(Archive([path], None, space.warn))
+    found = list(archive.pushes())
+    if (
+        whole
+        and (
+            unread := [*archive.skipped, *map(describe_unread, not_understood(archive, diffs=True))]
+        )
+        and found
+    ):
+        raise InputError(f"{name} was not read in full", unread[0])
     if not any(stored.notice.commits or stored.notice.revisions for stored in found):
         hint = (
             f"`commitlens parse` shows what it says; for a file's history, give log --path {path}"

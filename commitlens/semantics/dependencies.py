@@ -11,7 +11,7 @@ from commitlens.semantics.dependency_files import Neighbour, Side, Unreadable, j
 from commitlens.semantics.dependency_formats import REQUIREMENTS, Ecosystem, Format, format_of
 from commitlens.semantics.listing import Entry, Listing, all_of, any_of, for_development
 from commitlens.semantics.versions import pair_versions, rises
-from commitlens.urls import repo_name
+from commitlens.urls import public_text, public_url, repo_name
 
 _NOT_THE_PROJECT = {"node_modules", "vendor", "fixtures", "__fixtures__", "testdata"}
 _FOR_DEVELOPERS = {
@@ -142,7 +142,7 @@ def _read_files(
             warn(f"{file.path}: dependencies not read: {error}")
             continue
         if lines := sorted(set(old.unread) ^ set(new.unread)):
-            first = _public(lines[0])[:80]
+            first = public_text(lines[0])[:80]
             warn(
                 f"{file.path}: {len(lines)} of its changed lines cannot be read, such as {first!r}"
             )
@@ -183,7 +183,8 @@ def _compare(file: _File) -> Iterator[tuple[str, Entry | None, Entry | None]]:
             named.setdefault(key(entry.name), []).append(entry)
         # A package is not gone if its line is unreadable, or its version is now given elsewhere.
         lines = (
-            repo_name(line.partition("@")[0]) if "://" in line else line for line in listing.unread
+            repo_name(public_url(line).partition("@")[0]) if "://" in line else line
+            for line in listing.unread
         )
         unread = (re.split(r"[^\w./-]", line)[0] for line in lines)
         skipped |= set(map(key, [*listing.local, *unread])) - named.keys()
@@ -288,8 +289,8 @@ def _dependency(change: _Change) -> Dependency:
     assert entry
     row = Dependency(
         entry.name,
-        _public(old.version) if old else None,
-        _public(new.version) if new else None,
+        public_text(old.version) if old else None,
+        public_text(new.version) if new else None,
         "added" if new else "removed",
         entry.direct,
         file.path,
@@ -301,9 +302,3 @@ def _dependency(change: _Change) -> Dependency:
             later = new.time > old.time
         row.change = "changed" if later is None else "upgraded" if later else "downgraded"
     return row
-
-
-def _public(text: str) -> str:
-    """Return `text` without the password or token that a URL in it may hold."""
-    secret = r"(?i)([?&][\w-]*(?:token|key|sig|secret|pass|auth|credential)[\w-]*=)[^&#\s]*+"
-    return re.sub(secret, r"\1...", re.sub(r"://[^/@\s]*+@", "://", text))

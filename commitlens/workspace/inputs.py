@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TypedDict, Unpack
 
 from commitlens.classify.describe import Describer
-from commitlens.config import Config, find_config, load_config, user_path
+from commitlens.config import Config, load_config, user_path
 from commitlens.diff.loose import same_subject
-from commitlens.errors import GitError, InputError
+from commitlens.errors import CommitlensError, GitError, InputError
 from commitlens.git.changes import load
 from commitlens.git.commits import read_commits
 from commitlens.git.objects import ObjectReader, find_objects, try_resolve
@@ -22,6 +22,7 @@ from commitlens.index.archive import Archive
 from commitlens.messages.forges import Forge
 from commitlens.model import Commit, Detail, FileChange
 from commitlens.urls import repo_name
+from commitlens.workspace.settings import TrackedSettings, find_settings
 
 if TYPE_CHECKING:
     from commitlens.history.releases import Releases
@@ -60,6 +61,8 @@ class Workspace(ExitStack):
         self.inputs = inputs
         #: All that `warn` was told.
         self.warnings: list[str] = []
+        #: Says so if the change under test edits the settings.
+        self.settings_warnings: list[str] = []
         self._tree: Tree | None = None
         self._layouts: dict[str, Layout] = {}
         self._forges: dict[str | None, Forge | None] = {}
@@ -100,6 +103,45 @@ class Workspace(ExitStack):
     def config(self) -> Config:
         if given := self.inputs.get("config"):
             return load_config(user_path(given))
+        return find_settings(self._settings_folders)
+
+    def judged_by(
+        self, base: str | None, head: str | None, undone: Sequence[FileChange] = ()
+    ) -> "Workspace":
+        """Return this workspace with the settings from before a change, which must not set its own.
+
+        Those are the settings at `base`, without what the files `undone` did to them.
+        """
+        repo = self.repo
+        if self.inputs.get("config") or not (repo and repo.work_tree):
+            return self
+        tracked = TrackedSettings(repo, self.objects, self._settings_folders)
+        config = tracked.at(base, head, undone)
+        try:
+            edited = (tracked.at(head, head) if head else self.config).data != config.data
+        except CommitlensError:
+            edited = True
+        if not edited and config.data == self._own_data():
+            return self
+        other = self.enter_context(Workspace(**self.inputs))
+        other.repo, other.config, other.warnings = repo, config, self.warnings
+        if "archive" in vars(self):  # standard input can be read only once
+            other.archive = self.archive
+        if edited:
+            other.settings_warnings = [
+                f"the settings differ from those at the base{f', {base[:7]}' if base else ''},"
+                " and the check uses the base's"
+            ]
+        return other
+
+    def _own_data(self) -> object:
+        try:
+            return self.config.data
+        except CommitlensError:
+            return None
+
+    @cached_property
+    def _settings_folders(self) -> list[Path]:
         here, named = Path.cwd(), self.inputs.get("repo")
         if named is None and os.environ.get("GIT_DIR") and self.repo:
             named = self.repo.work_tree
@@ -109,7 +151,7 @@ class Workspace(ExitStack):
         folders = [] if own and other and own != other else [here]
         if own and folders:
             folders += [folder for folder in here.parents if folder.is_relative_to(own)]
-        return find_config([other, *folders] if other and other != own else folders)
+        return [other, *folders] if other and other != own else folders
 
     @cached_property
     def index_path(self) -> Path:
@@ -123,7 +165,7 @@ class Workspace(ExitStack):
 
     @cached_property
     def mail(self) -> list[Path]:
-        return as_paths(self.inputs.get("mail")) or self.config.mail
+        return as_paths(self.inputs.get("mail")) or list(map(self.config.checked, self.config.mail))
 
     @cached_property
     def archive(self) -> Archive:

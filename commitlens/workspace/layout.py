@@ -6,8 +6,8 @@ from functools import cache
 from commitlens.classify.components import Components
 from commitlens.classify.owners import LOCATIONS, Owners
 from commitlens.config import Config
+from commitlens.git.repository import REFETCH
 from commitlens.git.trees import Tree
-from commitlens.history.lacking import REFETCH
 from commitlens.model import FileChange
 
 _LACKING = (

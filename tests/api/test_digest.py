@@ -105,7 +105,8 @@ def test_what_the_clone_was_behind_on_is_checked_again(mailer, save, tmp_path):
     mailer.push()
     inputs = {"repo": clone, "mail": save(mbox(mailer.sent).replace(b"+LOUD", b"+SOFT"))}
     assert commitlens.digest(fail_on=["differs", "unchecked"], **inputs).broken == ["unchecked"]
-    assert commitlens.digest(fail_on=["differs", "unchecked"], **inputs).is_empty
+    again = commitlens.digest(fail_on=["differs"], **inputs)
+    assert (again.branches, again.verdict) == ([], "could-not-look")
     clone.git("fetch", "-q")
     later = commitlens.digest(fail_on=["differs"], **inputs)
     assert (later.branches, later.broken) == ([], ["differs"])

@@ -182,7 +182,8 @@ def test_a_clone_that_is_behind_or_shallow_explains_what_it_lacks(repo, mailer, 
     for clone, lacking, word in ((behind, last, "behind"), (shallow, first, "shallow")):
         result = audit(repo=clone, fail_on=["missing", "unannounced"])
         assert word in links(result)[lacking].explanation
-        assert not result.failed
+        assert (result.broken, result.verdict) == ([], "could-not-look")
+        assert "git fetch" in result.unseen[0]
 
 
 def test_a_moved_tag(repo, mailer, audit):

@@ -19,8 +19,7 @@ def inside(sample, monkeypatch, sealed):
         ("changelog v0.1..v0.2 --branch next", 2, "give a range or one --branch"),
         ("show v0.1..v0.2", 2, "`commitlens log` lists a range"),
         ("log src/light", 2, "commitlens log --path src/light"),
-        ("submodules v0.2..v0.1 --fail-on rewind", 0, "did you mean v0.1..v0.2?"),
-        ("submodules main --fail-on added", 0, "only the last commit of main"),
+        ("submodules v0.2..v0.1", 0, "did you mean v0.1..v0.2?"),
     ],
 )
 def test_hints(cli, command, code, hint):

@@ -222,7 +222,7 @@ def test_work_on_a_long_lived_branch_lands_before_the_release_merges_it(repo):
 
 @pytest.mark.parametrize(
     ("remote", "name"),
-    [(None, "sea/repo"), ("https://github.com/tide/app", "tide/app"), ("/srv/tide.git", "tide")],
+    [(None, None), ("https://github.com/tide/app", "tide/app"), ("/srv/tide.git", "tide")],
 )
 def test_a_name_that_any_project_could_have_is_not_the_title(tmp_path, remote, name):
     repo = Repo(tmp_path / "sea" / "repo")

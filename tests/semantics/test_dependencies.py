@@ -362,7 +362,7 @@ def test_a_manifest_that_changes_more_than_dependencies(repo):
 def test_a_token_in_a_query_is_not_shown(repo):
     text = "wick @ https://example.org/wick-VER.zip?v=2&token=secret\n"
     (row,) = Change(repo, {"requirements.txt": both(text)}).found
-    assert row.new == "https://example.org/wick-1.1.0.zip?v=2&token=..."
+    assert row.new == "https://example.org/wick-1.1.0.zip"
 
 
 def test_what_else_is_asked_of_a_dependency_is_no_routine(repo):

@@ -85,9 +85,9 @@ def test_a_clone_without_trees_cannot_tell(project, lens, check, tmp_path):
     project.bump(lens.c[0])
     clone = project.clone(tmp_path / "treeless", "--filter=tree:0")
     result = check("HEAD", *GATE, repo=clone)
-    assert (result.code, "without --filter" in result.err) == (2, True)
+    assert (result.code, "--no-filter" in result.err) == (2, True)
     result = check("HEAD", "--each", *GATE, repo=clone)
-    assert (result.code, "without --filter" in result.json["unseen"][0]) == (1, True)
+    assert (result.code, "--no-filter" in result.json["unseen"][0]) == (1, True)
 
 
 def test_the_end_of_a_shallow_clone_adds_nothing_and_never_passes(project, lens, check, tmp_path):

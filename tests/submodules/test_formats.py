@@ -28,8 +28,8 @@ def test_text(project, lens, check):
         "",
         f"Compared {project.git('rev-parse', 'HEAD~')[:7]} with {commit[:7]} (the arguments).",
         f"Failed (rewind): 1 submodule change in commit {commit[:7]}.",
-        "If going back is deliberate, pass --allow PATH or end the commit message with:",
-        f"  Allow-Submodule-Rewind: {PATH}",
+        "If this is deliberate, pass --allow PATH, or commit it (or --amend) with:",
+        f"  git commit --trailer 'Allow-Submodule-Rewind: {PATH}'",
         "",
     ]
 
@@ -106,7 +106,9 @@ def test_a_job_summary_stays_under_its_limit_and_keeps_the_failure():
     commits = [Summary("ab" * 20, "é" * 5000)] * 30
     pins = [Pin(f"lib{n}", change="forward", ahead=30, gained=commits) for n in range(200)]
     pins.append(Pin("last", change="rewind", problems=[Problem("rewind", "the pin went back")]))
-    summary = "\n".join(for_submodules(SubmoduleReport("a range", pins, True, ["rewind"])).summary)
+    summary = "\n".join(
+        for_submodules(SubmoduleReport("a range", pins, rules=["rewind"], verdict="failed")).summary
+    )
     assert len(summary.encode()) < 1 << 20
     assert "| `last` | **rewound** |" in summary
     assert "more, for which there is no room here." in summary

@@ -11,6 +11,8 @@ import yaml
 from tests.submodules.world import PATH, TRAILER
 
 HOOKS = yaml.safe_load((Path(__file__).parents[2] / ".pre-commit-hooks.yaml").read_text())
+RECIPES = (Path(__file__).parents[2] / "docs/ci-recipes.md").read_text()
+DOCUMENTED = yaml.safe_load(RECIPES.partition("default_install_hook_types:")[2].partition("\n")[0])
 FILTERS = [{}, {"files": "^src/"}, {"exclude": r"^(\.|vendor/)"}]
 
 
@@ -30,10 +32,12 @@ def commit_with(project, monkeypatch):
     def install(id, filters=None, **overrides):
         hook = next(hook for hook in HOOKS if hook["id"] == id) | {"language": "system"}
         repos = [{"repo": "local", "hooks": [hook | overrides]}]
-        settings = yaml.safe_dump({"repos": repos, **(filters or {})})
+        settings = yaml.safe_dump(
+            {"repos": repos, "default_install_hook_types": DOCUMENTED, **(filters or {})}
+        )
         project.commit("Add a hook", {".pre-commit-config.yaml": settings})
         project.git("submodule", "-q", "update", "--init")
-        command = [sys.executable, "-m", "pre_commit", "install", "-t", *hook["stages"]]
+        command = [sys.executable, "-m", "pre_commit", "install"]
         subprocess.run(command, cwd=project, check=True, capture_output=True)
 
         def commit(pin, message, *options):
@@ -75,3 +79,14 @@ def test_a_merge_is_judged_by_its_own_message(project, lens, commit_with):
     project.git("reset", "-q", "--hard", "HEAD~")
     project.commit("No permission")
     assert hooked(project, "merge", "-m", "Merge" + TRAILER, "topic") == (0, False)
+
+
+@pytest.mark.parametrize("hook", ["submodules", "submodules-message"])
+def test_a_merge_that_keeps_our_side_is_caught(project, lens, commit_with, hook):
+    project.bump(lens.c[0], "Go back" + TRAILER)
+    commit_with(hook)
+    project.switch("-b", "topic")
+    project.bump(lens.c[2], "Catch up" + TRAILER)
+    project.switch("main")
+    project.commit("Elsewhere")
+    assert hooked(project, "merge", "-s", "ours", "-m", "Merge", "topic") == (1, True)

@@ -142,4 +142,32 @@ def test_pull_request_target_checks_the_pull_request_and_not_the_checkout(rewind
 
 def test_a_new_tag_on_the_default_branch_changes_nothing(project, github):
     result = github(jobs.push(ZERO, project.start, "refs/tags/v1"))
-    assert (result.code, "the same commit" in result.err) == (0, True)
+    assert (result.code, result.json["verdict"]) == (0, "passed")
+
+
+def test_a_first_push_is_checked_whole(project, lens, github):
+    project.bump(lens.stray)
+    event = {"before": ZERO, "after": project.commit("More"), "ref": "refs/heads/main"}
+    event["repository"] = {"default_branch": "main"}
+    assert codes(github(("push", event), "--fail-on", "unpublished")) == ["unpublished"]
+
+
+@pytest.mark.parametrize(("pin", "code"), [(0, 1), (3, 0)])
+def test_a_merge_train_that_squashes(project, lens, gitlab, pin, code):
+    ahead = project.commit("The entry before ours")
+    project.bump(lens.c[pin], "Squashed")
+    told = {"EVENT_TYPE": "merge_train", "TARGET_BRANCH_NAME": "main", "TARGET_BRANCH_SHA": ahead}
+    told |= {"SOURCE_BRANCH_SHA": "1" * 40, "DIFF_BASE_SHA": project.start}
+    result = gitlab(project, **{f"MERGE_REQUEST_{name}": value for name, value in told.items()})
+    assert (result.code, result.json["compared"][0]["base"]) == (code, ahead)
+
+
+def test_a_forks_target_on_jenkins_is_upstreams(project, lens, check, monkeypatch):
+    target = project.bump(lens.c[3])
+    project.bump(lens.c[2])
+    for remote, tip in (("origin", project.start), ("upstream", target)):
+        project.git("remote", "add", remote, f"https://git.example.org/{remote}/project")
+        project.git("update-ref", f"refs/remotes/{remote}/main", tip)
+    for name, value in {"JENKINS_URL": "x", "CHANGE_TARGET": "main", "CHANGE_FORK": "a"}.items():
+        monkeypatch.setenv(name, value)
+    assert outcome(check(*GATE)) == (1, [("rewind", 0, 1)])

@@ -74,13 +74,12 @@ def test_no_loss_passes_and_nothing_else_fails(tmp_path, seed):
         # One commit, or a push from anywhere, which is often forced.
         old = world.app.id(f"{new}^") if number % 2 else dice.choice(world.ids)
         loses = world.loses(old, new)
-        assert world.gate(old, new).failed == loses
+        assert world.gate(old, new).failed == (loses or old == new)
         app = Repo(tmp_path / f"thin-{number}")
         app.git("fetch", "-q", f"--depth={dice.randint(1, 3)}", world.app.path.as_uri(), old, new)
         report = world.gate(old, new, app, dice.choice([lib, None]))
         if report and not report.failed:
-            # A shallow clone vouches for its two ends, and says so if it missed merges between.
-            assert not (world.lacks(new, old) if report.warnings else loses)
+            assert not loses
         elif report and not loses:
             codes = {problem.code for pin in report.changes for problem in pin.problems}
             assert codes <= {"undecided"}

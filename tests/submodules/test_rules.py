@@ -189,14 +189,14 @@ def test_a_tag_of_the_remote_publishes(project, check, tmp_path):
     ("branch", "problems"), [("side", []), ("gone", ["the remote has no branch gone"])]
 )
 def test_the_declared_branch(project, lens, check, branch, problems):
-    project.pin(PATH, lens.side)
     project.declare(entry(project.url, branch=branch))
+    project.bump(lens.side)
     assert messages(check("HEAD", *REMOTE)) == problems
 
 
 def test_a_dot_is_the_superprojects_branch(project, lens, check):
-    project.pin(PATH, lens.side)
     project.declare(entry(project.url, branch="."))
+    project.bump(lens.side)
     assert messages(check("HEAD", *REMOTE)) == [f"{lens.side[:7]} is not on branch main"]
     project.switch("-b", "side")
     assert codes(check("HEAD", *REMOTE)) == []

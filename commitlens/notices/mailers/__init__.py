@@ -19,6 +19,7 @@ from typing import Any, NamedTuple
 
 from commitlens.mail.message import Message
 from commitlens.model import Notice
+from commitlens.urls import public_url
 
 #: After replies are set aside, and before the mailers that search the whole text.
 USUAL_TURN = 50
@@ -69,5 +70,6 @@ def read_message(message: Message, source: str | None) -> Sequence[Notice]:
         notice.subject = message.subject or None
         notice.date, notice.day = message.date, notice.day or message.day
         notice.source, notice.pasted = source, message.pasted
+        notice.repo_url = notice.repo_url and public_url(notice.repo_url)
         notice.warnings += message.warnings
     return notices

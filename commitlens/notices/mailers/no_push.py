@@ -18,6 +18,11 @@ _QUOTED_COMMIT = re.compile(
 )
 
 
+def is_reply(subject: str) -> bool:
+    """Whether a subject is that of a reply or a forward."""
+    return bool(_REPLY.match(subject))
+
+
 def read(message: Message) -> Sequence[Notice]:
     """Recognise mail that may hold a diff or a commit id, and still announces none."""
     subject, body = message.subject, message.body
@@ -33,7 +38,7 @@ def read(message: Message) -> Sequence[Notice]:
         return [
             OtherNotice(emitter="gitbox-relay", reason="the diff of a pull request, not a push")
         ]
-    if _REPLY.match(subject):
+    if is_reply(subject):
         if patches := read_patches(message, is_reply=True):
             return patches
         quoting = _QUOTED_COMMIT.search(body)

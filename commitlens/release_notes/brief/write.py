@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 
 from commitlens.git.changes import drop_patches
 from commitlens.git.graph import Graph
-from commitlens.git.repository import DEEPEN
+from commitlens.git.repository import DEEPEN, REFETCH
 from commitlens.history.filters import Filter
-from commitlens.history.lacking import REFETCH, unjudged
+from commitlens.history.lacking import unjudged
 from commitlens.history.releases import Release
 from commitlens.messages.references import advisories
 from commitlens.model import ApiChange, Commit, Detail, FileChange, Summary
