@@ -1,11 +1,12 @@
 """Which pins moved, which way, and is that safe?"""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Unpack
 
 from commitlens.checks import chosen_rules
 from commitlens.config import listed
-from commitlens.errors import InputError
+from commitlens.errors import ConfigError, InputError
 from commitlens.model import FileChange
 from commitlens.pins import sources
 from commitlens.pins.finder import PinFinder
@@ -59,7 +60,10 @@ def submodules(
             if asked == []:
                 return space, []
             judging = space.judged_by(base, head, files)
-            rules = asked or judging.config.fail_on or ([] if base else space.config.fail_on)
+            own: list[str] = []  # a change may add rules, though it can take none away
+            with suppress(ConfigError):
+                own = space.config.fail_on
+            rules = asked or list(dict.fromkeys([*judging.config.fail_on, *own]))
             if not rules:
                 space.settings_warnings = judging.settings_warnings
             return (judging if rules else space), rules
