@@ -14,7 +14,7 @@ from collections import Counter
 from pathlib import Path
 
 import commitlens
-from commitlens.history.versions import read_version
+from commitlens.history.releases import read_version
 
 
 def compare(row: dict[str, str], clone: Path, misses: bool) -> Counter[str]:

@@ -11,8 +11,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from commitlens.release_notes.spans import Spans
-from commitlens.workspace.inputs import Workspace
+from commitlens.notes.spans import Spans
+from commitlens.project.project import Project
 
 FINAL = re.compile(r"(.*?)v?(\d+(?:\.\d+)+)(?:(?:\.post|-r?)(\d+))?")
 
@@ -32,7 +32,7 @@ def finals(clone: Path) -> dict[str, tuple[str, tuple[int, ...], int, str]]:
 
 def check(clone: Path) -> None:
     tags, right, asked = finals(clone), 0, 0
-    with Workspace(repo=clone) as space:
+    with Project(repo=clone) as project:
         for tag, (prefix, version, time, id) in tags.items():
             lower = [
                 (other[1], other[3], name)
@@ -41,7 +41,7 @@ def check(clone: Path) -> None:
             ]
             if lower:
                 _, commit, wanted = max(lower)
-                span = Spans(space, space.clone("this"), tag, None).latest()
+                span = Spans(project, project.clone("this"), tag, None).latest()
                 asked += 1
                 right += span.base == commit
                 if span.base != commit:

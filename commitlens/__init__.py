@@ -10,24 +10,12 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
-    from commitlens.api.changelog import changelog
-    from commitlens.api.compare import compare
-    from commitlens.api.digest import digest
-    from commitlens.api.fetch import fetch
-    from commitlens.api.ingest import ingest
-    from commitlens.api.log import log, pushes
-    from commitlens.api.parse import parse
-    from commitlens.api.patch import patch
-    from commitlens.api.pr import pr
-    from commitlens.api.pushes import iter_pushes
-    from commitlens.api.report import report
-    from commitlens.api.show import show, show_all
-    from commitlens.api.submodules import submodules
-    from commitlens.api.verify import verify
-    from commitlens.audit.digest import Digest
-    from commitlens.audit.patch import Patch
-    from commitlens.audit.verify import Audit
-    from commitlens.browse.pull_request import PullRequest
+    from commitlens.audit.archive import fetch, ingest, parse
+    from commitlens.audit.digest import Digest, digest
+    from commitlens.audit.log import iter_pushes, log, pushes
+    from commitlens.audit.patch import Patch, patch
+    from commitlens.audit.pull_request import PullRequest, pr
+    from commitlens.audit.verify import Audit, verify
     from commitlens.errors import (
         CommitlensError,
         ConfigError,
@@ -37,6 +25,9 @@ if TYPE_CHECKING:
         RevisionError,
         StorageError,
     )
+    from commitlens.explain.diff import Diff, compare
+    from commitlens.explain.report import Report, report
+    from commitlens.explain.show import show, show_all
     from commitlens.history.filters import Filter
     from commitlens.index.writer import IngestReport
     from commitlens.model import (
@@ -49,11 +40,10 @@ if TYPE_CHECKING:
         Pin,
         PushNotice,
     )
-    from commitlens.pins.gate import SubmoduleReport
-    from commitlens.release_notes.entries import Changelog
-    from commitlens.render.publish import Prepended, prepend_changelog, render_changelog
-    from commitlens.reporting.report import Report
-    from commitlens.review.compare import Diff
+    from commitlens.notes.changelog import changelog
+    from commitlens.notes.entries import Changelog
+    from commitlens.notes.publish import Prepended, prepend_changelog, render_changelog
+    from commitlens.pins.gate import SubmoduleReport, submodules
     from commitlens.serialize import to_dict
 
 __all__ = [
@@ -105,34 +95,24 @@ __all__ = [
 ]  # fmt: skip
 
 _HOMES = {
-    "release_notes.entries": "Changelog",
-    "history.filters": "Filter",
-    "api.changelog": "changelog",
-    "api.digest": "digest",
-    "api.fetch": "fetch",
-    "api.ingest": "ingest",
-    "api.log": "log pushes",
-    "api.parse": "parse",
-    "api.patch": "patch",
-    "api.pr": "pr",
-    "api.pushes": "iter_pushes",
-    "api.report": "report",
-    "api.show": "show show_all",
-    "api.compare": "compare",
-    "review.compare": "Diff",
-    "render.publish": "Prepended prepend_changelog render_changelog",
-    "api.submodules": "submodules",
-    "api.verify": "verify",
-    "audit.digest": "Digest",
-    "audit.patch": "Patch",
-    "audit.verify": "Audit",
-    "browse.pull_request": "PullRequest",
-    "pins.gate": "SubmoduleReport",
-    "reporting.report": "Report",
+    "audit.archive": "fetch ingest parse",
+    "audit.digest": "digest Digest",
+    "audit.log": "log pushes iter_pushes",
+    "audit.patch": "patch Patch",
+    "audit.pull_request": "pr PullRequest",
+    "audit.verify": "verify Audit",
     "errors": "CommitlensError ConfigError FetchError GitError InputError RevisionError"
     " StorageError",
+    "explain.diff": "compare Diff",
+    "explain.report": "report Report",
+    "explain.show": "show show_all",
+    "history.filters": "Filter",
     "index.writer": "IngestReport",
     "model": "Commit EventNotice FileChange Link Notice OtherNotice Pin PushNotice",
+    "notes.changelog": "changelog",
+    "notes.entries": "Changelog",
+    "notes.publish": "Prepended prepend_changelog render_changelog",
+    "pins.gate": "submodules SubmoduleReport",
     "serialize": "to_dict",
 }
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from commitlens.release_notes.changelog_file import is_changelog, read_changelog
+from commitlens.notes.file.read import is_changelog, read_changelog
 
 
 def outline(text, name="CHANGELOG.md"):

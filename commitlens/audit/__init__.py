@@ -1,1 +1,1 @@
-"""Mail against the clone: link, verify and recover."""
+"""Mail against the clone: verify, digest, log, pushes, pr, and the commands that keep mail."""

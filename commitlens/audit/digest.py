@@ -1,25 +1,66 @@
-"""What the mail brought since the last look, and what in it needs attention."""
+"""`digest`: what the mail brought since the last look, and what in it needs attention."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from hashlib import blake2b
+from pathlib import Path
+from typing import Unpack
 
 from commitlens.audit.refs import MovedTag, find_moved_tags
-from commitlens.audit.seen import Seen
 from commitlens.audit.verify import OF_COMMITS, Audit, Witness, unread_mail
 from commitlens.audit.verify import RULES as AUDIT_RULES
-from commitlens.checks import Check
+from commitlens.checks import Check, chosen_rules
+from commitlens.config import user_path
+from commitlens.errors import InputError
 from commitlens.git.commits import read_commits
 from commitlens.git.objects import find_objects
 from commitlens.history.announced import Announced
-from commitlens.history.filters import Filter
+from commitlens.history.filters import Filter, unmatched_pushes
 from commitlens.history.lacking import unjudged
-from commitlens.history.no_match import unmatched_pushes
 from commitlens.history.pushes import by_ref, one_per_push
 from commitlens.model import Commit, Detail, Pin, PushNotice
 from commitlens.pins.finder import PinFinder
 from commitlens.pins.moves import attribute, touches_pins, without_merged
-from commitlens.workspace.inputs import Workspace
+from commitlens.project.project import Inputs, Project, StrPath
+from commitlens.replace_file import replace_file
+
+_FIRST_LINE = "commitlens digest 1"
+
+
+class Seen:
+    """Things are remembered, and not a time, so that mail which comes late is still news."""
+
+    def __init__(self, path: Path | None) -> None:
+        """Load what was seen. Without a `path`, nothing was seen before and nothing is kept."""
+        self._path = path
+        text = path.read_text("utf-8", "replace") if path and path.exists() else ""
+        first, *keys = text.splitlines() or [_FIRST_LINE]
+        if first != _FIRST_LINE:
+            raise InputError(f"{path} is not the state of a digest", "name another with --state")
+        self._before, self._added = frozenset(keys), set[str]()
+
+    def has(self, *facts: object) -> bool:
+        """Whether an earlier run added these facts."""
+        return _key(facts) in self._before
+
+    def add(self, *facts: object) -> bool:
+        """Remember these facts, and return whether they are new to this run."""
+        if is_new := (key := _key(facts)) not in self._before:
+            self._added.add(key)
+        return is_new
+
+    def save(self) -> None:
+        if self._path and self._added:
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            lines = [_FIRST_LINE, *sorted(self._before | self._added), ""]
+            replace_file(self._path, "\n".join(lines).encode())
+
+
+def _key(facts: tuple[object, ...]) -> str:
+    text = "\0".join(map(str, facts)).encode(errors="replace")
+    return blake2b(text, digest_size=8).hexdigest()
+
 
 RULES = (*AUDIT_RULES, "rewind")
 
@@ -57,45 +98,45 @@ class Digest(Check):
         return [rule for rule in self.rules if self.findings[rule]]
 
 
-def make_digest(space: Workspace, where: Filter, rules: Sequence[str], seen: Seen) -> Digest:
+def make_digest(project: Project, where: Filter, rules: Sequence[str], seen: Seen) -> Digest:
     """Return what is within `where` and not yet `seen`, and add it to that.
 
     What the clone is too old to check is checked again by later runs, and told only if it is wrong.
     """
     for rule in rules:
         if rule in OF_COMMITS:
-            space.clone(f"--fail-on {rule}")
-    stored = list(space.need_mail("digest").pushes())
+            project.clone(f"--fail-on {rule}")
+    stored = list(project.need_mail("digest").pushes())
     notices = [entry.notice for entry in stored if entry.notice.ref]
-    done = ("checked",) if space.repo else ("checked", "read")
+    done = ("checked",) if project.repo else ("checked", "read")
     wanted = filter(where.takes_push, notices)
     unread = [n for n in wanted if not any(seen.has(mark, *_facts(n)) for mark in done)]
     digest = Digest(rules=list(rules))
     if rules:
         digest.unseen = unread_mail(
-            space, where, notices, lambda n: seen.add("unread", n.message_id or n.source)
+            project, where, notices, lambda n: seen.add("unread", n.message_id or n.source)
         )
         if not (notices or digest.unseen):
             digest.unseen.append("the mail announces no push; `commitlens parse` shows what it has")
-    if not (unread or _has_silent_move(space, notices, seen)):
+    if not (unread or _has_silent_move(project, notices, seen)):
         digest.warnings += (
             [] if rules else unmatched_pushes(Filter(branches=where.branches), notices)
         )
         digest.decide(broken=False)
         return digest
 
-    witness = Witness(space, stored)
+    witness = Witness(project, stored)
     fresh = {id(notice) for notice in unread}
     mails = [mail for mail in witness.commits if any(id(n) in fresh for n in mail.notices)]
     audit = witness.audit(where, mails, [rule for rule in rules if rule in AUDIT_RULES])
     digest.unseen += audit.out_of_sight(rules)
     waiting = {commit.id[:7] for commit in audit.commits if commit.beyond_clone}
-    undecided = [push for push in audit.undecided if space.repo or "forced" in rules]
+    undecided = [push for push in audit.undecided if project.repo or "forced" in rules]
     digest.audit = _news_of(audit, seen)
     pushes = [new for p in witness.history if where.takes_push(p) and (new := _unseen(p, seen))]
     brought = [row.id[:7] for push in pushes for row in push.revisions if not row.is_removal]
     postponed = [mail.id[:7] for mail in mails if seen.has("unmeasured", mail.id[:7])]
-    commits = _commits(space, mails, [*postponed, *brought])
+    commits = _commits(project, mails, [*postponed, *brought])
     digest.branches = _branches(pushes, commits)
 
     pins = without_merged((c, attribute(pin, c)) for c in commits.values() for pin in c.submodules)
@@ -115,7 +156,7 @@ def make_digest(space: Workspace, where: Filter, rules: Sequence[str], seen: See
             seen.add("unmeasured", key)
         waiting |= unmeasured
         digest.unseen, doubts = [*digest.unseen, *doubts], []
-    _mark_checked(unread, mails, waiting, undecided, seen, cloned=bool(space.repo))
+    _mark_checked(unread, mails, waiting, undecided, seen, cloned=bool(project.repo))
     digest.findings = audit.findings | {
         "unchecked": audit.findings["unchecked"] + len(unknown),
         "rewind": len(digest.rewinds) + sum(map(_only_removes, audit.forced)),
@@ -133,9 +174,9 @@ def _facts(push: PushNotice) -> tuple[object, ...]:
     return push.message_id or push.when.timestamp(), push.repo, push.ref, push.subject, push.new
 
 
-def _has_silent_move(space: Workspace, notices: list[PushNotice], seen: Seen) -> bool:
+def _has_silent_move(project: Project, notices: list[PushNotice], seen: Seen) -> bool:
     """Whether the clone shows a moved tag of which neither a mail nor a digest has told."""
-    moved = find_moved_tags(one_per_push(notices), space.refs)
+    moved = find_moved_tags(one_per_push(notices), project.refs)
     return any(not (tag.announced or seen.has(*_move(tag))) for tag in moved)
 
 
@@ -184,22 +225,22 @@ def _unseen(push: PushNotice, seen: Seen) -> PushNotice | None:
     return replace(push, revisions=rows) if rows and not push.action else None
 
 
-def _commits(space: Workspace, mails: list[Announced], ids: list[str]) -> dict[str, Commit]:
+def _commits(project: Project, mails: list[Announced], ids: list[str]) -> dict[str, Commit]:
     """Return the commits of `ids`, which have seven digits, in that order."""
     by_id = {mail.id[:7]: mail for mail in mails}
     brought = {id: by_id[id] for id in ids if id in by_id}
-    repo = space.repo
+    repo = project.repo
     full = find_objects(repo, (mail.id for mail in brought.values()), "commit") if repo else {}
     true = read_commits(repo, full.values()) if repo else {}
-    space.load(list(true.values()), Detail.PATHS)
+    project.load(list(true.values()), Detail.PATHS)
     commits = {}
     for id, mail in brought.items():
         version = mail.versions(patches=False)[0]
         if touches_pins(version.files):
             version = mail.versions(patches=True)[0]  # for the hunks of .gitmodules
         commits[id] = mail.joined(version, true.get(full.get(mail.id, "")))
-    space.load(list(commits.values()), Detail.PATHS)
-    PinFinder(space).add_to(list(commits.values()))
+    project.load(list(commits.values()), Detail.PATHS)
+    PinFinder(project).add_to(list(commits.values()))
     return commits
 
 
@@ -212,3 +253,30 @@ def _branches(pushes: list[PushNotice], commits: dict[str, Commit]) -> list[Bran
         areas = Counter(area for commit in brought for area in commit.areas)
         branches.append(Branch(repo, ref, own, brought, dict(areas.most_common())))
     return sorted(branches, key=lambda branch: -len(branch.commits))
+
+
+def digest(
+    *,
+    where: Filter | None = None,
+    fail_on: Iterable[str] = (),
+    state: StrPath | None = None,
+    peek: bool = False,
+    deliver: Callable[[Digest], object] | None = None,
+    **inputs: Unpack[Inputs],
+) -> Digest:
+    """Return the pushes and findings that no earlier call told of, and remember them unless `peek`.
+
+    They are remembered in the file `state`, by default beside the index. `where` picks pushers,
+    branches and dates. With dates, it tells of that period and neither reads nor writes the file.
+    `deliver` gets the result before it is remembered, so that nothing is lost if that raises.
+    """
+    where, rules = where or Filter(), chosen_rules(fail_on, RULES)
+    with Project(**inputs) as project:
+        path = user_path(state) if state else Path(f"{project.index_path}.digest")
+        seen = Seen(None if where.start or where.end else path)
+        result = make_digest(project, where, rules, seen)
+        if deliver:
+            deliver(result)
+        if not peek:
+            seen.save()
+        return result

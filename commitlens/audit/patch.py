@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass, field, replace
 from email.header import Header
 from email.utils import format_datetime, formataddr
+from typing import Unpack
 
 from commitlens.audit.recover import Proof, Recovered, recover
 from commitlens.diff.header import write_header
@@ -13,8 +14,8 @@ from commitlens.git.changes import binary_patch
 from commitlens.git.objects import ObjectReader
 from commitlens.history.lacking import how_to_fetch
 from commitlens.model import Commit, FileChange
-from commitlens.workspace.inputs import Workspace
-from commitlens.workspace.lookup import find, in_clone
+from commitlens.project.lookup import find, in_clone
+from commitlens.project.project import Inputs, Project
 
 # `git am` takes such a line for the end of the message.
 _PATCH_START = re.compile(r"^(?=---(?:\s|$)|diff -|Index: |From )", re.MULTILINE)
@@ -33,9 +34,19 @@ class Patch:
     warnings: list[str] = field(default_factory=list)
 
 
-def make_patch(space: Workspace, revision: str, best_effort: bool) -> Patch:
+def patch(revision: str, *, best_effort: bool = False, **inputs: Unpack[Inputs]) -> Patch:
+    """The commit with its true author, date and message.
+
+    Raises `InputError`, with the reason, if the result would be "unproven" and no `best_effort`
+    was asked for.
+    """
+    with Project(**inputs) as project:
+        return make_patch(project, revision, best_effort)
+
+
+def make_patch(project: Project, revision: str, best_effort: bool) -> Patch:
     """Return the clone's own diff of the commit, or else what its mail can be proven to say."""
-    found, repo = find(space, revision, in_clone(space, revision)), space.repo
+    found, repo = find(project, revision, in_clone(project, revision)), project.repo
     commit = found.true or (found.mail and found.mail.versions(patches=True)[0])
     assert commit and commit.id
     if commit.is_merge:
@@ -47,7 +58,7 @@ def make_patch(space: Workspace, revision: str, best_effort: bool) -> Patch:
         if repo and found.true:
             raise InputError(f"the clone lacks part of {revision}", how_to_fetch(repo, found.true))
         raise InputError(f"no mail has the diff of {revision}", "fetch the commit into a clone")
-    blobs = space.enter_context(ObjectReader(repo)).read if repo else lambda _: None
+    blobs = project.enter_context(ObjectReader(repo)).read if repo else lambda _: None
     files, doubts = [], [f"the mailer cut its {name}" for name in commit.cut]
     for file in commit.files or ():
         files.append(recovered := recover(file, blobs))

@@ -1,25 +1,24 @@
-"""Check every announced commit and push against the clone."""
+"""`verify`: check every announced commit and push against the clone."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import Unpack
 
 from commitlens.audit.link import check_all, find_rewrites
 from commitlens.audit.refs import Clone, Gap, MovedTag, find_gaps, find_moved_tags
-from commitlens.checks import Check
+from commitlens.checks import Check, chosen_rules
 from commitlens.git.commits import read_commits
 from commitlens.git.repository import DEEPEN
 from commitlens.history.announced import Announced, gather
-from commitlens.history.filters import Filter
-from commitlens.history.forced import is_undecided, mark_forced
+from commitlens.history.filters import Filter, unmatched_pushes
 from commitlens.history.lacking import how_to_fetch, unjudged
-from commitlens.history.no_match import unmatched_pushes
-from commitlens.history.pushes import one_per_push
+from commitlens.history.pushes import is_undecided, mark_forced, one_per_push
 from commitlens.history.releases import FirstReleases
 from commitlens.index.archive import Stored
 from commitlens.index.unread import describe_unread, not_understood
 from commitlens.model import INTERNAL, Commit, Link, Notice, Push, PushNotice
-from commitlens.workspace.inputs import Workspace
+from commitlens.project.project import Inputs, Project
 
 RULES = (
     "differs",
@@ -136,11 +135,11 @@ class Audit(Check):
 class Witness:
     """All that the mail announced, beside the clone if there is one."""
 
-    def __init__(self, space: Workspace, stored: Sequence[Stored]) -> None:
-        self.space = space
+    def __init__(self, project: Project, stored: Sequence[Stored]) -> None:
+        self.project = project
         self.commits = gather(stored)
         self.history = one_per_push(entry.notice for entry in stored)
-        self.clone = Clone(space.repo, self.history) if space.repo else None
+        self.clone = Clone(project.repo, self.history) if project.repo else None
         if self.clone:
             mark_forced(self.clone.repo, self.history, self.clone.graph)
 
@@ -164,7 +163,7 @@ class Witness:
             if where.takes_ref(tag.ref) and (not tag.date or where.in_time(tag.date))
         ]
         if clone:
-            audit.commits, audit.warnings = _check(self.space, clone, mails)
+            audit.commits, audit.warnings = _check(self.project, clone, mails)
             audit.unannounced_commits = self._unannounced(clone, where)
             if clone.repo.boundary and (mails or pushes):
                 audit.warnings.append(f"the clone is shallow, so the check is incomplete; {DEEPEN}")
@@ -173,7 +172,7 @@ class Witness:
     def _unannounced(self, clone: Clone, where: Filter) -> list[Unannounced]:
         mentioned = {mail.id[:7] for mail in self.commits}
         mentioned |= {push.new[:7] for push in self.history if push.new}
-        until = self.space.archive.last_time()
+        until = self.project.archive.last_time()
         silent: dict[str, str] = {}
         for ref in clone.pushes:
             if ref.startswith("refs/heads/") and where.takes_ref(ref):
@@ -186,7 +185,7 @@ class Witness:
 
 
 def run_audit(
-    space: Workspace, where: Filter, rules: Sequence[str] = (), only: set[str] | None = None
+    project: Project, where: Filter, rules: Sequence[str] = (), only: set[str] | None = None
 ) -> Audit:
     """Return the findings within `where`; those of `rules` fail it.
 
@@ -196,8 +195,8 @@ def run_audit(
     def is_asked(id: str) -> bool:
         return only is None or id[:7] in only
 
-    space.clone("verify")
-    witness = Witness(space, list(space.need_mail("verify").pushes()))
+    project.clone("verify")
+    witness = Witness(project, list(project.need_mail("verify").pushes()))
     mails = [
         mail
         for mail in witness.commits
@@ -205,7 +204,7 @@ def run_audit(
     ]
     audit = witness.audit(where, mails, rules)
     audit.unannounced_commits = [c for c in audit.unannounced_commits if is_asked(c.id)]
-    audit.unread += unread_mail(space, where, witness.history)
+    audit.unread += unread_mail(project, where, witness.history)
     audit.unseen += [*audit.unread, *audit.out_of_sight(rules)]
     if not (mails or audit.pushes):
         audit.unseen.append("no mail announces a push within the branches and dates asked for")
@@ -219,23 +218,23 @@ def run_audit(
 
 
 def unread_mail(
-    space: Workspace, where: Filter, pushes: Sequence[PushNotice],
+    project: Project, where: Filter, pushes: Sequence[PushNotice],
     is_new: Callable[[Notice], bool] = lambda notice: True,
 ) -> list[str]:  # fmt: skip
     """Return a sentence for each mail that was not read, and each branch that no push names."""
     unknown = not_understood(
-        space.archive, lambda notice: not notice.date or where.in_time(notice.date)
+        project.archive, lambda notice: not notice.date or where.in_time(notice.date)
     )
     branches = (Filter(branches=[branch]) for branch in where.branches)
     return [
-        *space.archive.skipped,
+        *project.archive.skipped,
         *map(describe_unread, filter(is_new, unknown)),
         *(text for branch in branches for text in unmatched_pushes(branch, pushes)),
     ]
 
 
 def _check(
-    space: Workspace, clone: Clone, mails: list[Announced]
+    project: Project, clone: Clone, mails: list[Announced]
 ) -> tuple[list[Checked], list[str]]:
     """Return the verdict on each commit, and warnings for what a partial clone lacks."""
     lacking: list[Commit] = []
@@ -257,7 +256,7 @@ def _check(
             unseen = f"the clone lacks their content; {how_to_fetch(clone.repo, true)}"
         checked[mail.id].beyond_clone, checked[mail.id].unseen = bool(unseen), unseen
     lacking += find_rewrites(clone.repo, lost, clone.refs, clone.on_branch)
-    releases = FirstReleases(space.releases, clone.graph)
+    releases = FirstReleases(project.releases, clone.graph)
     for entry in checked.values():
         entry.link.first_tag = entry.link.commit and releases.of(entry.link.commit)
     return [checked[mail.id] for mail in mails], unjudged(lacking, "compared with the mail")
@@ -269,3 +268,16 @@ def _hides_lines(true: Commit, mail: Announced, link: Link) -> bool:
     given = {file.path for file in files if file.diff != "absent" and not file.binary}
     lacking = {file.path for file in true.files or () if file.diff == "absent"}
     return bool(files if true.files is None else given & lacking & {*link.unchecked})
+
+
+def verify(
+    *, where: Filter | None = None, fail_on: Iterable[str] = (), **inputs: Unpack[Inputs]
+) -> Audit:
+    """Check each announced commit and push against the clone. `where` picks branches and dates.
+
+    It fails on a commit that differs, or that is gone or rewritten with no explanation, and on the
+    findings that `fail_on` names.
+    """
+    rules = list(dict.fromkeys([*ALWAYS, *chosen_rules(fail_on, RULES)]))
+    with Project(**inputs) as project:
+        return run_audit(project, where or Filter(), rules)

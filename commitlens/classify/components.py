@@ -7,7 +7,7 @@ from functools import cache, cached_property
 import webencodings
 
 from commitlens.classify.files import Classifier
-from commitlens.classify.maintainers import Maintainers
+from commitlens.classify.owners import Maintainers
 from commitlens.classify.packages import MANIFESTS, Read, package_name
 from commitlens.config import Config
 from commitlens.model import FileChange

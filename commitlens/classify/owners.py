@@ -1,14 +1,67 @@
-"""Who owns a file, by the tree's CODEOWNERS."""
+"""Who owns a file, by the tree's CODEOWNERS or its MAINTAINERS."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from functools import cached_property
-from typing import NamedTuple
+from itertools import takewhile
+from typing import Generic, NamedTuple, TypeVar
 
 import webencodings
 
 from commitlens.classify.packages import Read
-from commitlens.classify.patterns import Pattern, Patterns
+
+T = TypeVar("T")
+
+
+@dataclass(slots=True, frozen=True)
+class Pattern:
+    """A glob for each part of a path, from the root. A part `**` is any number of folders."""
+
+    parts: tuple[str, ...]
+    #: Whether it matches a file of that name, and whether the files below a folder of that name.
+    file: bool
+    folder: bool
+
+    def matches(self, names: list[str]) -> bool:
+        # How many names the parts so far can stand for. Keeping every count avoids backtracking.
+        counts = {0}
+        for part in self.parts:
+            if part == "**":
+                counts = set(range(min(counts), len(names) + 1))
+            else:
+                counts = {n + 1 for n in counts if n < len(names) and _fits(names[n], part)}
+            if not counts:
+                return False
+        return (self.file and len(names) in counts) or (self.folder and min(counts) < len(names))
+
+
+def is_literal(part: str) -> bool:
+    return "*" not in part and "?" not in part and "[" not in part
+
+
+def _fits(name: str, part: str) -> bool:
+    return name == part or (not is_literal(part) and fnmatchcase(name, part))
+
+
+class Patterns(Generic[T]):
+    """Patterns with a value each, filed by their literal beginning so that a path tries few."""
+
+    def __init__(self) -> None:
+        self._filed: dict[tuple[str, ...], list[tuple[Pattern, T]]] = {}
+
+    def add(self, pattern: Pattern, value: T) -> None:
+        beginning = tuple(takewhile(is_literal, pattern.parts))
+        self._filed.setdefault(beginning, []).append((pattern, value))
+
+    def matching(self, path: str) -> Iterator[T]:
+        names = path.split("/")
+        for depth in range(len(names) + 1):
+            for pattern, value in self._filed.get(tuple(names[:depth]), ()):
+                if pattern.matches(names):
+                    yield value
+
 
 #: In the order in which they are looked for. Only the first that exists counts.
 LOCATIONS = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS")
@@ -85,3 +138,34 @@ def _pattern(glob: str, gitlab: bool) -> Pattern:
         parts.insert(0, "**")
     folder_only = glob.endswith("/")
     return Pattern(tuple(parts), file=not folder_only, folder=folder_only or parts[-1] != "*")
+
+
+_TAGGED = re.compile(r"([A-Z]):\s++(\S++)")
+
+
+class Maintainers:
+    """A section is a title, then tagged lines: `F:` gives it files, and `X:` takes some away."""
+
+    def __init__(self, text: str) -> None:
+        self._files: Patterns[tuple[int, int, int, str]] = Patterns()
+        self._excluded: Patterns[int] = Patterns()
+        title, start = "", 0
+        for number, line in enumerate(text.splitlines()):
+            if not (tagged := _TAGGED.match(line)):
+                if line[:1].strip(" \t-=#"):
+                    title, start = line.strip(), number
+            # `F: *` and `F: */` take whatever is left, which says nothing about a file.
+            elif title and tagged[1] in "FX" and (glob := tagged[2]).strip("*/"):
+                parts = tuple(glob.strip("/").split("/"))
+                folder = glob.endswith("/") or is_literal(glob)
+                pattern = Pattern(parts, not glob.endswith("/"), folder)
+                if tagged[1] == "X":
+                    self._excluded.add(pattern, start)
+                else:
+                    self._files.add(pattern, (-len(parts), -len(glob.strip("*")), start, title))
+
+    def section(self, path: str) -> str | None:
+        """The title of the section with the deepest, then the longest, pattern for `path`."""
+        excluded = set(self._excluded.matching(path))
+        found = [match for match in self._files.matching(path) if match[2] not in excluded]
+        return min(found)[3] if found else None

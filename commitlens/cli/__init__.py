@@ -8,7 +8,7 @@ import gc
 import io
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from importlib import import_module
 from itertools import zip_longest
@@ -22,14 +22,16 @@ from commitlens.cli.interrupts import never_lost
 from commitlens.cli.output import complain
 from commitlens.errors import CommitlensError
 
-#: Each is a function in the module of its name.
-COMMANDS = (
-    "show", "diff", "parse", "submodules", "changelog", "pr", "ingest", "fetch", "log", "pushes",
-    "verify", "digest", "report",
-)  # fmt: skip
+#: Each command's function is in the module that stands beside its name.
+COMMANDS = {
+    "show": "explain", "diff": "explain", "parse": "archive", "submodules": "submodules",
+    "changelog": "changelog", "pr": "archive", "ingest": "archive", "fetch": "archive",
+    "log": "archive", "pushes": "archive", "verify": "audit", "digest": "audit",
+    "report": "explain",
+}  # fmt: skip
 
 
-def application(names: Sequence[str] = COMMANDS) -> typer.Typer:
+def application(names: Iterable[str] = COMMANDS) -> typer.Typer:
     app = typer.Typer(
         name="commitlens",
         rich_markup_mode=None,
@@ -38,7 +40,7 @@ def application(names: Sequence[str] = COMMANDS) -> typer.Typer:
     )
     app.callback(invoke_without_command=True)(_top)
     for name in names:
-        app.command()(getattr(import_module(f"commitlens.cli.{name}"), name))
+        app.command()(getattr(import_module(f"commitlens.cli.{COMMANDS[name]}"), name))
     return app
 
 

@@ -78,9 +78,9 @@ def changelog(
     Release notes from ordinary commit messages. With no range, --mail, --since, --until or
     --branch takes the commits from the mail.
     """
+    from commitlens.notes.publish import prepend_changelog, render_changelog
+    from commitlens.project.project import Project
     from commitlens.render.data import as_json
-    from commitlens.render.publish import prepend_changelog, render_changelog
-    from commitlens.workspace.inputs import Workspace
 
     if format == "json" and (prepend or template):
         raise InputError("--format json goes with neither --prepend nor --template")
@@ -110,7 +110,7 @@ def changelog(
         emit([as_json(notes)], notes.warnings)
         _conclude(notes)
         return
-    if not (template or format) and (settings := Workspace(**inputs).config).template:
+    if not (template or format) and (settings := Project(**inputs).config).template:
         template = settings.checked(settings.template)
     if prepend:
         period = "/".join([since or "start", *(branch or ())])

@@ -10,7 +10,7 @@ from commitlens.cli.output import warn
 from commitlens.errors import InputError
 
 if TYPE_CHECKING:
-    from commitlens.workspace.inputs import Inputs
+    from commitlens.project.project import Inputs
 
 Mail = Annotated[
     list[Path] | None,

@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING, TextIO
 
 from commitlens.cli import progress
 from commitlens.errors import InputError
-from commitlens.render.terminal import Screen, clean
+from commitlens.markup import clean
+from commitlens.render.terminal import Screen
 
 if TYPE_CHECKING:
     from commitlens.render.github import Step

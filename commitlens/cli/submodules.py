@@ -10,7 +10,7 @@ import commitlens
 from commitlens.cli import options as o
 from commitlens.cli.output import emit, emit_step, screen
 from commitlens.errors import InputError
-from commitlens.git import committing
+from commitlens.git import hooks
 from commitlens.git.repository import find_repository
 from commitlens.pins.rules import RULES
 
@@ -89,7 +89,7 @@ def submodules(
     against the default one. A rule that cannot be decided fails.
     """
     from commitlens.render.data import as_json
-    from commitlens.render.gate import report_markdown, report_text
+    from commitlens.render.pins import report_markdown, report_text
 
     if (message_file or commit_msg) and not staged:
         raise InputError(f"{'--commit-msg' if commit_msg else '--message-file'} goes with --staged")
@@ -106,7 +106,7 @@ def submodules(
         fetch=fetch,
         timeout=timeout,
         nested=nested,
-        amend=amend or (staged and committing.is_amending()),
+        amend=amend or (staged and hooks.is_amending()),
         pre_receive=sys.stdin.buffer.read().decode(errors="replace") if pre_receive else None,
         **o.inputs(mail, repo, no_repo, index, project, config, submodule_repo),
     )
@@ -127,10 +127,10 @@ def submodules(
 def _gits_message(folder: Path | None) -> Path:
     if not (repo := find_repository(folder)):
         raise InputError("--commit-msg needs a git repository")
-    return committing.message_file(repo)
+    return hooks.message_file(repo)
 
 
 def _message(path: Path) -> str:
     from commitlens.mail.message import decode_text
 
-    return committing.without_comments(decode_text(path.read_bytes(), None, []))
+    return hooks.without_comments(decode_text(path.read_bytes(), None, []))

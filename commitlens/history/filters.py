@@ -1,10 +1,12 @@
-"""Choosing commits and pushes by what they touch, who made them and when."""
+"""Choose commits and pushes by what they touch, who made them and when."""
 
 import math
 import re
-from collections.abc import Sequence
+from calendar import monthrange
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from typing import get_args
 
@@ -12,10 +14,58 @@ from commitlens.classify.files import ROOT_AREA
 from commitlens.config import Config, Globs, choose, listed
 from commitlens.diff.loose import changed_lines
 from commitlens.errors import InputError
-from commitlens.history.dates import moment
 from commitlens.index.archive import Search
 from commitlens.index.words import words_of
 from commitlens.model import Commit, FileChange, Kind, Push, PushNotice, Role
+
+_PERIOD = re.compile(r"(\d{4})(?:-(\d\d?)(?:-(\d\d?))?)?")
+_AGO = re.compile(r"(?:(\d{1,6})[ .]?|(?:an?|last)[ .])([a-z]+?)s?(?:[ .]ago)?")
+_DAYS_AGO = {"today": 0, "yesterday": 1}
+_UNITS = {"min": "minute", "h": "hour", "d": "day", "w": "week", "mo": "month", "y": "year"}
+_MONTHS = {"month": 1, "year": 12}
+
+
+def moment(
+    text: str | datetime | None, *, end: bool = False, now: datetime | None = None
+) -> datetime | None:
+    """Return the start or the `end` of a year, month or day in UTC, or an exact time.
+
+    `today` and `yesterday` are days. An ISO 8601 time, `7d` and `2 weeks ago` are exact.
+    """
+    if text is None or isinstance(text, datetime):
+        return text and (text if text.tzinfo else text.replace(tzinfo=UTC))
+    words, now = " ".join(text.lower().split()), now or datetime.now(UTC)
+    if words in _DAYS_AGO:
+        words = f"{now - timedelta(days=_DAYS_AGO[words]):%Y-%m-%d}"
+    try:
+        if period := _PERIOD.fullmatch(words):
+            return _end_of(period) if end else _start_of(period)
+        if ago := _AGO.fullmatch(words):
+            return _before(now, int(ago[1] or 1), _UNITS.get(ago[2], ago[2]))
+        return now if words == "now" else moment(datetime.fromisoformat(text.strip()))
+    except (ValueError, OverflowError):
+        hint = "write 2018, 2018-10, 2018-10-11, 2018-10-11T04:23+00:00, yesterday, 7d, 3mo"
+        raise InputError(f"'{text}' is not a date", f"{hint} or '2 weeks ago'") from None
+
+
+def _start_of(period: re.Match[str]) -> datetime:
+    year, month, day = (int(part or 1) for part in period.groups())
+    return datetime(year, month, day, tzinfo=UTC)
+
+
+def _end_of(period: re.Match[str]) -> datetime:
+    year, month = int(period[1]), int(period[2] or 12)
+    day = int(period[3] or monthrange(year, month)[1])
+    return datetime(year, month, day, 23, 59, 59, tzinfo=UTC)
+
+
+def _before(now: datetime, number: int, unit: str) -> datetime:
+    if unit in _MONTHS:
+        year, month = divmod(now.year * 12 + now.month - 1 - number * _MONTHS[unit], 12)
+        return now.replace(year, month + 1, min(now.day, monthrange(year, month + 1)[1]))
+    if unit not in _UNITS.values():  # such as "m", which is minutes to some and months to others
+        raise ValueError(unit)
+    return now - timedelta(**{f"{unit}s": number})
 
 
 def _from_root(path: str) -> str:
@@ -165,3 +215,57 @@ class Filter:
             pieces = (max(re.split(r"[*?]+", path.strip()), key=len) for path in self.paths)
             search.paths.append([piece.strip("/") for piece in pieces])
         return search
+
+
+_NAMED = 12
+_FILES: dict[str, Callable[[Commit], Iterable[str | None]]] = {
+    "areas": lambda commit: (name for f in commit.files or () for name in (f.area, f.component)),
+    "roles": lambda commit: (file.role for file in commit.files or ()),
+    "paths": lambda commit: (file.path for file in commit.files or ()),
+    "kinds": lambda commit: [commit.kind],
+}
+
+
+def has_values(where: Filter) -> bool:
+    """Whether `unmatched_commits` could have anything to say."""
+    return bool(where.author) or any(getattr(where, name) for name in _FILES)
+
+
+def unmatched_commits(where: Filter, commits: Sequence[Commit]) -> Iterator[str]:
+    """Yield a line for each filter that none of the described `commits` meets, even by itself."""
+    known = [commit for commit in commits if commit.files]
+    for name, values in _FILES.items() if known else ():
+        wanted = getattr(where, name)
+        if wanted and not any(map(Filter(**{name: wanted}).takes_files, known)):
+            yield _no_such(name[:-1], wanted, (v for commit in known for v in values(commit)))
+    if where.author and commits and not any(map(Filter(author=where.author).takes_words, commits)):
+        yield _no_such("author", [where.author], (commit.author.name for commit in commits))
+
+
+def unmatched_pushes(where: Filter, pushes: Sequence[PushNotice]) -> Iterator[str]:
+    """Yield a line for each of pusher, branch and dates that no push meets, even by itself."""
+
+    def is_unmet(alone: Filter) -> bool:
+        return bool(pushes) and not any(map(alone.takes_push, pushes))
+
+    if where.pusher and is_unmet(Filter(pusher=where.pusher)):
+        yield _no_such("pusher", [where.pusher], (push.pusher for push in pushes))
+    if is_unmet(Filter(branches=where.branches)):
+        names = (push.ref.split("/", 2)[-1] for push in pushes if push.ref)
+        yield _no_such("branch or tag", where.branches, names)
+    dates = [push.date for push in pushes if push.date]
+    if dates and is_unmet(Filter(since=where.start, until=where.end)):
+        yield f"no push is in that period; they go from {min(dates):%F} to {max(dates):%F}"
+
+
+def _no_such(what: str, wanted: Sequence[str], values: Iterable[str | None]) -> str:
+    """Name the values that are nearly the `wanted` ones first, and then the most common."""
+    from difflib import get_close_matches
+
+    common = [value for value, _ in Counter(filter(None, values)).most_common()]
+    near = [value for word in wanted for value in get_close_matches(word, common)]
+    near += [value for value in common if any(w.casefold() in value.casefold() for w in wanted)]
+    named = list(dict.fromkeys([*near, *common]))
+    more = f" and {len(named) - _NAMED:,} more" if len(named) > _NAMED else ""
+    known = f"there are: {', '.join(named[:_NAMED])}{more}" if named else "the mail names none"
+    return f"no {what} matches {' or '.join(map(repr, wanted))}; {known}"

@@ -8,14 +8,23 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from commitlens.errors import InputError
-from commitlens.git.inbox import epochs_of
+from commitlens.git.inbox import epochs_of, open_inbox
 from commitlens.index.damage import salvage
-from commitlens.index.inboxes import Epoch
-from commitlens.index.pipeline import prepared_batches
-from commitlens.index.records import Prepared
+from commitlens.index.records import Prepared, prepared_batches
 from commitlens.index.schema import Damaged, files_of, transaction
 from commitlens.index.writer import Bookmark, IngestReport, Progress, Writer, writing
-from commitlens.mail.sources import NOT_MAIL, STDIN, Raw, Skips, list_files, read_file
+from commitlens.mail.message import MAX_MESSAGE
+from commitlens.mail.sources import (
+    NOT_AN_INBOX,
+    NOT_MAIL,
+    STDIN,
+    TOO_LARGE,
+    Raw,
+    Skips,
+    list_files,
+    name_of,
+    read_file,
+)
 
 _SAMPLE = 1 << 16
 _PROBES, _PROBE = 32, 1 << 10
@@ -35,7 +44,7 @@ class _File:
     messages: int = 0
     skipped: int = 0
     #: Set for a public-inbox repository, whose `size` and offsets count mails and not bytes.
-    epoch: Epoch | None = None
+    epoch: "Epoch | None" = None
 
 
 def ingest_into(
@@ -214,3 +223,33 @@ def _fingerprint(path: Path, mark: Bookmark) -> str:
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
     return digest.hexdigest()
+
+
+_ABSENT = "the repository lacks it; fetch all its blobs, then run `ingest --rebuild` on it"
+
+
+class Epoch:
+    """The mail of one repository that came after the commit `last_read`, if it still has that."""
+
+    def __init__(self, path: Path, last_read: str | None) -> None:
+        self._name = name_of(path)
+        self._inbox = inbox = open_inbox(path)
+        self.is_resumed = bool(inbox and last_read and inbox.contains(last_read))
+        self.entries = inbox.entries(last_read if self.is_resumed else None) if inbox else []
+
+    def read(self) -> Iterator[Raw]:
+        """Yield the inbox's mails. A mail's `offset` is its place in `entries`."""
+        if not self._inbox:
+            yield Raw(self._name, problem=NOT_AN_INBOX)
+            return
+        for place, data in enumerate(self._inbox.read(self.entries, MAX_MESSAGE)):
+            source = f"{self._name}, commit {self.entries[place].commit[:12]}"
+            if isinstance(data, bytes):
+                yield Raw(source, data, offset=place)
+            else:
+                yield Raw(source, problem=TOO_LARGE if data else _ABSENT, offset=place)
+
+    def finishes_commit(self, place: int) -> str | None:
+        """The commit whose last mail is at `place`, if there is one."""
+        own, *following = (entry.commit for entry in self.entries[place : place + 2])
+        return None if own in following else own

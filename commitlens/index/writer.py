@@ -10,8 +10,7 @@ from typing import NamedTuple
 from commitlens.index.codec import stamp, unpack
 from commitlens.index.damage import check
 from commitlens.index.identity import IDENTITY, Identity
-from commitlens.index.pipeline import prepared_batches
-from commitlens.index.records import NoticeRow, Prepared
+from commitlens.index.records import NoticeRow, Prepared, prepared_batches
 from commitlens.index.schema import is_stale, open_index, storage_errors, transaction
 from commitlens.mail.sources import Raw
 

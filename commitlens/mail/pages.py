@@ -5,8 +5,7 @@ import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from commitlens.mail.dates import parse_date
-from commitlens.mail.message import Message, decode_mail, decode_text, unix_lines
+from commitlens.mail.message import Message, decode_mail, decode_text, parse_date, unix_lines
 
 # A mail has nothing but headers at its top. So have some bodies ("Author:", "Commit-ID:"), so
 # one of the usual ones must be among them.

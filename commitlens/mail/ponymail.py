@@ -17,7 +17,7 @@ import httpx
 
 from commitlens import __version__
 from commitlens.errors import FetchError, InputError
-from commitlens.mail.dates import parse_date
+from commitlens.mail.message import parse_date
 from commitlens.urls import public_url
 
 ATTEMPTS = 5

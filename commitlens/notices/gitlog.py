@@ -1,25 +1,13 @@
-"""Commits as `git log --stat -p` prints them, whole or as a web page leaves them.
-
-commit <id>
-Merge: <id> <id>
-Author: <name> <<address>>
-AuthorDate: <date>
-
-    <message>
----
- <diffstat>
-
-diff --git ...
-"""
+"""Commits as `git log` and `git show` print them, whole or as a web page leaves them."""
 
 import re
 from bisect import bisect
 from itertools import islice
 
 from commitlens.diff.loose import CUT_MARK, agrees, squash
-from commitlens.diff.parse import GIT_SECTION, Diff, parse_diff, section_starts
+from commitlens.diff.parse import GIT_SECTION, Diff, first_section, parse_diff, section_starts
 from commitlens.diff.stat import Diffstat, find_diffstats, read_rows
-from commitlens.mail.dates import parse_date
+from commitlens.mail.message import parse_date
 from commitlens.model import HEX, Commit
 from commitlens.notices.common import person, set_diff, set_message
 
@@ -168,3 +156,52 @@ def _stripped_subject(message: str, subjects: tuple[str, ...]) -> str:
     first = message.partition("\n")[0]
     whole = (s for s in subjects if CUT_MARK not in s and agrees(s, message[:2000], cut=True))
     return max([first, *islice(whole, 3)], key=lambda subject: len(squash(subject)))
+
+
+_ID = r"[0-9a-f]{7,64}+"
+# Signatures, reflog entries and the like stand between the id and the author.
+_START = re.compile(
+    rf"^commit\s({_ID})(?:[ \t][^\n]{{0,1000}}+)?\n"
+    r"((?:(?!Author:|Merge:|author |commit )[^\n]++\n){0,40}+)(?=Author:|Merge:|author )",
+    re.MULTILINE,
+)
+_RAW_PERSON = re.compile(r"^(author|committer) ([^\n]*) (\d{1,12} [+-]\d{4})$", re.MULTILINE)
+_RAW_PARENT = re.compile(rf"^parent ({_ID})$", re.MULTILINE)
+_ONE_LINE = re.compile(rf"^({_ID}) (?:\((?:HEAD|tag: |\w++/)[^\n)]*+\) )?([^\n]*+)\n", re.MULTILINE)
+
+
+def read_log(text: str) -> list[Commit]:
+    """Every commit, or none unless `text` begins with one."""
+    text = text.lstrip("\n")
+    if _START.match(text):
+        start, read = _START, _commit
+    elif _ONE_LINE.match(text) and first_section(text):
+        start, read = _ONE_LINE, _one_line
+    else:
+        return []
+    found = list(start.finditer(text))
+    ends = [*(match.start() for match in found[1:]), len(text)]
+    return [read(match, text[match.end() : end]) for match, end in zip(found, ends, strict=True)]
+
+
+def _commit(start: re.Match[str], text: str) -> Commit:
+    if not text.startswith("author "):
+        return read_commit(start[1], text, False)
+    head, _, rest = text.partition("\n\n")
+    commit = read_commit(start[1], f"\n{rest}", False)
+    commit.parents = _RAW_PARENT.findall(start[2])
+    for role, who, when in _RAW_PERSON.findall(head):
+        if role == "author":
+            commit.author, commit.author_date = person(who), parse_date(when)
+        else:
+            commit.committer, commit.commit_date = person(who), parse_date(when)
+    return commit
+
+
+def _one_line(start: re.Match[str], text: str) -> Commit:
+    commit = Commit(start[1], cut=["message"])
+    set_message(commit, start[2])
+    section = first_section(text := "\n" + text)
+    stat = next(find_diffstats(text[: section.start()] if section else text), None)
+    set_diff(commit, parse_diff(text, stat))
+    return commit

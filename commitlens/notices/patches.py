@@ -9,8 +9,7 @@ from itertools import pairwise
 
 from commitlens.diff.parse import first_section, parse_diff
 from commitlens.diff.stat import find_diffstats
-from commitlens.mail.dates import parse_date
-from commitlens.mail.message import Message
+from commitlens.mail.message import Message, parse_date
 from commitlens.model import Commit, Person, PushNotice, object_id
 from commitlens.notices.common import set_diff, set_message, without_footer
 from commitlens.notices.gitlog import split_message

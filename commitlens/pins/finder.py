@@ -1,31 +1,38 @@
-"""Measured pins for the jobs that show them without judging them."""
+"""Measured pins for the jobs that show them, and what each bump holds."""
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 
-from commitlens.config import user_path
-from commitlens.git.changes import Pair
-from commitlens.model import Commit, Pin
+from commitlens.classify.describe import Describer
+from commitlens.config import Config, user_path
+from commitlens.git.changes import Pair, load
+from commitlens.git.commits import read_commits
+from commitlens.git.refs import TAGS, list_refs
+from commitlens.git.repository import Repository
+from commitlens.history.releases import Releases
+from commitlens.history.reverts import cancel_reverts
+from commitlens.history.units import Selection, areas_of
+from commitlens.messages.titles import clean
+from commitlens.model import Bump, Commit, Detail, Pin, Summary
 from commitlens.pins.clones import SubmoduleClones
-from commitlens.pins.mail import step_in_mail
-from commitlens.pins.merges import steps_of_commits
 from commitlens.pins.moves import Move, net_moves, touches_pins, without_merged
-from commitlens.pins.trees import steps_between
-from commitlens.workspace.inputs import Workspace
+from commitlens.pins.steps import step_in_mail, steps_between, steps_of_commits
+from commitlens.project.project import Project
 
 
 class PinFinder:
-    def __init__(self, space: Workspace) -> None:
-        self._space = space
+    def __init__(self, project: Project) -> None:
+        self._project = project
 
     @cached_property
     def clones(self) -> SubmoduleClones:
-        given = self._space.inputs.get("submodule_repos") or {}
+        given = self._project.inputs.get("submodule_repos") or {}
         folders = {path: user_path(folder) for path, folder in given.items()}
-        config = self._space.config
+        config = self._project.config
         named = config.submodule_repos.items()
         configured = {path: config.checked(folder) for path, folder in named if path not in folders}
-        return SubmoduleClones(self._space.repo, configured | folders)
+        return SubmoduleClones(self._project.repo, configured | folders)
 
     def add_to(self, commits: Sequence[Commit]) -> None:
         """Set `submodules` on commits that have their files."""
@@ -37,8 +44,6 @@ class PinFinder:
         moves = self._moves(commits)
         measured = self._measure([move for own in moves for move in own])
         if summaries and measured:
-            from commitlens.pins.summary import summarise
-
             summarise(measured)
         return [[move.as_pin() for move in own if not move.is_ordinary_merge] for own in moves]
 
@@ -50,7 +55,7 @@ class PinFinder:
 
     def between(self, pairs: Sequence[Pair]) -> list[list[Pin] | None]:
         """Return the pins that differ in each pair of commits; None where we cannot tell."""
-        repo = self._space.clone("a range")
+        repo = self._project.clone("a range")
         steps = steps_between(repo, pairs)
         self._measure([move for step in steps if step for move in step.moves], nested=False)
         return [[move.as_pin() for move in step.moves] if step else None for step in steps]
@@ -59,7 +64,7 @@ class PinFinder:
         """Return the pins in which the index differs from HEAD."""
         from commitlens.pins.staged import step_to_index
 
-        moves = step_to_index(self._space.clone("--staged"), self._space.head).moves
+        moves = step_to_index(self._project.clone("--staged"), self._project.head).moves
         return [move.as_pin() for move in self._measure(moves, nested=False)]
 
     def _measure(self, moves: list[Move], *, nested: bool = True) -> list[Move]:
@@ -69,15 +74,50 @@ class PinFinder:
 
     def _moves(self, commits: Sequence[Commit]) -> list[list[Move]]:
         """Return each commit's moves: from the clone where that has it, else from its mail."""
-        space = self._space
+        project = self._project
         local = [c for c in commits if c.loaded and (c.is_merge or touches_pins(c.files))]
-        cloned = steps_of_commits(space.repo, local) if space.repo and local else []
+        cloned = steps_of_commits(project.repo, local) if project.repo and local else []
         steps = {commit.id: step for commit, step in zip(local, cloned, strict=True)}
 
         def mailed(commit: Commit) -> list[Move]:
             if not touches_pins(commit.files):
                 return []
             repo = next((push.repo for push in commit.pushes if push.repo), None)
-            return step_in_mail(commit, space.archive.repo_url(repo) if repo else None).moves
+            return step_in_mail(commit, project.archive.repo_url(repo) if repo else None).moves
 
         return [step.moves if (step := steps.get(c.id)) else mailed(c) for c in commits]
+
+
+#: More moves than this are a history to look through, and get no summaries.
+MAX_MOVES = 20
+
+
+def summarise(moves: Sequence[Move]) -> None:
+    """Give a summary to each measured move that gained commits."""
+    gaining = [m for m in moves if m.measure.gained and not m.is_ordinary_merge]
+    for move in gaining if len(gaining) <= MAX_MOVES else ():
+        if clone := move.measure.clone:
+            move.measure.summary = _bump(clone, [c.id for c in move.measure.gained or ()])
+
+
+def _bump(clone: Repository, ids: list[str]) -> Bump:
+    config, commits = Config(), read_commits(clone, ids)  # the superproject's settings are its own
+    selection = Selection([commits[id] for id in ids])
+    load(clone, selection.telling, Detail.PATHS)
+    describer = Describer(config)
+    for commit in selection.telling:
+        describer.describe(commit, None)
+    cancel_reverts([selection], clone, describer.classifier.classify)
+    selection.omit_housekeeping()
+    units = list(selection.units.values())
+    changes = [(Summary(u.id, clean(u.headline()[0])[0]), u.headline()[1], u) for u in units]
+    releases = Releases(list_refs(clone, TAGS))
+    return Bump(
+        tags=[r.name for own in releases.families.values() for r in own if r.commit in commits],
+        breaking=[summary for summary, _, unit in changes if unit.announced_break()[0]],
+        reverts=[summary for summary, kind, _ in changes if kind == "revert"],
+        kinds=dict(Counter(kind for _, kind, _ in changes).most_common()),
+        areas=dict(
+            Counter(area for unit in units for area in areas_of(unit.commit)[:1]).most_common()
+        ),
+    )

@@ -1,27 +1,30 @@
-"""Judge the moves that were found, fetching what it takes to decide them."""
+"""`submodules`: find the moves and judge them, fetching what it takes to decide."""
 
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import Unpack
 
-from commitlens.checks import Check
+from commitlens.checks import Check, chosen_rules
 from commitlens.config import listed
-from commitlens.errors import GitError
+from commitlens.errors import ConfigError, GitError, InputError
 from commitlens.git.refs import current_branch
 from commitlens.git.repository import Repository
-from commitlens.model import Pin
-from commitlens.pins.clones import SubmoduleClones
-from commitlens.pins.found import Compared, Found
+from commitlens.model import FileChange, Pin
+from commitlens.pins.clones import Remote, SubmoduleClones
+from commitlens.pins.finder import PinFinder, summarise
+from commitlens.pins.mailed import mailed
 from commitlens.pins.moves import Move
-from commitlens.pins.remote import Remote
 from commitlens.pins.rules import RULES, UNREADABLE, Evidence
-from commitlens.pins.summary import summarise
+from commitlens.pins.sources import Compared, Found, comparison_for, moves_in, received
+from commitlens.pins.staged import staged as staged_moves
+from commitlens.pins.staged import staged_base
 from commitlens.pins.verdict import Judged, judge
 from commitlens.pins.waivers import TRAILER, is_waived
+from commitlens.project.project import Inputs, Project
 from commitlens.urls import public_text
-from commitlens.workspace.inputs import Workspace
 
 
 @dataclass(slots=True)
@@ -35,25 +38,101 @@ class SubmoduleReport(Check):
     compared: list[Compared] = field(default_factory=list)
 
 
+def submodules(
+    range: str | None = None,
+    *,
+    direct: bool = False,
+    each: bool = False,
+    staged: bool = False,
+    message: str | None = None,
+    fail_on: Iterable[str] | None = None,
+    allow: Iterable[str] = (),
+    fetch: bool = False,
+    timeout: float = 120,
+    nested: bool = False,
+    amend: bool = False,
+    pre_receive: Iterable[str] | None = None,
+    **inputs: Unpack[Inputs],
+) -> SubmoduleReport:
+    """The pins changed by `range`, by the `staged` index, by the `mail` given, or by this CI job.
+
+    `message` is the commit message that goes with what is staged. `fetch` gets the submodules'
+    commits from their remotes, each within `timeout` seconds, where those at hand do not decide.
+    `nested` applies the rules to pins inside a pin too. With `amend`, what is staged replaces HEAD.
+    `pre_receive` is git's `old new ref` lines, which say what to check on a server.
+    """
+    if staged and (range or each or direct):
+        hint = "in a commit-msg hook, the last argument must be --message-file" if range else None
+        raise InputError("--staged goes with no range, --each or --direct", hint)
+    if pre_receive is not None and (range or staged or inputs.get("mail")):
+        raise InputError("--pre-receive goes with no range, --staged or --mail")
+    if amend and not staged:
+        raise InputError("--amend goes with --staged")
+    asked = None if fail_on is None else chosen_rules(fail_on, RULES)
+    with Project(**inputs) as project:
+
+        def settle(
+            base: str | None, head: str | None, files: Sequence[FileChange] = ()
+        ) -> tuple[Project, list[str]]:
+            """Return the project that judges the change, and the rules in force."""
+            if asked == []:
+                return project, []
+            judging = project.judged_by(base, head, files)
+            own: list[str] = []  # a change may add rules, though it can take none away
+            with suppress(ConfigError):
+                own = project.config.fail_on
+            rules = asked or list(dict.fromkeys([*judging.config.fail_on, *own]))
+            if not rules:
+                project.settings_warnings = judging.settings_warnings
+            return (judging if rules else project), rules
+
+        if staged:
+            repo = project.clone("--staged")
+            judging, rules = settle(staged_base(repo, amend), None)
+            found = staged_moves(repo, PinFinder(judging).clones, message, amend)
+        elif pre_receive is not None:
+            judging, rules = project, project.config.fail_on if asked is None else asked
+            lines = "\n".join(listed(pre_receive)).split("\n")
+            found = received(project.clone("--pre-receive"), lines, each=each, rules=rules)
+        elif inputs.get("mail") and not range:
+            found = mailed(project)
+            judging, rules = settle(project.head, None, found.files)
+        else:
+            repo = project.clone("without --mail, submodules")
+            if ends := comparison_for(repo, range, direct=direct, each=each):
+                judging, rules = settle(ends.target or ends.base, ends.head)
+                found = moves_in(repo, ends, rules, each=each)
+            else:
+                judging, rules = settle(project.head, None)
+                found = Found("this push, which deleted its ref")
+        found.warnings += judging.settings_warnings
+        gate = Gate(judging, PinFinder(judging).clones, found, rules, allow)
+        return gate.run(timeout if fetch else None, nested)
+
+
 class Gate:
     def __init__(
         self,
-        space: Workspace,
+        project: Project,
         clones: SubmoduleClones,
         found: Found,
         rules: list[str],
         allow: Iterable[str],
     ) -> None:
-        self._found, self._rules, self._allow = found, rules, [*space.config.allow, *listed(allow)]
-        self._repo, self._clones = space.repo, clones
+        self._found, self._rules, self._allow = (
+            found,
+            rules,
+            [*project.config.allow, *listed(allow)],
+        )
+        self._repo, self._clones = project.repo, clones
         self._words = {move: words for step, words in found.steps for move in step.moves}
         self._verdicts: dict[Move, Judged] = {}
         self._remotes: dict[Repository, Remote] = {}
         #: The moves whose remote did not answer, so that a checkout's word for it will not do.
         self._unconfirmed: set[Move] = set()
-        follows = space.repo and any(move.last.branch == "." for move in self._words)
+        follows = project.repo and any(move.last.branch == "." for move in self._words)
         self._branch = found.branch or (
-            current_branch(space.repo) if follows and space.repo else None
+            current_branch(project.repo) if follows and project.repo else None
         )
 
     def run(self, fetch_within: float | None, nested: bool) -> SubmoduleReport:

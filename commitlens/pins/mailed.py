@@ -6,25 +6,23 @@ from commitlens.git.repository import Repository
 from commitlens.history.announced import gather
 from commitlens.index.unread import describe_unread, not_understood
 from commitlens.model import Commit, PushNotice
-from commitlens.pins.found import Found, some_ids
-from commitlens.pins.mail import may_hide_a_move, step_in_mail
-from commitlens.pins.merges import steps_of_commits
 from commitlens.pins.moves import Step, without_merged
 from commitlens.pins.ranges import Comparison
-from commitlens.pins.sources import as_a_whole
+from commitlens.pins.sources import Found, as_a_whole, some_ids
+from commitlens.pins.steps import may_hide_a_move, step_in_mail, steps_of_commits
 from commitlens.pins.waivers import CommitMessages
-from commitlens.workspace.inputs import Workspace
+from commitlens.project.project import Project
 
 
-def mailed(space: Workspace) -> Found:
+def mailed(project: Project) -> Found:
     """Return the moves in the mail given, not in the index. A clone fills in for that mail."""
-    archive = space.own_mail(space.open_archive(None))
+    archive = project.own_mail(project.open_archive(None))
     stored = list(archive.pushes())
     mails = [mail for mail in gather(stored) if mail.descriptions or mail.arrivals]
     commits = [(mail.versions(patches=True)[0], mail.notices[0].repo_url) for mail in mails]
     nameless = (entry for entry in stored if any(not c.id for c in entry.notice.commits))
     commits += [(commit, None) for entry in nameless for commit in entry.whole().commits]
-    cloned = _in_clone(space.repo, [mail.id for mail in mails]) if space.repo else {}
+    cloned = _in_clone(project.repo, [mail.id for mail in mails]) if project.repo else {}
 
     found, unseen, quiet = Found("the mail"), [], set()
     for mailed_commit, base in commits:
@@ -63,7 +61,7 @@ def mailed(space: Workspace) -> Found:
         )
     forced = {(e.notice.old, e.notice.new): e.notice for e in stored if e.notice.forced}
     for notice in forced.values():
-        _add_forced(found, notice, space.repo, quiet)
+        _add_forced(found, notice, project.repo, quiet)
     return found
 
 

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from commitlens.model import Pin
+from commitlens.pins.clones import Remote
 from commitlens.pins.moves import Move
-from commitlens.pins.remote import Remote
 from commitlens.pins.waivers import CommitMessages
 from commitlens.urls import repo_name, repository_key
 

@@ -1,19 +1,19 @@
-"""The moves in a range or in a CI job, as a whole or commit by commit."""
+"""The moves that the gate is to judge: of a range, a CI job or a push to a server."""
 
 import os
-from collections.abc import Collection
-from dataclasses import replace
+import re
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field, replace
 
-from commitlens.errors import GitError
+from commitlens.errors import GitError, InputError
 from commitlens.git.commits import read_commits, walk
 from commitlens.git.graph import Graph
 from commitlens.git.objects import find_objects, resolve, try_resolve
 from commitlens.git.repository import DEEPEN, REFETCH, Repository
 from commitlens.history.ranges import split_range
+from commitlens.model import FileChange, object_id
 from commitlens.pins.ci import current_job
-from commitlens.pins.found import Compared, Found, some_ids
-from commitlens.pins.merges import Side, keep_own_moves
-from commitlens.pins.moves import Step
+from commitlens.pins.moves import Move, Step, add_up_to
 from commitlens.pins.ranges import (
     Comparison,
     compare_branch,
@@ -22,8 +22,54 @@ from commitlens.pins.ranges import (
     compare_range,
 )
 from commitlens.pins.rules import RULES
-from commitlens.pins.trees import steps_between
+from commitlens.pins.steps import Side, keep_own_moves, steps_between
 from commitlens.pins.waivers import CommitMessages
+
+
+@dataclass(slots=True)
+class Compared:
+    """Two states that were held against each other. None is nothing, or the index."""
+
+    base: str | None
+    head: str | None
+    #: What named them, such as "the arguments" or a CI service's variables.
+    source: str
+
+
+@dataclass(slots=True)
+class Found:
+    title: str
+    #: Each with what its authors said.
+    steps: list[tuple[Step, CommitMessages]] = field(default_factory=list)
+    compared: list[Compared] = field(default_factory=list)
+    unseen: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    #: The superproject's branch, where the CI job names it.
+    branch: str | None = None
+    #: The files of a change that is in mail, oldest first.
+    files: list[FileChange] = field(default_factory=list)
+
+    @property
+    def moves(self) -> list[Move]:
+        return [move for step, _ in self.steps for move in step.moves]
+
+    def add(self, step: Step, words: CommitMessages) -> None:
+        """Add those moves of `step` that the moves so far do not make, one after the other."""
+        origins, made = set(map(_origin, self.moves)), [move.ends for move in self.moves]
+        step.moves = [
+            m for m in step.moves if not (_origin(m) in origins and add_up_to(made, m.ends))
+        ]
+        self.steps.append((step, words))
+
+
+def _origin(move: Move) -> tuple[object, ...]:
+    old = move.old
+    return move.first.path, old and (old.commit, old.url, old.branch), not move.new
+
+
+def some_ids(ids: list[str]) -> str:
+    more = f" and {len(ids) - 3:,} more" if ids[3:] else ""
+    return ", ".join(id[:7] for id in ids[:3]) + more
 
 
 def comparison_for(
@@ -200,3 +246,54 @@ def each_commit(repo: Repository, ends: Comparison, rules: Collection[str]) -> F
             found.add(step, words)
         found.steps = found.steps[listed:] + found.steps[:listed]
     return found
+
+
+_UPDATE = re.compile(r"([0-9a-f]{40,64}) ([0-9a-f]{40,64}) (\S+)")
+_HINT = "run it from a pre-receive hook, before anything else reads standard input"
+
+
+def received(
+    repo: Repository, lines: Iterable[str], *, each: bool, rules: Collection[str]
+) -> Found:
+    """Return the moves on each ref of git's `old new ref` lines."""
+    updates = [line.strip() for line in lines if line.strip()]
+    if not updates:
+        raise InputError("--pre-receive was given no refs", _HINT)
+    found = Found("this push")
+    for line in updates:
+        if not (update := _UPDATE.fullmatch(line)):
+            raise InputError(f"'{line[:200]}' is not of the form `old new ref`", _HINT)
+        old, new, ref = update.groups()
+        if not (ends := _ends(repo, _commit(repo, old), _commit(repo, new), ref)):
+            continue
+        own = moves_in(repo, ends, rules, each=each)
+        for move in own.moves:
+            move.ref = ref
+        found.steps += own.steps
+        found.compared += own.compared
+        found.unseen += own.unseen
+        found.warnings += own.warnings
+    return found
+
+
+def _commit(repo: Repository, id: str) -> str | None:
+    """Return the commit that a ref's value leads to; None for zeros, a blob or a tree."""
+    if not object_id(id):
+        return None
+    commit = try_resolve(repo, id)
+    if not (commit or any(find_objects(repo, [id], kind) for kind in ("tag", "tree", "blob"))):
+        raise GitError(f"cannot tell what was pushed: the repository lacks {id[:7]}", _HINT)
+    return commit
+
+
+def _ends(repo: Repository, old: str | None, new: str | None, ref: str) -> Comparison | None:
+    """Return what to compare; None if the ref is deleted, or made at a commit that is there."""
+    if not new:
+        return None
+    if old:
+        return Comparison(old, new, ref, source=ref)
+    fresh = Graph(repo, [new], "--not", "--branches", "--tags")
+    if not (line := list(fresh.first_parents(new))):
+        return None
+    fork = next(iter(fresh.parents[line[-1]]), None)
+    return Comparison(fork, new, ref, source=f"{ref}, new, from where it forks")

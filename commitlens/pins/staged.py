@@ -6,19 +6,17 @@ from dataclasses import replace
 from commitlens.errors import GitError
 from commitlens.git import gitmodules
 from commitlens.git.commits import read_commits
-from commitlens.git.committing import merge_heads
 from commitlens.git.graph import Graph, merge_bases
+from commitlens.git.hooks import merge_heads
 from commitlens.git.objects import try_resolve
 from commitlens.git.refs import list_refs
 from commitlens.git.repository import DEEPEN, Repository
 from commitlens.model import Summary
 from commitlens.pins.clones import SubmoduleClones
-from commitlens.pins.found import Compared, Found
-from commitlens.pins.merges import Side, keep_own_moves
 from commitlens.pins.moves import Entries, Gitlink, Move, Step
 from commitlens.pins.ranges import Comparison
-from commitlens.pins.sources import messages_of
-from commitlens.pins.trees import step_of, steps_between
+from commitlens.pins.sources import Compared, Found, messages_of
+from commitlens.pins.steps import Side, keep_own_moves, step_of, steps_between
 from commitlens.pins.waivers import CommitMessages
 
 _NO_MESSAGE = "there is no message yet; use a commit-msg hook with --message-file"

@@ -12,7 +12,7 @@ from commitlens.messages.footers import trailers
 from commitlens.model import Commit
 from commitlens.pins.clones import SubmoduleClones
 from commitlens.pins.moves import Ends, Move, add_up_to
-from commitlens.pins.trees import steps_between
+from commitlens.pins.steps import steps_between
 
 TRAILER = "Allow-Submodule-Rewind"
 

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from commitlens.markup import count, listing, ref_name, short, when
 from commitlens.model import PushNotice
 from commitlens.render.commit import STATUS_STYLES, pushed, status_text
 from commitlens.render.lists import push_headline
-from commitlens.render.terminal import Screen, count, listing, ref_name, short, when
+from commitlens.render.terminal import Screen
 
 if TYPE_CHECKING:
     from commitlens.audit.verify import Audit, Checked

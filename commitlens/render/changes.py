@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import Protocol, TypeVar
 
+from commitlens.markup import cell, clean, code, count, fenced, listing, markdown, short
 from commitlens.model import ApiChange, Definition, Dependency, FileChange, Pin
-from commitlens.render.markup import cell, code, fenced, markdown
+from commitlens.render.highlight import elide_common
 from commitlens.render.pins import pin_lines, pin_section, pin_table
-from commitlens.render.terminal import Screen, clean, count, listing, short
-from commitlens.render.words import elide_common
+from commitlens.render.terminal import Screen
 
 T = TypeVar("T")
 _LETTERS = {

@@ -2,6 +2,18 @@
 
 from collections.abc import Iterator
 
+from commitlens.markup import (
+    clean,
+    code,
+    count,
+    fenced,
+    link,
+    listing,
+    markdown,
+    ref_name,
+    short,
+    when,
+)
 from commitlens.model import Commit, Discussion, Link, Push
 from commitlens.render.changes import (
     file_lines,
@@ -13,8 +25,7 @@ from commitlens.render.changes import (
     size,
 )
 from commitlens.render.lists import later_text
-from commitlens.render.markup import code, fenced, link, markdown
-from commitlens.render.terminal import Screen, clean, count, listing, ref_name, short, when
+from commitlens.render.terminal import Screen
 
 STATUS_STYLES = {"verified": "green", "differs": "red", "rewritten": "yellow", "missing": "yellow"}
 _MEANINGS = {

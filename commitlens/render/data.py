@@ -6,8 +6,8 @@ import json
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
+from commitlens.markup import UNSAFE, clean
 from commitlens.model import Commit
-from commitlens.render.terminal import UNSAFE, clean
 from commitlens.serialize import to_dict
 
 _COLUMNS = (

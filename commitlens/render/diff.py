@@ -3,6 +3,8 @@
 import json
 from collections.abc import Iterator
 
+from commitlens.explain.diff import Diff
+from commitlens.markup import count, markdown, short
 from commitlens.render.changes import (
     api_text,
     file_lines,
@@ -13,9 +15,7 @@ from commitlens.render.changes import (
     size,
 )
 from commitlens.render.github import Step, command
-from commitlens.render.markup import markdown
-from commitlens.render.terminal import Screen, count, short
-from commitlens.review.compare import Diff
+from commitlens.render.terminal import Screen
 
 _TABLE_ROWS = 100
 _COMMENT = 65_000  # a pull request's comment may not pass 65,536 characters

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import TYPE_CHECKING
 
+from commitlens.markup import code, count, link, listing, markdown, ref_name, short
 from commitlens.model import Commit
-from commitlens.render import pins
+from commitlens.pins import wording
 from commitlens.render.audit import EXPLAINED, HEADINGS, Finding, findings, findings_text
 from commitlens.render.lists import push_headline
-from commitlens.render.markup import code, link, markdown
-from commitlens.render.terminal import Screen, count, listing, ref_name, short
+from commitlens.render.terminal import Screen
 
 if TYPE_CHECKING:
     from commitlens.audit.digest import Branch, Digest
@@ -52,7 +52,7 @@ def _credit(commit: Commit) -> str:
 def _attention(digest: "Digest") -> list[Finding]:
     found = [finding for finding in findings(digest.audit) if finding.rule != EXPLAINED]
     for pin in digest.rewinds:
-        title = f"{pin.path} {pins.movement(pin)}, {pins.ends(pin)}"
+        title = f"{pin.path} {wording.movement(pin)}, {wording.ends(pin)}"
         found.append(Finding("rewind", title, [f"in {short(pin.commit)} {pin.subject or ''}"]))
     return sorted(found, key=lambda finding: list(HEADINGS).index(finding.rule))
 

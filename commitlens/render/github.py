@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from commitlens.markup import clean, markdown
+from commitlens.pins import wording
 from commitlens.render import audit as audits
-from commitlens.render import gate, pins
-from commitlens.render.markup import markdown
-from commitlens.render.terminal import clean
+from commitlens.render import pins
 
 if TYPE_CHECKING:
     from commitlens.audit.verify import Audit
@@ -47,14 +47,17 @@ def for_submodules(report: "SubmoduleReport") -> Step:
         "failed": json.dumps(report.failed),
         "paths": json.dumps(list(dict.fromkeys(pin.path for pin in report.changes))),
     }
-    told = filter(None, [gate.compared(report), gate.verdict(report)])
-    summary = list(gate.report_markdown(report, _SUMMARY_BYTES))
+    told = filter(None, [pins.compared(report), pins.verdict(report)])
+    summary = list(pins.report_markdown(report, _SUMMARY_BYTES))
     return Step(list(_pin_commands(report)), summary, outputs, list(map(clean, told)))
 
 
 def _pin_commands(report: "SubmoduleReport") -> Iterator[str]:
     for pin in report.changes:
-        what = [f"{pin.path}: {pins.movement(pin)}, {pins.ends(pin)}", *pins.entry_changes(pin)]
+        what = [
+            f"{pin.path}: {wording.movement(pin)}, {wording.ends(pin)}",
+            *wording.entry_changes(pin),
+        ]
         for problem in pin.problems:
             restore = f"To restore it: {pin.restore}" if pin.restore else ""
             title = f"Submodule: {problem.code}"

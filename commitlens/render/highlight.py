@@ -1,14 +1,113 @@
-"""A commit's diff for the terminal, with line numbers, syntax colours and changed words."""
+"""A diff for the terminal, with line numbers, syntax colours and the words that changed."""
 
+import re
 from collections.abc import Iterator
+from difflib import SequenceMatcher
+from itertools import accumulate, groupby, pairwise, takewhile
+from typing import TypeVar
 
 from pygments.token import Comment, Keyword, Name, Number, String
 
 from commitlens.classify.files import lexer_name
 from commitlens.diff.identifiers import MAX_LINES, Token, tokenize
+from commitlens.markup import clean
 from commitlens.model import FileChange, Hunk, Line
-from commitlens.render.terminal import Screen, clean
-from commitlens.render.words import Span, changed_words, split_at
+from commitlens.render.terminal import Screen
+
+T = TypeVar("T")
+Span = tuple[int, int]
+
+_WORD = re.compile(r"\w+|\s+|.")
+_ALIKE = 0.5  # of their characters, for two lines to be versions of one
+_LOOK_AHEAD = 8
+_MAX_LINE = 500
+# A signature is cut after its opening bracket, after each comma and before its closing bracket.
+_PART = re.compile(r"[(\[{]|[)\]}]|, ")
+_WORTH_ELIDING = 12  # characters
+
+
+def changed_words(lines: list[Line]) -> dict[int, list[Span]]:
+    """Return the spans that changed in each line that has a counterpart, by the line's `id`."""
+    spans: dict[int, list[Span]] = {}
+    for is_change, run in groupby(lines, key=lambda line: line.marker in ("+", "-")):
+        block = [line for line in run if len(line.text) <= _MAX_LINE] if is_change else []
+        added, start = [line for line in block if line.marker == "+"], 0
+        for old in (line for line in block if line.marker == "-"):
+            for place, new in enumerate(added[start : start + _LOOK_AHEAD], start):
+                if both := _differences(old.text, new.text):
+                    (spans[id(old)], spans[id(new)]), start = both, place + 1
+                    break
+    return spans
+
+
+def _differences(old: str, new: str) -> tuple[list[Span], list[Span]] | None:
+    """Return the spans that only each line has; None if the lines have too little in common."""
+    before, after = _WORD.findall(old), _WORD.findall(new)
+    starts, ends = ([0, *accumulate(map(len, words))] for words in (before, after))
+    gone, come, shared = [], [], 0
+    for action, i, i_end, j, j_end in SequenceMatcher(None, before, after, False).get_opcodes():
+        if action == "equal":
+            shared += len("".join(before[i:i_end]).strip())
+        else:
+            gone.append((starts[i], starts[i_end]))
+            come.append((ends[j], ends[j_end]))
+    return (gone, come) if 2 * shared >= _ALIKE * (len(old.strip()) + len(new.strip())) else None
+
+
+def split_at(pieces: list[tuple[str, T]], spans: list[Span]) -> Iterator[tuple[str, T, bool]]:
+    """Yield the styled `pieces` of a line, cut so that each is within a span or outside all."""
+    edges, start = sorted({edge for span in spans for edge in span}), 0
+    for text, style in pieces:
+        end = start + len(text)
+        for cut in [*(edge for edge in edges if start < edge < end), end]:
+            yield text[: cut - start], style, any(a <= start < b for a, b in spans)
+            text, start = text[cut - start :], cut
+
+
+def elide_common(old: str, new: str) -> tuple[str, str]:
+    """Return two signatures with "..." for the parameters that they share at either end.
+
+    The name stays, and so does one parameter on each side of the change, to say where it is.
+    """
+    before, after = _parts(old), _parts(new)
+    start = _shared(before, after)
+    end = _shared(before[start:][::-1], after[start:][::-1])
+
+    def elided(parts: list[str]) -> str:
+        kept = range(start - 1, len(parts) - end + 1)
+        shown = []
+        for is_spare, run in groupby(
+            enumerate(parts), lambda pair: pair[0] not in kept and _is_parameter(*pair)
+        ):
+            text = "".join(part for _, part in run)
+            dots = "..., " if text.endswith(", ") else "..."
+            shown.append(dots if is_spare and len(text) > _WORTH_ELIDING else text)
+        return "".join(shown)
+
+    return elided(before), elided(after)
+
+
+def _parts(signature: str) -> list[str]:
+    """Return a signature's head, each of its parameters, and its tail."""
+    cuts, depth = [0], 0
+    for match in _PART.finditer(signature):
+        depth += (match[0] in "([{") - (match[0] in ")]}")
+        if depth == 1 and match[0] in ("(", ", "):
+            cuts.append(match.end())
+        elif depth == 0 and match[0] == ")":
+            cuts.append(match.start())
+    return [signature[a:b] for a, b in pairwise([*cuts, len(signature)]) if a < b] or [""]
+
+
+def _is_parameter(place: int, part: str) -> bool:
+    return place > 0 and not part.startswith(")")
+
+
+def _shared(one: list[str], other: list[str]) -> int:
+    """Return how many parts two lists begin with alike, whether or not a comma follows."""
+    alike = (a.removesuffix(", ") == b.removesuffix(", ") for a, b in zip(one, other, strict=False))
+    return len(list(takewhile(bool, alike)))
+
 
 # The terminal's own palette, which suits a light background as well as a dark one.
 _TOKEN_STYLES = {

@@ -4,9 +4,10 @@ from collections.abc import Iterable, Iterator
 from itertools import islice, tee
 from typing import TYPE_CHECKING
 
+from commitlens.markup import count, listing, ref_name, short, when
 from commitlens.model import Commit, EventNotice, Later, Notice, OtherNotice, PushNotice, Revision
 from commitlens.render.data import totals
-from commitlens.render.terminal import Screen, count, listing, ref_name, short, when
+from commitlens.render.terminal import Screen
 
 if TYPE_CHECKING:
     from commitlens.index.writer import IngestReport

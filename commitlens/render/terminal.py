@@ -1,48 +1,16 @@
 """Lines for a terminal. Whatever came from a mail or a commit goes through `clean`."""
 
-import re
 import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime
 
-# Control characters, and the marks that reorder or break a line unseen.
-UNSAFE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+from commitlens.markup import clean
+
 _CODES = {
     "bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", "blue": "34",
     "magenta": "35", "cyan": "36", "reverse": "7",
 }  # fmt: skip
 LABEL_WIDTH = 10
-
-
-def clean(text: object) -> str:
-    """`text` on one line, with what a terminal would obey written as an escape."""
-    return UNSAFE.sub(lambda match: ascii(match[0])[1:-1], str(text))
-
-
-def count(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
-def when(date: datetime | None) -> str:
-    if date is None:
-        return "date unknown"
-    return f"{date:%Y-%m-%d %H:%M} {f'{date:%z}' if date.utcoffset() else 'UTC'}"
-
-
-def short(id: str | None) -> str:
-    return (id or "?" * 7)[:7]
-
-
-def ref_name(ref: str | None) -> str:
-    if ref and ref.startswith("refs/tags/"):
-        return f"tag {ref.removeprefix('refs/tags/')}"
-    return (ref or "an unknown ref").removeprefix("refs/heads/")
-
-
-def listing(names: list[str], most: int) -> str:
-    more = f" and {len(names) - most:,} more" if len(names) > most + 1 else ""
-    return ", ".join(names[:most] if more else names) + more
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from commitlens.markup import code, link, listing, markdown, short
 from commitlens.model import EventNotice
 from commitlens.notices.comments import without_quotes
 from commitlens.render.lists import day
-from commitlens.render.markup import code, link, markdown
-from commitlens.render.terminal import Screen, listing, short
+from commitlens.render.terminal import Screen
 
 if TYPE_CHECKING:
-    from commitlens.browse.pull_request import PullRequest
+    from commitlens.audit.pull_request import PullRequest
 
 _STYLES = {"merged": "magenta", "approved": "green", "closed": "red", "force_pushed": "yellow"}
 _DEEDS = {"edited": "edited a comment", "removed": "removed a comment"}

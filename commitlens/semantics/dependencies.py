@@ -9,8 +9,15 @@ from commitlens.git.objects import Blobs
 from commitlens.model import Dependency, FileChange
 from commitlens.semantics.dependency_files import Neighbour, Side, Unreadable, join, read_sides
 from commitlens.semantics.dependency_formats import REQUIREMENTS, Ecosystem, Format, format_of
-from commitlens.semantics.listing import Entry, Listing, all_of, any_of, for_development
-from commitlens.semantics.versions import pair_versions, rises
+from commitlens.semantics.listing import (
+    Entry,
+    Listing,
+    all_of,
+    any_of,
+    for_development,
+    pair_versions,
+    rises,
+)
 from commitlens.urls import public_text, public_url, repo_name
 
 _NOT_THE_PROJECT = {"node_modules", "vendor", "fixtures", "__fixtures__", "testdata"}

@@ -5,8 +5,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from commitlens.semantics import lock_files, manifests
-from commitlens.semantics.listing import FindManifest, Listing, python_name
-from commitlens.semantics.versions import Order, python_order, semver_order
+from commitlens.semantics.listing import (
+    FindManifest,
+    Listing,
+    Order,
+    python_name,
+    python_order,
+    semver_order,
+)
 
 
 @dataclass(slots=True, frozen=True)

@@ -6,8 +6,8 @@ from datetime import timedelta
 import pytest
 
 import commitlens
-from commitlens.browse.patches import add_state
-from commitlens.workspace.inputs import Workspace
+from commitlens.audit.patches import add_state
+from commitlens.project.project import Project
 from fixtures.mailer import mbox
 
 WREN = "Wren Example <wren@example.org>"
@@ -141,8 +141,8 @@ def test_a_patch_in_hand_is_followed_past_its_landing(inbox, save):
     inbox.repo.git("revert", "--no-edit", id)
     (notice,) = commitlens.parse(save(mail))
     for archive in (None, inbox.mail):
-        with Workspace(repo=inbox.repo, mail=archive) as space:
-            add_state(space, notice, patch := notice.commits[0])
+        with Project(repo=inbox.repo, mail=archive) as project:
+            add_state(project, notice, patch := notice.commits[0])
         assert (patch.state, patch.message_id) == ("landed", "<a1@example.org>")
         assert [(e.relation, e.id) for e in patch.later] == [
             ("landed", id),

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from commitlens.render.words import elide_common
+from commitlens.render.highlight import elide_common
 from fixtures.sample import MAIL
 
 EBB = "def ebb(port):\n    level = measure(port, 12)\n    return level\n"

@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 import pytest
 
 from commitlens import InputError
-from commitlens.history.dates import moment
+from commitlens.history.filters import moment
 
 NOW = datetime(2024, 3, 31, 10, 30, tzinfo=UTC)
 

@@ -4,7 +4,7 @@ import pytest
 
 from commitlens.git.commits import read_commits
 from commitlens.history.fate import add_later
-from commitlens.workspace.inputs import Workspace
+from commitlens.project.project import Project
 
 TABLE = "def high_water(port):\n    return TABLES[port].highest()\n"
 WREN = "Wren Example <wren@example.org>"
@@ -16,10 +16,10 @@ def fate(request, repo):
     filler = [repo.commit(f"Step {n}", {"log.txt": f"{n}\n"}) for n in range(17)]
 
     def later(id, clone=repo, warnings=()):
-        with Workspace(repo=clone) as space:
+        with Project(repo=clone) as project:
             ids = [id] if request.param == "alone" or clone is not repo else [id, *filler]
-            commits = read_commits(space.repo, ids)
-            said = add_later(space.repo, list(commits.values()), space.refs, space.releases)
+            commits = read_commits(project.repo, ids)
+            said = add_later(project.repo, list(commits.values()), project.refs, project.releases)
         assert len(said) == len(warnings)
         assert all(part in text for part, text in zip(warnings, said, strict=True))
         return commits[id].later

@@ -1,6 +1,6 @@
 import pytest
 
-from commitlens.history.versions import same_version
+from commitlens.history.releases import same_version
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from commitlens.index.words import words_of
 from commitlens.mail.sources import list_files, read_file
 from commitlens.model import PushNotice
 from commitlens.notices import read_notices
-from commitlens.workspace.inputs import Workspace
+from commitlens.project.project import Project
 from fixtures import damage
 from fixtures.mailer import Mailer, mbox
 from fixtures.sample import MAIL
@@ -109,13 +109,13 @@ def test_search_rules_commits_out(save):
     source = save(
         mbox([commit_mail(1, subject="Fix it", path="a", author="A <b@c.d>"), commit_mail(2)])
     )
-    with Workspace(mail=source, repo=False) as space:
+    with Project(mail=source, repo=False) as project:
         for search in (
             Search(words=["fi"]),
             Search(author="B@C"),
             Search(paths=[["a"], ["a"]], author="a <"),
         ):
-            assert list(space.archive.search(search)) == [id_of(1)]
+            assert list(project.archive.search(search)) == [id_of(1)]
 
 
 def test_the_work_of_a_look_up_does_not_grow_with_the_index(save, tmp_path):

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import commitlens
-from commitlens.mail.mbox import split_mbox
+from commitlens.mail.sources import split_mbox
 from fixtures.mailer import mbox
 from tests.mail.samples import PUSH, SUBJECT, counts, mail, plain, read
 

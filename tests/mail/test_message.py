@@ -7,8 +7,7 @@ from html import escape
 import pytest
 
 from commitlens.errors import InputError
-from commitlens.mail.dates import parse_date
-from commitlens.mail.message import decode_mail
+from commitlens.mail.message import decode_mail, parse_date
 from tests.mail.samples import PUSH, SUBJECT, mail, plain, read
 
 TEXT = PUSH.encode()

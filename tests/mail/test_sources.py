@@ -36,7 +36,7 @@ def with_warnings(*sources):
 
 @pytest.fixture
 def small_limit(monkeypatch):
-    for module in ("mbox", "sources"):
+    for module in ("sources",):
         monkeypatch.setattr(f"commitlens.mail.{module}.MAX_MESSAGE", 1 << 20)
 
 

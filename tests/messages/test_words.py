@@ -1,9 +1,8 @@
 import pytest
 
-from commitlens.messages.automation import is_bot, is_housekeeping
 from commitlens.messages.footers import breaking
 from commitlens.messages.prefix import conventional
-from commitlens.messages.titles import clean
+from commitlens.messages.titles import clean, is_bot, is_housekeeping
 
 
 @pytest.mark.parametrize(

@@ -11,8 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from commitlens.errors import InputError
-from commitlens.mail.mbox import split_mbox
-from commitlens.mail.sources import read_file
+from commitlens.mail.sources import read_file, split_mbox
 from commitlens.notices import read_notices
 from commitlens.serialize import to_dict
 from fixtures.damage import body_of, stripped, wrapped

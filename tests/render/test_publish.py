@@ -11,8 +11,8 @@ import pytest
 from docutils.core import publish_doctree
 
 from commitlens.errors import InputError
-from commitlens.release_notes.entries import Changelog, Entry, Section
-from commitlens.render.publish import prepend_changelog, render_changelog
+from commitlens.notes.entries import Changelog, Entry, Section
+from commitlens.notes.publish import prepend_changelog, render_changelog
 
 LAMP, WICK = "Add a lamp (aaaaaaa)", "Fix the wick (#7, bbbbbbb)"
 

@@ -167,7 +167,7 @@ def test_a_revert_after_the_range_is_a_finding_unless_it_was_undone(repo, write)
 
 
 def test_past_the_limit_only_the_newest_commits_are_followed(repo, monkeypatch):
-    monkeypatch.setattr("commitlens.reporting.report.MOST_FOLLOWED", 2)
+    monkeypatch.setattr("commitlens.explain.report.MOST_FOLLOWED", 2)
     for name in "abc":
         repo.commit(f"Add {name}", {name: name})
     report = commitlens.report(repo=repo)

@@ -27,8 +27,7 @@ import html
 import re
 
 from commitlens.diff.parse import Diff, parse_diff
-from commitlens.mail.dates import parse_date
-from commitlens.mail.message import Message
+from commitlens.mail.message import Message, parse_date
 from commitlens.model import HEX, Commit, FileChange, Person, PushAction, PushNotice, Revision, Verb
 from commitlens.notices.common import set_diff, set_plain_message, without_footer
 from commitlens.urls import repo_name

@@ -8,7 +8,7 @@ from commitlens.diff.stat import find_diffstats
 from commitlens.mail.message import Message
 from commitlens.model import Commit, PushNotice
 from commitlens.notices.common import set_diff, without_footer
-from commitlens.notices.logformats import read_log
+from commitlens.notices.gitlog import read_log
 from commitlens.notices.patches import read_patches
 
 TURN = 80  # a diff is all that it needs

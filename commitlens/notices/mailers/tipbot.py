@@ -18,8 +18,7 @@ diff --git ...
 
 import re
 
-from commitlens.mail.dates import parse_date
-from commitlens.mail.message import Message
+from commitlens.mail.message import Message, parse_date
 from commitlens.model import Commit, PushNotice
 from commitlens.notices.common import (
     person,

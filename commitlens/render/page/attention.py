@@ -1,20 +1,22 @@
-"""The findings at the top of the page, in words."""
+"""The top of the page in words: the findings, what was looked into, and what could not be."""
 
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC
 from typing import TypeVar
 
 from commitlens.audit.refs import Gap, MovedTag
 from commitlens.audit.verify import Audit
+from commitlens.explain.findings import Removed
+from commitlens.explain.report import Report
+from commitlens.markup import count, short
 from commitlens.model import ApiChange, Push
 from commitlens.render import audit
 from commitlens.render.audit import Finding
 from commitlens.render.lists import push_headline
 from commitlens.render.page.details import later_in_full
-from commitlens.render.page.text import moment
-from commitlens.render.terminal import short
-from commitlens.reporting.removals import Removed
-from commitlens.reporting.report import Report
+from commitlens.render.page.rows import moment
 
 Dated = TypeVar("Dated", Push, Gap, MovedTag)
 
@@ -64,3 +66,101 @@ def _in_utc(result: Audit) -> Audit:
     return replace(
         result, commits=commits, gaps=moved(result.gaps), moved_tags=moved(result.moved_tags)
     )
+
+
+_LANGUAGES = "Python, Go, Rust, Java and TypeScript"
+
+
+@dataclass(slots=True)
+class Check:
+    title: str
+    text: str
+    done: bool = False
+
+
+def checks_of(report: Report) -> list[Check]:
+    return [
+        *_mail_checks(report),
+        *_pin_checks(report),
+        *_api_checks(report),
+        *_input_checks(report),
+    ]
+
+
+def _mail_checks(report: Report) -> Iterator[Check]:
+    if not report.cloned:
+        yield Check("Force pushes", "Looked for in the mail.", done=True)
+        yield Check(
+            "No clone",
+            "The mail was not compared with git, so altered or lost commits, gaps between pushes"
+            " and moved tags would not show. Give `--repo DIR`.",
+        )
+    elif report.commits and not report.audit:
+        yield Check(
+            "No mail about these commits",
+            "Force pushes, gaps between pushes and commits that differ from their announcement"
+            " would not show. Give `--mail SOURCE`.",
+        )
+    elif report.audit:
+        statuses = Counter(commit.link.status for commit in report.audit.commits)
+        tally = ", ".join(f"{number:,} {status}" for status, number in statuses.most_common())
+        text = f"{audit.summary(report.audit)}{': ' * bool(tally)}{tally}."
+        yield Check("Mail against the clone", text, done=True)
+        if bare := statuses["present"]:
+            text = f"The mail gives only an id and a subject for {count(bare, 'commit')}."
+            yield Check("Contents not compared", text)
+        if partly := audit.partly_checked(report.audit):
+            yield Check("Contents compared in part", partly)
+        if undecided := len(report.audit.undecided):
+            text = f"It is not known whether {count(undecided, 'push was', 'pushes were')} forced."
+            yield Check("Pushes", text)
+        if beyond := sum(commit.beyond_clone for commit in report.audit.commits):
+            text = f"It is too old, shallow or narrow to tell of {count(beyond, 'commit')}."
+            yield Check("Beyond the clone", text)
+        compared = {short(commit.id) for commit in report.audit.commits}
+        if silent := sum(short(commit.id) not in compared for commit in report.commits):
+            text = f"No announcement was compared with {silent:,} of the commits."
+            yield Check("Commits without mail", text)
+
+
+def _pin_checks(report: Report) -> Iterator[Check]:
+    every = [*report.moves, *report.changelog.submodules]
+    hidden = len(report.unseen)
+    moves = [pin for pin in report.moves if pin.old and pin.new and pin.old != pin.new]
+    if known := sum(pin.change != "unknown" for pin in moves):
+        share = f"{known:,} of " * (known < len(moves))
+        text = f"The direction of {share}{count(len(moves), 'move')} is known."
+        yield Check("Submodules", text, done=True)
+    elif report.commits and not (every or hidden):
+        yield Check("Submodules", "No pin moved.", done=True)
+    if paths := sorted({pin.path for pin in every if pin.change == "unknown"}):
+        yield Check(
+            "No submodule history",
+            f"A rewind of {', '.join(paths)} would not show. Give `--submodule-repo PATH=DIR`.",
+        )
+    if hidden:
+        yield Check(
+            "Changes not seen",
+            f"The changes of {count(hidden, 'commit')} are not all known, so the charts may"
+            " count too little and a submodule may have moved unseen.",
+        )
+
+
+def _api_checks(report: Report) -> Iterator[Check]:
+    title = "API and dependencies"
+    yield from (
+        Check(title, reason[0].upper() + reason[1:]) for reason in dict.fromkeys(report.unjudged)
+    )
+    if report.unjudged or not report.commits:
+        return
+    if report.api_changes is None:
+        yield Check(title, "They are compared only between the ends of a range `A..B` in a clone.")
+    else:
+        changes = count(len(report.api_changes), "change")
+        text = f"{changes} to the public names of {_LANGUAGES}, and"
+        yield Check(title, f"{text} {len(report.dependencies or ()):,} to dependencies.", done=True)
+
+
+def _input_checks(report: Report) -> Iterator[Check]:
+    warnings = list(dict.fromkeys([*report.warnings, *report.input_warnings]))
+    yield from (Check("Warning", warning) for warning in warnings if warning not in report.unjudged)

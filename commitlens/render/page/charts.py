@@ -12,10 +12,9 @@ from datetime import datetime
 from urllib.parse import urlencode
 
 from commitlens.model import Commit, Pin
-from commitlens.release_notes.entries import TITLES
+from commitlens.notes.entries import TITLES
 from commitlens.render.page.periods import Period, periods_between
-from commitlens.render.page.rows import IMPORTED, Facet, Row
-from commitlens.render.page.text import line
+from commitlens.render.page.rows import IMPORTED, Facet, Row, line
 
 _TICKS = 6
 

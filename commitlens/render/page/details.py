@@ -3,16 +3,14 @@
 from collections.abc import Iterator, Sequence
 from typing import TypedDict
 
+from commitlens.explain.report import Report
+from commitlens.markup import ref_name, safe_url, short
 from commitlens.model import ApiChange, Commit, FileChange, Later, Link
-from commitlens.render import pins
+from commitlens.pins import wording
 from commitlens.render.changes import api_text
 from commitlens.render.commit import status_text
 from commitlens.render.lists import later_text
-from commitlens.render.markup import safe_url
-from commitlens.render.page.rows import author_of
-from commitlens.render.page.text import line, moment, paragraphs
-from commitlens.render.terminal import ref_name, short
-from commitlens.reporting.report import Report
+from commitlens.render.page.rows import author_of, line, moment, paragraphs
 
 #: A label, a text, and the address to which the text leads.
 Fact = tuple[str, str, str | None]
@@ -50,7 +48,7 @@ def details_of(report: Report, commits: Sequence[Commit]) -> list[Details]:
             label = "Breaks API" if change.breaking else "API"
             yield label, api_text(change).replace("`", ""), None
         for pin in commit.submodules:
-            yield "Submodule", f"{pin.path}: {pins.movement(pin)}", safe_url(pin.compare_url)
+            yield "Submodule", f"{pin.path}: {wording.movement(pin)}", safe_url(pin.compare_url)
         yield from (("Warning", warning, None) for warning in commit.warnings)
 
     return [

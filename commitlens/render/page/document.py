@@ -1,25 +1,78 @@
-"""The report as one page, which asks the network for nothing."""
+"""The report as one page with its styles, script and data. It asks the network for nothing."""
 
+import base64
+import gzip
+import hashlib
+import json
 import re
 from functools import cache
+from graphlib import TopologicalSorter
+from importlib.resources import files
+from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 import commitlens
+from commitlens.explain.findings import loses_commits
+from commitlens.explain.report import Report
+from commitlens.markup import count, safe_url, short
 from commitlens.model import Pin
-from commitlens.release_notes.entries import Changelog
-from commitlens.render import audit, changelog, pins
+from commitlens.notes import text as notes_text
+from commitlens.notes.entries import Changelog
+from commitlens.pins import wording
+from commitlens.render import audit, pins
 from commitlens.render.changes import api_text
-from commitlens.render.markup import safe_url
-from commitlens.render.page import assets, charts, text
-from commitlens.render.page.attention import attention_of
-from commitlens.render.page.checks import checks_of
+from commitlens.render.page import charts
+from commitlens.render.page.attention import attention_of, checks_of
 from commitlens.render.page.details import details_of
-from commitlens.render.page.rows import FACETS, rows_of
-from commitlens.render.terminal import count, short
-from commitlens.reporting.attention import loses_commits
-from commitlens.reporting.report import Report
+from commitlens.render.page.rows import FACETS, line, moment, prose, rows_of
+
+_STYLES = ("base", "frame", "lists", "charts", "commits", "print")
+_IMPORT = re.compile(r'^import \{[^}]*\} from "\./([\w.]+)";\n', re.MULTILINE)
+
+
+class Assets(NamedTuple):
+    style: Markup
+    script: Markup
+    #: A content security policy that allows these two and nothing else.
+    policy: str
+
+
+def read_assets() -> Assets:
+    style = "".join(_source("styles", f"{name}.css") for name in _STYLES)
+    script = _joined_modules()
+    policy = (
+        f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)};"
+        " img-src data:; base-uri 'none'; form-action 'none'"
+    )
+    return Assets(Markup(style), Markup(script), policy)
+
+
+def pack(value: object) -> Markup:
+    """Return JSON as gzip in base64: a fifth of the size, and with no character that is markup."""
+    data = json.dumps(value, separators=(",", ":")).encode()
+    return Markup(base64.b64encode(gzip.compress(data, 6, mtime=0)).decode())
+
+
+def _joined_modules() -> str:
+    """Return the script's modules as one, each after those that it imports.
+
+    They then share one scope, so no two may declare the same name at their top level.
+    """
+    names = sorted(file.name for file in (files(__package__) / "scripts").iterdir())
+    sources = {name: _source("scripts", name) for name in names if name.endswith(".js")}
+    order = TopologicalSorter({name: _IMPORT.findall(text) for name, text in sources.items()})
+    return "\n".join(_IMPORT.sub("", sources[name]) for name in order.static_order())
+
+
+def _source(folder: str, name: str) -> str:
+    return (files(__package__) / folder / name).read_text(encoding="utf-8")
+
+
+def _hash(source: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"
+
 
 _BATCH = 250  # commits whose details are packed together, and so unpacked together
 
@@ -29,10 +82,10 @@ def page(report: Report, title: str | None = None) -> str:
     rows = rows_of(report, commits)
     details = details_of(report, commits)
     versions = {"full": report.changelog} | ({"brief": report.brief} if report.brief else {})
-    packed = {"rows": assets.pack({"rows": rows, "batch": _BATCH})}
-    packed |= {f"markdown-{name}": assets.pack(_markdown(n)) for name, n in versions.items()}
+    packed = {"rows": pack({"rows": rows, "batch": _BATCH})}
+    packed |= {f"markdown-{name}": pack(_markdown(n)) for name, n in versions.items()}
     for start in range(0, len(details), _BATCH):
-        packed[f"details-{start // _BATCH}"] = assets.pack(details[start : start + _BATCH])
+        packed[f"details-{start // _BATCH}"] = pack(details[start : start + _BATCH])
     listed = {short(commit.id) for commit in commits}
     tracks = charts.tracks(report.moves, report.changelog.submodules)
     return (
@@ -43,7 +96,7 @@ def page(report: Report, title: str | None = None) -> str:
             title=title,
             versions=versions,
             version=commitlens.__version__,
-            assets=assets.read(),
+            assets=read_assets(),
             packed=packed,
             rows=rows,
             listed=listed,
@@ -58,11 +111,11 @@ def page(report: Report, title: str | None = None) -> str:
 
 
 def _markdown(notes: Changelog) -> str:
-    return changelog.release_text(notes, changelog.default_form("markdown")) + "\n"
+    return notes_text.release_text(notes, notes_text.default_form("markdown")) + "\n"
 
 
 def _ends(pin: Pin) -> str:
-    return pins.ends(pin).replace(" -> ", " → ")
+    return wording.ends(pin).replace(" -> ", " → ")
 
 
 @cache
@@ -70,15 +123,15 @@ def _environment() -> Environment:
     environment = Environment(
         loader=PackageLoader("commitlens.render.page"),
         autoescape=True,
-        finalize=lambda value: value if isinstance(value, Markup) else text.line(value),
+        finalize=lambda value: value if isinstance(value, Markup) else line(value),
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
     helpers = (
-        count, short, safe_url, text.moment, text.prose, pins.movement, pins.entry_changes,
-        api_text, changelog.empty_text,
+        count, short, safe_url, moment, prose, wording.movement, wording.entry_changes,
+        api_text, notes_text.empty_text,
     )  # fmt: skip
     environment.filters |= {helper.__name__: helper for helper in helpers}
     environment.filters |= {

@@ -1,13 +1,45 @@
-"""The rows of the table of commits. The charts count these same rows, so the two agree."""
+"""The rows of the table of commits, and text and dates as the page shows them.
+
+The charts count these same rows, so the two always agree.
+"""
 
 from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
 from typing import Literal, TypedDict
 
+from markupsafe import Markup, escape
+
+from commitlens.explain.report import Report
+from commitlens.markup import clean, ref_name, short, when
 from commitlens.model import Commit
 from commitlens.render.data import totals
-from commitlens.render.page.text import line
-from commitlens.render.terminal import ref_name, short
-from commitlens.reporting.report import Report
+
+_LONGEST_LINE = 2000
+_LONGEST_MESSAGE = 20_000
+
+
+def line(value: object, most: int = _LONGEST_LINE) -> str:
+    """Return `value` on one line, with control characters spelled out and a limit on its length."""
+    text = str(value)
+    return clean(text[:most]) + "..." * (len(text) > most)
+
+
+def paragraphs(text: str) -> str:
+    """Return a commit's message as `line` does, but with its line breaks."""
+    lines = text[:_LONGEST_MESSAGE].replace("\r\n", "\n").split("\n")
+    return "\n".join(map(clean, lines)) + "..." * (len(text) > _LONGEST_MESSAGE)
+
+
+def prose(text: str) -> Markup:
+    """Return a line as HTML, with what stands between backticks set as code."""
+    shown = str(escape(line(text)))
+    parts = shown.split("`") if shown.count("`") % 2 == 0 else [shown]
+    return Markup("".join(f"<code>{p}</code>" if n % 2 else p for n, p in enumerate(parts)))
+
+
+def moment(date: datetime | None) -> str:
+    return when(date and date.astimezone(UTC))
+
 
 Facet = Literal["kind", "area", "role", "author", "pusher", "branch", "mark"]
 #: What the table can be filtered by, each with its label.

@@ -1,1 +1,0 @@
-"""One function per job. `commitlens` re-exports the public ones."""

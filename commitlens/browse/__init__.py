@@ -1,1 +1,0 @@
-"""Lists of what the mail and the clone hold: notices, commits and pull requests."""

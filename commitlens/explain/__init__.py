@@ -1,0 +1,1 @@
+"""`show`, `diff` and `report`, which draw on all the other jobs."""

@@ -1,0 +1,110 @@
+"""Text that stays text in a terminal, in Markdown and in reStructuredText."""
+
+import re
+from datetime import datetime
+from urllib.parse import quote
+
+# Control characters, and the marks that reorder or break a line unseen.
+UNSAFE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+_CODE_SPAN = re.compile(r"(?<!`)`([^`]{1,200})`(?!`)")
+# An underscore inside a word is never emphasis, and escaping it would spoil every identifier.
+_MARKDOWN = re.compile(r"[\\`*\[\]<>~|$]|&(?=#?\w{1,30};)|(?<![^\W_])_|_(?![^\W_])")
+# GitHub notifies @name even after a backslash, but not inside code.
+_MENTION = re.compile(r"(?<![\w/])(@[A-Za-z0-9][\w-]*(?:[/.][\w-]+)*)")
+_OPENS_BLOCK = re.compile(r"^(?:[#+=-]|\d{1,9}(?=[.)](?: |$)))")
+_RST = re.compile(r"[\\`*|]|_(?![^\W_])")
+_RST_OPENS_BLOCK = re.compile(r"^(?=[^\w\\\[(\"']|\w{1,9}[.)] |\(\w{1,9}\) )")
+
+
+def clean(text: object) -> str:
+    """`text` on one line, with what a terminal would obey written as an escape."""
+    return UNSAFE.sub(lambda match: ascii(match[0])[1:-1], str(text))
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def when(date: datetime | None) -> str:
+    if date is None:
+        return "date unknown"
+    return f"{date:%Y-%m-%d %H:%M} {f'{date:%z}' if date.utcoffset() else 'UTC'}"
+
+
+def short(id: str | None) -> str:
+    return (id or "?" * 7)[:7]
+
+
+def ref_name(ref: str | None) -> str:
+    if ref and ref.startswith("refs/tags/"):
+        return f"tag {ref.removeprefix('refs/tags/')}"
+    return (ref or "an unknown ref").removeprefix("refs/heads/")
+
+
+def listing(names: list[str], most: int) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most + 1 else ""
+    return ", ".join(names[:most] if more else names) + more
+
+
+def markdown(text: object) -> str:
+    """Escape `text` for Markdown. Code in backticks stays code, which is text too."""
+    out: list[str] = []
+    for number, part in enumerate(_CODE_SPAN.split(clean(text).strip())):
+        pieces = ["", part] if number % 2 else _MENTION.split(part)
+        for index, piece in enumerate(pieces):
+            if index % 2:
+                out.append(f"{' ' * (bool(out) and out[-1].endswith('`'))}`{piece}`")
+            elif piece:
+                out.append(_MARKDOWN.sub(r"\\\g<0>", piece))
+    return _OPENS_BLOCK.sub(
+        lambda m: f"{m[0]}\\" if m[0][0].isdigit() else f"\\{m[0]}", "".join(out)
+    )
+
+
+def code(text: object) -> str:
+    shown = clean(text)
+    ticks = "`" * (_longest_run(shown) + 1)
+    return f"{ticks} {shown} {ticks}" if "`" in shown else f"`{shown}`"
+
+
+def cell(markup: str) -> str:
+    """Escape bars, which end a table's cell even inside code."""
+    return re.sub(r"(?<!\\)\|", r"\\|", markup)
+
+
+def fenced(lines: list[str], language: str = "") -> list[str]:
+    shown = [clean(line) for line in lines]
+    fence = "`" * max(_longest_run("\n".join(shown)) + 1, 3)
+    return [fence + language, *shown, fence]
+
+
+def _longest_run(text: str) -> int:
+    return max(map(len, re.findall("`+", text)), default=0)
+
+
+def safe_url(url: str | None) -> str | None:
+    """Return `url` if it is a web link, with nothing in it that could end one."""
+    web = url and url.startswith(("https://", "http://"))
+    return quote(url, safe=":/?#=&%+@~,;") if url and web else None
+
+
+def link(markup: str, url: str | None) -> str:
+    return f"[{markup}]({target})" if (target := safe_url(url)) else markup
+
+
+def rst(text: object) -> str:
+    out: list[str] = []
+    for number, part in enumerate(_CODE_SPAN.split(clean(text).strip())):
+        if number % 2 and part.strip():
+            before = out[-1][-1:] if out else ""
+            out.append(("\\ " if before.strip() else "") + f"``{part.strip()}``")
+        elif part:
+            after_code = "\\ " if number and part[0] not in " .,;:)" else ""
+            out.append(after_code + _RST.sub(r"\\\g<0>", part))
+    joined = re.sub(r"::$", r":\\:", "".join(out))
+    return joined if joined.startswith("``") else _RST_OPENS_BLOCK.sub(r"\\", joined)
+
+
+def rst_link(label: str, url: str | None) -> str:
+    target = safe_url(url)
+    return f"`{re.sub(r'[`<>]', '', clean(label))} <{target}>`__" if target else rst(label)

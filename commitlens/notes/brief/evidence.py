@@ -1,0 +1,210 @@
+"""Tell the changes that a project's users would not notice, by what their diffs touch."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+
+from commitlens.classify.kinds import SCRIPT_FOLDERS
+from commitlens.diff.rawhunk import split_hunks
+from commitlens.history.units import Unit
+from commitlens.messages.prefix import conventional
+from commitlens.messages.references import blamed_requests, fixed_ids
+from commitlens.messages.titles import title_of
+from commitlens.model import Commit, FileChange, same_id
+from commitlens.notes.brief.net import Net
+from commitlens.notes.brief.sections import section_by_words
+from commitlens.notes.entries import Entry
+from commitlens.project.changes import Sides
+from commitlens.project.project import Project
+from commitlens.semantics.cosmetic import changes_only_tests, changes_reference, is_cosmetic
+from commitlens.semantics.dependencies import routine_change
+
+#: A code for `Omitted`, and the reason in words.
+Reason = tuple[str, str]
+
+# What a file's change amounts to, in words. A commit is left out as the first that it has.
+_UNNOTICED = {
+    "dependency": "dependencies",
+    "cosmetic": "comments or formatting",
+    "docs": "documentation",
+    "test": "tests",
+    "ci": "CI",
+    "tooling": "the project's own tooling",
+}
+_BY_ROLE = {"test": "test", "ci": "ci", "docs": "docs", "example": "docs"}
+# Settings are a tool's at the top, in a hidden place or by such a name. Others ship.
+_TOOL_SETTINGS = re.compile(r"^[^/]*$|(?:^|/)\.|\.config\.|(?:[jt]sconfig|renovate|OWNERS)[^/]*$")
+_TEST_SUPPORT = re.compile(
+    r"(?:^|[/_-])(?:test_?(?:util|help|support)\w*|mocks?|fuzz(?:ing|ers?)?)[/.]", re.IGNORECASE
+)
+_MANIFESTS = ("go.mod", "Cargo.toml", "package.json", "pyproject.toml", "setup.py")
+_RUNNER = re.compile(r"(?:^|/)(?:[Mm]akefile|[Jj]ustfile|Taskfile|noxfile)[\w.]*$|^go\.work")
+_SHORTEST = 12  # characters of a line that tell it from others
+
+
+class Evidence:
+    def __init__(
+        self, project: Project, net: Net, units: Sequence[Unit], takes: Callable[[FileChange], bool]
+    ) -> None:
+        """Prepare to weigh `units`.
+
+        `units` have their patches, if there is a clone. Only files that it `takes` count.
+        """
+        self._project, self._net, self._units, self._takes = project, net, units, takes
+
+    def against(self, unit: Unit, entry: Entry) -> Reason | None:
+        """Return why users would not notice a change; None if they would, or if unsure."""
+        files = list(filter(self._takes, unit.commit.files or ()))
+        if not files:
+            return ("empty", "it changes nothing") if unit.commit.files == [] else None
+        sorts, shipped = set(), []
+        for file in files:
+            if sort := self._sort(file):
+                sorts.add(sort)
+            else:
+                shipped.append(file)
+        if not shipped:
+            found = [sort for sort in _UNNOTICED if sort in sorts]
+            return found[0], f"it changes only {', '.join(_UNNOTICED[sort] for sort in found)}"
+        if entry.kind == "dependency" and "dependency" in sorts and self._net.dependencies:
+            return "dependency", "it moves dependencies, and adapts the code to them"
+        if entry.kind in ("ci", "test", "docs") and all(file.role == "build" for file in shipped):
+            return "tooling", "it changes only how the project is built for its developers"
+        is_quiet = "docs" not in sorts and self._net.api_changes is not None
+        if is_quiet and not unit.commit.lacking and is_tidying(unit.commit, entry, shipped):
+            return "internal", "it only tidies the code, and changes no public API"
+        if entry.kind != "feature" and self._mends_unreleased(unit, shipped):
+            return "unreleased", "it mends work that was never released"
+        return None
+
+    def _sort(self, file: FileChange) -> str | None:
+        """Return the key of `_UNNOTICED` for a file's change, if it has one."""
+        blobs = Sides(self._project, [], None).blobs
+        if file.role in _BY_ROLE:
+            return _BY_ROLE[file.role]
+        if file.role == "config" and _TOOL_SETTINGS.search(file.path):
+            return "tooling"
+        if _TEST_SUPPORT.search(file.path):
+            return "test"
+        if file.path.startswith(SCRIPT_FOLDERS) or (
+            self._has_manifest and _RUNNER.search(file.path)
+        ):
+            return "tooling"
+        if file.role == "source":
+            if is_cosmetic(file, blobs):
+                return None if changes_reference(file) else "cosmetic"
+            return "test" if changes_only_tests(file, blobs) else None
+        return "dependency" if file.is_gitlink else routine_change(file, blobs)
+
+    @cached_property
+    def _has_manifest(self) -> bool:
+        """Whether a package manager builds the project, so that its users run no makefile."""
+        blobs = self._project.tree(self._net.base).blobs if self._net.base else None
+        return any(name in (blobs or ()) for name in _MANIFESTS)
+
+    def _mends_unreleased(self, unit: Unit, files: Sequence[FileChange]) -> bool:
+        if named := [id for commit in unit.work for id in fixed_ids(commit)]:
+            return all(any(same_id(id, own) for own in self._ids) for id in named)
+        if blamed := {n for commit in unit.work for n in blamed_requests(commit.message or "")}:
+            return blamed <= {other.commit.pull_request for other in self._units}
+        if not (self._net.base and self._net.files):
+            return False
+        places = [place for file in files for place in _places(file)]
+        return bool(places) and all(place and place <= self._fresh for place in places)
+
+    @cached_property
+    def _ids(self) -> list[str]:
+        return [commit.id or "" for unit in self._units for commit in (unit.commit, *unit.members)]
+
+    @cached_property
+    def _fresh(self) -> set[str]:
+        """The lines that features brought, and that no changed file had at the start."""
+        features = (unit.commit for unit in self._units if unit.commit.kind in ("feature", "other"))
+        lines = {line for commit in features for line in _added(commit)}
+        for file in self._net.files or ():
+            if lines and file.old_blob and file.role == "source":
+                old = self._project.objects.read(file.old_blob)
+                if old is None:
+                    return set()
+                lines.difference_update(map(_bare, old.decode(errors="replace").split("\n")))
+        return lines
+
+
+def _bare(line: str) -> str:
+    return "".join(line.split())
+
+
+def _added(commit: Commit) -> Iterator[str]:
+    for file in commit.files or ():
+        if file.role == "source":
+            yield from (_bare(line[1:]) for line in file.patch.split("\n") if line[:1] == "+")
+
+
+def _places(file: FileChange) -> Iterator[set[str]]:
+    """Yield for each hunk the lines that it replaces, or else those among which it inserts."""
+    for hunk in [hunk.lines for hunk in split_hunks(file.patch)] or [[]]:
+        lines = [line for line in hunk if len(_bare(line)) > _SHORTEST]
+        removed, around = ({_bare(s[1:]) for s in lines if s[0] == mark} for mark in "- ")
+        yield removed or around
+
+
+_TIDIES = re.compile(
+    r"\b(?:refact|simplif|clean(?:ed|s)? ?up|tid(?:y|ie)|readab|dead code|unused|needless"
+    r"|useless|redundant)",
+    re.IGNORECASE,
+)
+# A linter's product has lints of its own, so only what a project does about them counts.
+_LINTERS = r"(?:clippy|golangci|gocritic|revive|staticcheck|ruff|flake8|mypy|pyright|[ep][sy]lint)"
+_LINTS = re.compile(
+    rf"\b(?:{_LINTERS}|lint(?:er|ing)?|code style) (?:\S+ )?(?:warning|error|issue|finding|fix)"
+    rf"|\b(?:issues|warnings|errors) from {_LINTERS}"
+    rf"|\b(?:enable|use|run|update|upgrade|appease) (?:\S+ ){{0,2}}{_LINTERS}"
+    r"|\benable (?:the )?\S+ lint(?:er)?\b(?! (?:by default|for|in|to)\b)"
+    r"|pre-commit autoupdate|\b(?:copyright|licen[cs]e) (?:year|date|header)",
+    re.IGNORECASE,
+)
+_MENDS = re.compile(
+    r"(?:\S+: )*(?:(?:fix|resolv|address|silenc|correct|updat|add)\w* )?"
+    r"(?:(?!(?:in|on|of|for|with|when|if|from) )\S+ ){0,2}",
+    re.IGNORECASE,
+)
+_NOTICED = ("feature", "fix", "performance", "revert")
+_REWORKS = re.compile(
+    r"^(?:\S+: )?(?:rename|replace|switch|migrate|extract|inline|reorder) "
+    r"|\b(?:code comments|docstring|outdated|obsolete|no longer needed"
+    r"|move[sd]? .{1,80} (?:to|into|out of) )",
+    re.IGNORECASE,
+)
+# What users may see of code without calling it: its options, keys, messages and defaults.
+_LITERAL = re.compile(r""""(?:[^"\\]|\\.)*+"|(?<!\w)'(?:[^'\\]|\\.)*+'|(?<![\w.])\d[\d.]*+""")
+_NO_CODE = re.compile(r"""\s*+(?:#|//|\*|/\*|import\b|(?:\w+ )?"[\w./-]+"$|["']{3})""")
+
+
+def is_tidying(commit: Commit, entry: Entry, files: Sequence[FileChange]) -> bool:
+    """Whether the title says that behaviour stays, or suggests it and `files` bear it out."""
+    title, prefix = entry.subject[:300], conventional(title_of(commit))
+    is_routine = entry.kind not in _NOTICED
+    # A fix is about lints if they are what it mends, and not where its fault showed.
+    lints = None if prefix and prefix.kind == "feature" else _LINTS.search(title)
+    if lints and (is_routine or _MENDS.fullmatch(title[: lints.start()])):
+        return True
+    if prefix and prefix.kind in _NOTICED:
+        return False
+    if is_routine and _TIDIES.search(title):
+        return True
+    # What is removed or deprecated may have had users.
+    if entry.kind not in ("test", "ci") and section_by_words(title, entry.kind):
+        return False
+    if prefix and prefix.written.lower().startswith(("refac", "style")):
+        return True
+    # A new test shows that the code now does something else.
+    is_tested = any(f.role == "test" and f.added and not f.deleted for f in commit.files or ())
+    reworks = is_routine and not is_tested and _REWORKS.search(title)
+    suggests = entry.kind in ("refactor", "test", "ci") or reworks
+    return bool(suggests) and _literals(files, "+") == _literals(files, "-")
+
+
+def _literals(files: Sequence[FileChange], marker: str) -> set[str]:
+    """Return the strings and numbers in the lines of code that `files` add, or remove."""
+    lines = (line[1:1000] for f in files for line in f.patch.split("\n") if line[:1] == marker)
+    return {found for line in lines if not _NO_CODE.match(line) for found in _LITERAL.findall(line)}

@@ -1,0 +1,226 @@
+"""Choose what the brief notes list: the authors' notes if they keep any, or else by evidence."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from commitlens.git.changes import drop_patches
+from commitlens.git.graph import Graph
+from commitlens.git.repository import DEEPEN, REFETCH, Repository
+from commitlens.history.filters import Filter
+from commitlens.history.lacking import unjudged
+from commitlens.history.releases import Release
+from commitlens.history.units import Selection, Unit
+from commitlens.messages.references import advisories
+from commitlens.model import ApiChange, Commit, Detail, FileChange, Summary
+from commitlens.notes.brief.condense import Change, entries_of
+from commitlens.notes.brief.evidence import Evidence
+from commitlens.notes.brief.net import Net, read_net
+from commitlens.notes.brief.next_version import next_version
+from commitlens.notes.corrections import Corrections
+from commitlens.notes.entries import Changelog, Entry, contacts_of
+from commitlens.notes.spans import Span
+from commitlens.notes.written.find import NoteFiles, in_messages
+from commitlens.notes.written.note import Written
+from commitlens.notes.written.tie import tie
+from commitlens.project.project import Project
+
+#: Authors keep notes if at least this share of the changes that need one have one.
+KEPT_SHARE = 1 / 3
+_NO_NOTE = "no-note", "its authors wrote no note for it"
+_WITHDRAWN = "withdrawn", "its note was since taken out, or released"
+#: Commits that these codes omit from the full notes still bring their authors' notes.
+_MAY_HAVE_NOTES = ("housekeeping", "merge")
+
+
+class Brief:
+    """The brief notes of one span, or with no span, of commits from mail."""
+
+    def __init__(
+        self, project: Project, notes: Changelog, selection: Selection, span: Span | None,
+        last: Release | None, where: Filter,
+    ) -> None:  # fmt: skip
+        """Prepare to write brief notes.
+
+        `last` is the release before the span. `notes` get the warnings and the findings.
+        """
+        self._project, self._notes, self._selection = project, notes, selection
+        self._span, self._last, self._where = span, last, where
+        self._warn = notes.warnings.append
+        #: Whether the clone lacks commits or code of the span.
+        self._is_blind = False
+        self._files = NoteFiles(project, span.end.commit, self._warn) if span else None
+
+    def welcome(self, name: Callable[[str], str]) -> None:
+        """Set the notes' `new_contributors`, if there is a whole history to look into."""
+        notes, span, repo = self._notes, self._span, self._project.repo
+        if span and span.base and repo and not notes.snippet:
+            contacts = (c for unit in self._selection.units.values() for c in contacts_of(unit))
+            if (new := first_timers(repo, span.base, contacts, name)) is not None:
+                notes.new_contributors = [person for person in notes.contributors if person in new]
+
+    def conclude(self, entries: Sequence[Entry]) -> None:
+        """Set the notes' `next_version`, from the final `entries`."""
+        notes, span, last = self._notes, self._span, self._last
+        if notes.written:
+            notes.submodules = []
+        if not span or notes.snippet:
+            return
+        # A range may pass releases. The next version follows the last of them.
+        graph = Graph.of(self._project.clone("a range"), span.commits)
+        tagged = self._project.releases.by_commit(last.family, final=True) if last else {}
+        passed = (r for id, r in tagged.items() if id in graph and id != span.end.commit)
+        last = max([last, *passed], key=lambda release: release.number) if last else None
+        shipped = graph.reach([last.commit]) if last else set()
+        new = [entry for entry in entries if entry.id not in shipped]
+        moved = bool(notes.dependencies or notes.submodules or notes.missing_notes)
+        notes.next_version, notes.next_version_reason = next_version(
+            last, new, moved, is_blind=self._is_blind
+        )
+
+    def entries(self, entry_of: Callable[[Unit], Entry], corrections: Corrections) -> list[Entry]:
+        """Return the entries, and omit every other commit from the selection with its reason."""
+        project, selection, notes = self._project, self._selection, self._notes
+        project.load(selection.commits, Detail.PATCHES, place=False)
+        net = self._net()
+        changes = self._changes(net, entry_of)
+        self._weigh(changes, net, corrections)
+        noted = [change for change in changes if change.notes and not change.is_waived]
+        bare = [c for c in changes if not (c.notes or c.reason or corrections.of(c.unit))]
+        lacking = [change for change in bare if not self._wrote_fragment(change.unit)]
+        covered = sum(bool(change.notes) for change in changes)
+        covered = max(covered, sum(len(change.notes) for change in noted))
+        if self._span and self._span.is_cut(project.clone("a range")):
+            notes.unread, self._is_blind = DEEPEN, True
+        notes.written = bool(noted) and covered >= KEPT_SHARE * (covered + len(lacking))
+        notes.missing_notes = [Summary(c.unit.id, c.entry.subject) for c in lacking]
+        notes.api_changes = net.api_changes
+        notes.dependencies = [] if notes.written else net.dependencies
+        for change in bare if notes.written else ():
+            change.reason = _WITHDRAWN if self._wrote_fragment(change.unit) else _NO_NOTE
+        entries = []
+        for change in changes:
+            if change.reason:
+                selection.omit(change.unit.id, *change.reason)
+            else:
+                selection.restore(change.unit.id)
+                entries += entries_of(change, project.forge())
+            drop_patches(change.unit.commit)
+        self._flag_breaks(net, entries)
+        return sorted(entries, key=lambda entry: entry.order)
+
+    def _net(self) -> Net:
+        if not (span := self._span):
+            return Net()
+        imported = {o.id for o in self._selection.omitted if o.code == "imported"}
+        own = [commit for commit in span.commits if commit.id not in imported]
+        self._notes.warnings += unjudged(self._selection.commits, "judged by their diffs")
+        self._is_blind = any(map(_hides_code, self._selection.commits))
+        return read_net(self._project, span, own, self._last, self._where, self._warn)
+
+    def _takes(self, file: FileChange) -> bool:
+        folder = self._notes.folder
+        return self._where.takes_file(file) and (not folder or file.path.startswith(f"{folder}/"))
+
+    def _changes(self, net: Net, entry_of: Callable[[Unit], Entry]) -> list[Change]:
+        """Return the listed changes and any others that have notes, with their notes and API."""
+        selection = self._selection
+        codes = {omitted.id: omitted.code for omitted in selection.omitted}
+        units = [u for id, u in selection.all.items() if codes.get(id) != "pull-request"]
+        unit_of = {commit.id: unit for unit in units for commit in (unit.commit, *unit.members)}
+        listed = list(selection.units.values())
+        said = in_messages(c for u in listed for c in (u.commit, *u.members))
+        filed = tie(self._filed(net), unit_of, listed)
+        # A note in a file is the later word, and a merge often repeats its commits' trailers.
+        once = {(unit_of[note.commit].id, note.text, note.category): note for note in said}
+        written = tie(list(once.values()), unit_of, listed) | filed
+        api: dict[str, list[ApiChange]] = {}
+        for change in net.api_changes or ():
+            touching = (u for u in listed if _touches(u, change.path))
+            if unit := unit_of.get(change.commit) if change.commit else next(touching, None):
+                api.setdefault(unit.id, []).append(change)
+        wanted = [
+            unit
+            for unit in units
+            if unit.id not in codes
+            or (codes[unit.id] in _MAY_HAVE_NOTES and unit.id in written)
+            # Its own note outlives a revert or a backport only if the authors mean it to.
+            or (codes[unit.id] not in ("filtered", "imported") and unit.id in filed)
+        ]
+        self._project.load([unit.commit for unit in wanted], Detail.PATHS, place=False)
+        return [Change(u, entry_of(u), written.get(u.id, []), api.get(u.id, [])) for u in wanted]
+
+    def _filed(self, net: Net) -> list[Written]:
+        """Return the notes that the span adds to files, each with its commit."""
+        span, files = self._span, self._files
+        if not (span and span.commits and files):
+            return []
+        # A package's changelog speaks of that package, and the project's of every one.
+        chosen = [
+            file
+            for file in net.files or ()
+            if self._takes(file) or "/" not in file.path or files.is_fragment(file.path)
+        ]
+        notes = files.gained(chosen, self._last.number.version if self._last else None)
+        files.trace(notes, span.commits)
+        for note in notes:  # one that only a merge wrote goes with the span's last commit
+            note.commit = note.commit or span.end.commit
+        self._notes.unread = REFETCH if net.files is None else files.unread or False
+        return notes
+
+    def _weigh(self, changes: Sequence[Change], net: Net, corrections: Corrections) -> None:
+        """Set the reason of each change that is not to be listed."""
+        units = list(self._selection.units.values())
+        evidence = Evidence(self._project, net, units, self._takes)
+        for change in changes:
+            if corrections.asks_for(change.unit):
+                continue
+            if change.is_waived:
+                change.reason = "waived", "its authors say that it needs no note"
+            elif not (change.notes or change.api_changes or change.entry.breaking):
+                reason = evidence.against(change.unit, change.entry)
+                is_code = not reason or reason[0] in ("dependency", "unreleased", "internal")
+                change.reason = None if is_code and advisories(change.words) else reason
+
+    def _wrote_fragment(self, unit: Unit) -> bool:
+        added = (file.path for file in unit.commit.files or () if file.status == "added")
+        return bool(self._files and any(map(self._files.is_fragment, added)))
+
+    def _flag_breaks(self, net: Net, entries: Sequence[Entry]) -> None:
+        told = {
+            id(c) for entry in entries if not entry.unannounced for c in entry.api_changes or ()
+        }
+        silent = [c for c in net.api_changes or () if c.breaking and id(c) not in told]
+        for change in silent[:10]:
+            by = f" by {change.commit[:7]}" if change.commit else ""
+            self._warn(f"unannounced break{by}: {change.name}: {change.message}")
+        if silent[10:]:
+            self._warn(f"{len(silent) - 10:,} more unannounced breaks; `commitlens diff` lists all")
+
+
+def _touches(unit: Unit, path: str) -> bool:
+    return any(file.path == path for file in unit.commit.files or ())
+
+
+def _hides_code(commit: Commit) -> bool:
+    """Whether the clone lacks what a commit did to the source."""
+    absent = (file for file in commit.files or () if file.diff == "absent")
+    return bool(commit.lacking) and (not commit.files or any(f.role == "source" for f in absent))
+
+
+_PEOPLE = "--format=%an <%ae>%n%aN <%aE>%n%(trailers:key=Co-authored-by,valueonly,unfold)"
+
+
+def first_timers(
+    repo: Repository, base: str, contacts: Iterable[str], name: Callable[[str], str]
+) -> set[str] | None:
+    """Return the names of the `contacts` that wrote nothing up to `base`; None if unknown."""
+    if repo.boundary:
+        return None
+    listed = repo.text("rev-list", "--encoding=UTF-8", _PEOPLE, "--stdin", lines=[base])
+    known = {part for line in set(listed.split("\n")) if "<" in line for part in _parts(line)}
+    people = {contact: name(contact) for contact in contacts}
+    old = {n for c, n in people.items() if n.casefold() in known or known & _parts(c)}
+    return set(people.values()) - old
+
+
+def _parts(contact: str) -> set[str]:
+    return {part.strip(" >") for part in contact.casefold().rsplit("<", 1)} - {""}

@@ -1,0 +1,152 @@
+"""`changelog`: decide which notes are asked for, and name and check them."""
+
+from collections.abc import Sequence
+from typing import Unpack
+
+from commitlens.checks import Check, chosen_rules
+from commitlens.config import GROUPINGS, choose
+from commitlens.errors import InputError
+from commitlens.git.repository import REFETCH
+from commitlens.history.filters import Filter
+from commitlens.history.ranges import empty_range, lone_branch, split_range
+from commitlens.history.releases import same_version
+from commitlens.index.unread import describe_unread, not_understood
+from commitlens.notes.entries import Changelog
+from commitlens.notes.spans import Spans
+from commitlens.notes.writer import Writer
+from commitlens.pins.finder import PinFinder
+from commitlens.project.lookup import is_about_mail
+from commitlens.project.project import Inputs, Project
+
+
+def changelog(
+    range: str | None = None,
+    *,
+    all_releases: bool = False,
+    group_by: str | None = None,
+    where: Filter | None = None,
+    release: str | None = None,
+    pin_commits: bool = False,
+    package: str | None = None,
+    brief: bool | None = None,
+    fail_on: Sequence[str] = (),
+    **inputs: Unpack[Inputs],
+) -> Changelog:
+    """Release notes for `A..B`, for one commit, or by default since the last release.
+
+    With no range, the commits come from the mail if there is no clone, if `mail` is given, or if
+    `where` has dates or branches and there is mail. `release` names what is not tagged yet.
+    `pin_commits` lists the commits that each submodule gained and lost. `package` follows that
+    package's tags, and lists only the changes in its folder.
+
+    `brief` lists only what users would notice, in the authors' own notes where they keep any; by
+    default the settings decide. `release="auto"` takes the next version for the name.
+    `fail_on=["missing-note"]` sets `failed` if a change that users would notice has no note.
+    """
+    with Project(**inputs) as project:
+        return write_changelog(
+            project,
+            PinFinder(project),
+            range,
+            all_releases,
+            group_by,
+            where or Filter(),
+            release,
+            pin_commits,
+            package=package,
+            brief=brief,
+            fail_on=fail_on,
+        )
+
+
+RULES = ("missing-note",)
+
+
+def write_changelog(
+    project: Project, pins: PinFinder, range: str | None, all_releases: bool, group_by: str | None,
+    where: Filter, release: str | None, pin_commits: bool, *, package: str | None = None,
+    brief: bool | None = False, fail_on: Sequence[str] = (),
+) -> Changelog:  # fmt: skip
+    """Return the notes that `commitlens.changelog` describes."""
+    (grouping,) = choose([group_by or project.config.group_by], GROUPINGS, "grouping")[:1]
+    rules, is_auto = chosen_rules(fail_on, RULES), release == "auto"
+    if brief is None:
+        brief = project.config.brief and (all_releases or not range or ".." in range)
+
+    def write(project: Project, brief: bool) -> Changelog:
+        writer = Writer(project, pins, where, grouping, pin_commits, brief)
+        notes = _write(writer, range, all_releases, None if is_auto else release, package)
+        notes.warnings += [] if notes.snippet else writer.corrections.unused()
+        return notes
+
+    notes = write(project, brief)
+    chosen = write(project, True) if is_auto and not brief else notes
+    if is_auto:
+        _name_by_changes(*((each.releases or [each])[0] for each in (notes, chosen)))
+    if rules:
+        # Notes from mail have no commits of the clone to stand between, so HEAD is their base.
+        base, head = notes.ends or (project.head, None)
+        judging = project.judged_by(base, head)
+        judged = chosen if judging is project and (brief or is_auto) else write(judging, True)
+        check = Check(rules=rules, unseen=_unseen(project, judged, range))
+        check.decide(broken=bool(judged.missing_notes) and not check.unseen)
+        if check.verdict == "could-not-look":
+            raise InputError("cannot tell which changes lack a note", check.unseen[0])
+        notes.missing_notes, notes.verdict = judged.missing_notes, check.verdict
+        notes.failed = check.failed
+        notes.warnings += judging.settings_warnings
+    return notes
+
+
+def _unseen(project: Project, notes: Changelog, range: str | None) -> list[str]:
+    """Return what keeps the check of `notes` from looking, each with what would let it."""
+    start, end = split_range(range or "")
+    unseen = [notes.unread or None, REFETCH if notes.unjudged else None]
+    if notes.snippet and project.repo:
+        unseen.append(lone_branch(project.repo, end))
+    if not notes.ends:
+        unseen += [*project.archive.skipped, *map(describe_unread, not_understood(project.archive))]
+    if not (notes.entries or notes.omitted):
+        nothing = "no commit is within the branches and dates asked for; check their spelling"
+        unseen.append(empty_range(start, end, is_reversed=False) if start else nothing)
+    return list(filter(None, unseen))
+
+
+def _name_by_changes(notes: Changelog, brief: Changelog) -> None:
+    """Give `notes` the version that the brief notes of the same commits call for."""
+    if notes.version:
+        raise InputError(f"these changes are released already, as {notes.version}")
+    if not brief.next_version:
+        why = brief.next_version_reason or "it takes a range in a clone"
+        raise InputError(f"cannot tell the next version: {why}", "give --release NAME")
+    notes.version = notes.next_version = brief.next_version
+    notes.next_version_reason = brief.next_version_reason
+
+
+def _write(
+    writer: Writer, range: str | None, all_releases: bool, release: str | None, package: str | None
+) -> Changelog:
+    project, where = writer.project, writer.where
+    start, end = split_range(range or "")
+    of_mail = not (all_releases or package) and is_about_mail(project, range, where)
+    if len(where.branches) + (all_releases or bool(end)) > 1 and not of_mail:
+        raise InputError("notes from a clone end at one place", "give a range or one --branch")
+    if of_mail:
+        notes = writer.of_mail()
+    elif end and not (start or all_releases or package):
+        notes = writer.of_commit(end)
+    else:
+        repo = project.clone("--all" if all_releases else "--package" if package else "a range")
+        found = Spans(project, repo, end or next(iter(where.branches), "HEAD"), package)
+        if all_releases:
+            releases = writer.of_spans(repo, found.every(start), found)
+            notes = writer.whole(releases, f"{start}..{end}" if start else end or "HEAD")
+        else:
+            span = found.since(start) if start or where.start else found.latest(release)
+            (notes,) = writer.of_spans(repo, [span], found)
+    newest = (notes.releases or [notes])[0]
+    if release and newest.version and not range and not same_version(release, newest.version):
+        hint = f"to give its notes another name, write their range: {newest.range}"
+        raise InputError(f"nothing has changed since {newest.version}", hint)
+    newest.version = release or newest.version
+    return notes

@@ -1,0 +1,1 @@
+"""A project's changelog file: read it, learn its form, and add to it."""

@@ -1,0 +1,328 @@
+"""How each format writes text, and how a changelog lays its releases out."""
+
+import re
+import textwrap
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from commitlens import markup
+from commitlens.errors import InputError
+from commitlens.markup import clean, short
+from commitlens.model import Dependency, Pin
+from commitlens.notes.entries import BREAKING, TITLES, Changelog, Entry, Section
+from commitlens.pins.wording import entry_changes, movement
+from commitlens.serialize import to_dict
+
+
+@dataclass(frozen=True, slots=True)
+class Style:
+    """How a format writes text, code, links and comments."""
+
+    text: Callable[[object], str]
+    code: Callable[[object], str]
+    link: Callable[[str, str | None], str]
+    #: The lines of a heading, for a release (2) or a section (3).
+    heading: Callable[[str, int], list[str]]
+    comment: str | None = None
+    #: What must stand between an item and a list inside it.
+    nest: tuple[str, ...] = ()
+    #: Where to wrap lines, if no viewer does it.
+    width: int | None = None
+    #: The lines of a block of code, from its own lines and its language.
+    block: Callable[[list[str], str], list[str]] = lambda lines, _: [
+        f"    {clean(s)}" for s in lines
+    ]
+
+
+@dataclass(frozen=True, slots=True)
+class Form:
+    """How releases are laid out: as the format does by default, or as some file does."""
+
+    style: Style
+    #: The lines that open a release.
+    heading: Callable[[Changelog], list[str]]
+    #: The lines that open a section, with any blank one after them. None gives one plain list.
+    section: Callable[[str], list[str]] | None
+    #: What stands before an entry: its indentation, and any bullet.
+    bullet: str = "- "
+    #: The lines below a release's heading, between two entries, and at a release's end.
+    gap: tuple[str, ...] = ("",)
+    spacing: tuple[str, ...] = ()
+    closing: tuple[str, ...] = ()
+
+
+def _underlined(title: str, level: int) -> list[str]:
+    return [title, "=-"[level - 2] * len(title.encode())]  # bytes, as a character may be wide
+
+
+STYLES = {
+    "markdown": Style(
+        markup.markdown,
+        markup.code,
+        lambda label, url: markup.link(markup.markdown(label).removeprefix("\\"), url),
+        lambda title, level: [f"{'#' * level} {title}"],
+        comment="<!-- {} -->",
+        block=markup.fenced,
+    ),
+    "rst": Style(
+        markup.rst,
+        lambda text: f"``{clean(text).replace('``', '').strip()}``",
+        markup.rst_link,
+        lambda title, level: [title, "-~"[level - 2] * max(len(title.encode()), 4)],
+        comment=".. {}",
+        nest=("",),
+        block=lambda lines, _: ["::", "", *(f"    {clean(line)}" for line in lines)],
+    ),
+    "text": Style(clean, clean, lambda label, url: clean(label), _underlined, width=79),
+}
+
+
+# The markup of a note, as `release_notes.written.note` describes it.
+_BLOCK = re.compile(r"^```.*?\n```$|^[^\n]+|\A\Z", re.MULTILINE | re.DOTALL)
+_NOTE_LINK = r"\[([^][]{1,300})\]\((https?://[^()\s]{1,500})\)"
+_MOST_BREAKS = 5
+
+
+def entry_lines(entry: Entry, form: Form, say_breaking: bool) -> Iterator[str]:
+    style = form.style
+    first, *blocks = _BLOCK.findall(entry.subject) if entry.source else [entry.subject]
+    inline = {
+        t.key: t.url for t in entry.tickets if t.key[:4] in ("CVE-", "GHSA") and t.key in first
+    }
+    links = [style.link(t.key, t.url) for t in entry.tickets if t.key not in inline]
+    if entry.pull_request:
+        links.append(style.link(f"#{entry.pull_request}", entry.pull_request_url))
+    links.append(style.link(short(entry.id), entry.url))
+    lead = "Breaking: " * (entry.breaking and say_breaking)
+    lead += f"{entry.scope}: " if entry.scope else ""
+    words = _prose(lead + first + "..." * entry.cut, entry, style, inline)
+    is_told = entry.source and not entry.unannounced  # by its author's own note
+    breaks = [change for change in entry.api_changes or () if change.breaking and not is_told]
+    said = [f"`{change.name}`: {change.message}" for change in breaks[:_MOST_BREAKS]]
+    said += [f"and {len(breaks) - _MOST_BREAKS:,} more"] if breaks[_MOST_BREAKS:] else []
+    nested = [style.text(text) for text in (entry.note, *(entry.also or ()), *said) if text]
+    yield from item_lines(f"{words} ({', '.join(links)})", nested, form)
+    yield from _blocks(blocks, entry, form)
+
+
+def _prose(text: str, entry: Entry, style: Style, links: dict[str, str | None]) -> str:
+    """Return `text` with the words in `links` linked, and in a note its own links too."""
+    forms = [*([_NOTE_LINK] if entry.source else []), *map(re.escape, links)]
+    parts, done = [], 0
+    for match in re.finditer("|".join(["`[^`]*`", *forms]), text):
+        if match[0][0] != "`":
+            label, url = (match[0], links[match[0]]) if match[0] in links else match.groups()
+            parts += [_spaced(text[done : match.start()], style), style.link(label, url)]
+            done = match.end()
+    return "".join([*parts, _spaced(text[done:], style)]).strip()
+
+
+def _spaced(text: str, style: Style) -> str:
+    """Return `text` in the style, with the spaces at its ends."""
+    return (
+        " " * text.startswith(" ")
+        + style.text(text.strip())
+        + " " * (text.endswith(" ") and text != " ")
+    )
+
+
+def _blocks(blocks: list[str], entry: Entry, form: Form) -> Iterator[str]:
+    """Yield the lines of a note's further paragraphs, list items and code."""
+    style, margin, in_list = form.style, _margin(form.bullet), False
+    for block in blocks:
+        is_item = block.startswith("- ")
+        yield from [] if is_item and in_list else [""]
+        if block.startswith("```"):
+            language, *code = block.removesuffix("```").rstrip("\n").split("\n")
+            lines = style.block(code, re.sub(r"[^\w+-]", "", language))
+            yield from ((margin + line).rstrip() for line in lines)
+        else:
+            text = _prose(block.removeprefix("- "), entry, style, {})
+            yield from wrapped(inner_bullet(form) if is_item else margin, text, style.width)
+        in_list = is_item
+    yield from style.nest if blocks else ()
+
+
+def dependency_text(change: Dependency, style: Style) -> str:
+    old, new = (style.code(v) if v else "any version" for v in (change.old, change.new))
+    if change.change == "added":
+        return f"{style.code(change.name)}: added" + f" at {new}" * bool(change.new)
+    return f"{style.code(change.name)}: " + (
+        "removed" if change.change == "removed" else f"{old} to {new}"
+    )
+
+
+def pin_lines(pin: Pin, form: Form) -> Iterator[str]:
+    style = form.style
+    old, new = pin.old_tag or short(pin.old), pin.new_tag or short(pin.new)
+    if pin.change in ("added", "removed"):
+        what = f"added at {style.text(new)}" if pin.new else "removed"
+    elif pin.change == "unchanged":
+        what = ""
+    else:
+        what = style.link(f"{old} to {new}", pin.compare_url)
+        what += f", {movement(pin)}" if pin.change != "unknown" else ""
+    details = "; ".join(filter(None, [what, *map(style.text, entry_changes(pin))]))
+    details = details or "its entry in .gitmodules changed"
+    listed = [
+        f"{verb} {short(commit.id)}: {style.text(commit.subject)}"
+        for verb, commits in (("Lost", pin.lost), ("Gained", pin.gained))
+        for commit in commits or ()
+    ]
+    return item_lines(f"Submodule {style.code(pin.path)}: {details}", listed, form)
+
+
+def item_lines(text: str, nested: list[str], form: Form) -> Iterator[str]:
+    # With no bullet, a second line would read as a second entry.
+    width = form.style.width if form.bullet.strip() else None
+    yield from wrapped(form.bullet, text, width)
+    if nested:
+        yield from form.style.nest
+        yield from (line for inner in nested for line in wrapped(inner_bullet(form), inner, width))
+        yield from form.style.nest
+
+
+def inner_bullet(form: Form) -> str:
+    """What stands before an item inside another."""
+    return _margin(form.bullet) + (form.bullet.lstrip() or form.bullet)
+
+
+def _margin(bullet: str) -> str:
+    return re.sub(r"\S", " ", bullet)
+
+
+def wrapped(bullet: str, text: str, width: int | None) -> list[str]:
+    """Wrap `text` only at spaces, so that links and ids stay whole."""
+    if width is None:
+        return [bullet + text]
+    room = max(width - len(bullet.expandtabs()), 20)
+    lines = textwrap.wrap(text, room, break_long_words=False, break_on_hyphens=False)
+    return [(_margin(bullet) if number else bullet) + line for number, line in enumerate(lines)]
+
+
+UNRELEASED = "Unreleased"
+_EXPRESSION_ERRORS = (TypeError, ValueError, LookupError, ArithmeticError, RecursionError)
+NO_CHANGES = "No changes."
+_DEPENDENCIES = TITLES["dependency"]
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """An entry, or the move of a submodule or a dependency, as lines."""
+
+    lines: list[str]
+    source: Entry | Pin | Dependency
+
+
+def default_form(format: str) -> Form:
+    style = STYLES[format]
+    return Form(
+        style,
+        lambda notes: style.heading(default_title(notes, format), 2),
+        lambda title: [*style.heading(title, 3), ""],
+    )
+
+
+def default_title(notes: Changelog, format: str) -> str:
+    title = STYLES[format].text(notes.version or UNRELEASED)
+    if format == "markdown":
+        title = markup.link(title, notes.compare_url) if notes.compare_url else f"[{title}]"
+    return title + (f" - {notes.date:%Y-%m-%d}" if notes.version and notes.date else "")
+
+
+def releases_of(notes: Changelog) -> list[Changelog]:
+    return [notes] if notes.releases is None else notes.releases
+
+
+def release_text(notes: Changelog, form: Form) -> str:
+    """One release, without a final line end."""
+    if notes.snippet:
+        lines = [
+            line for entry in notes.entries for line in entry_lines(entry, form, say_breaking=True)
+        ]
+        inner = replace(form, bullet=inner_bullet(form))
+        pins = [line for pin in notes.submodules for line in pin_lines(pin, inner)]
+        return "\n".join([*lines, *(form.style.nest if pins else ()), *pins] if lines else [])
+    return "\n".join([*form.heading(notes), *form.gap, body_text(notes, form), *form.closing])
+
+
+def body_text(notes: Changelog, form: Form) -> str:
+    """What stands below a release's heading."""
+    sections = items_of(notes, form)
+    parts = [section_lines(title, items, form) for title, items in sections]
+    if notes.contributors and form.section:
+        new = set(notes.new_contributors or ())
+        names = ", ".join(
+            form.style.text(n) + " (first time)" * (n in new) for n in notes.contributors
+        )
+        parts.append([*form.section("Contributors"), *wrapped("", names, form.style.width)])
+    if not sections:
+        parts.append([form.bullet * (not form.bullet.strip()) + empty_text(notes)])
+    return "\n\n".join("\n".join(part) for part in parts).strip("\n")
+
+
+def empty_text(notes: Changelog) -> str:
+    """Return the sentence that stands in notes with no entry."""
+    return "The changes could not be told." if notes.unjudged else NO_CHANGES
+
+
+def items_of(notes: Changelog, form: Form) -> list[tuple[str | None, list[Item]]]:
+    """Each section's title and items; one list with no title if the form has no sections."""
+    sections = list(notes.sections)
+    if (notes.submodules or notes.dependencies) and all(
+        section.title != _DEPENDENCIES for section in sections
+    ):
+        later = list(TITLES.values())[list(TITLES).index("dependency") :]
+        place = next((n for n, s in enumerate(sections) if s.title in later), len(sections))
+        sections.insert(place, Section(_DEPENDENCIES, []))
+    found: list[tuple[str | None, list[Item]]] = []
+    for section in sections:
+        pins = notes.submodules if section.title == _DEPENDENCIES else []
+        say_breaking = section.title != BREAKING or not form.section
+        items = [Item(list(pin_lines(pin, form)), pin) for pin in pins]
+        if section.title == _DEPENDENCIES:
+            rows = {
+                dependency_text(change, form.style): change for change in notes.dependencies or ()
+            }
+            items += [
+                Item(list(item_lines(text, [], form)), change) for text, change in rows.items()
+            ]
+        items += [Item(list(entry_lines(e, form, say_breaking)), e) for e in section.entries]
+        found.append((form.style.text(section.title), items))
+    if found and not form.section:
+        return [(None, [item for _, items in found for item in items])]
+    return found
+
+
+def section_lines(title: str | None, items: list[Item], form: Form) -> list[str]:
+    """The items as a list, below a heading if there is a title."""
+    lines = [line for item in items for line in (*form.spacing, *item.lines)]
+    heading = form.section(title) if form.section and title is not None else []
+    return [*heading, *lines[len(form.spacing) :]]
+
+
+def through_template(notes: Changelog, path: Path) -> str:
+    """The template sees the JSON object, with the filters `markdown` and `rst` to escape text."""
+    import webencodings
+    from jinja2 import StrictUndefined, TemplateError
+    from jinja2.sandbox import SandboxedEnvironment
+
+    environment = SandboxedEnvironment(
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        autoescape=".html" in path.suffixes,
+    )
+    environment.filters |= {"markdown": markup.markdown, "rst": markup.rst}
+    try:
+        source = webencodings.decode(path.read_bytes(), "utf-8", errors="strict")[0]
+        text = environment.from_string(source).render(to_dict(notes))
+    except OSError as error:
+        raise InputError(f"cannot read the template {path}: {error.strerror}") from error
+    except (TemplateError, *_EXPRESSION_ERRORS) as error:
+        line = f", line {number}" if (number := getattr(error, "lineno", None)) else ""
+        raise InputError(
+            f"template {path}{line}: {error}", "docs/changelog.md lists what it can use"
+        ) from error
+    return "\n".join(map(clean, text.strip("\n").split("\n")))

@@ -1,0 +1,157 @@
+"""An author's note, and its text in the one small markup that every format is written from.
+
+That markup is a part of Markdown: `code`, [links](https://...), paragraphs, lists and fenced code.
+"""
+
+import re
+import textwrap
+from dataclasses import dataclass, field
+
+from commitlens.notes.file.headings import BULLET
+
+_NUMBERS = r"#?\d{1,9}(?:, ?#?\d{1,9}){0,20}"
+_ROLE = re.compile(r":(?:[\w+.-]{1,30}:){0,2}?([\w-]{1,30}):`([^`]{1,300})`")
+_RST_LINK = re.compile(r"`([^`<>]{1,200}?) ?<([^`<>\s]{1,500})>`__?|`([^`]{1,200})`__?(?!\w)")
+_LINK = re.compile(
+    r"\[((?:`[^`]{1,200}`|[^][`]){1,300}+)\](?:\(([^()\s]{1,500})\)|\[[^][]{0,99}\])?"
+)
+_CODE = re.compile(r"(`[^`]{1,300}`)")
+_STRONG = re.compile(r"(?<![\w*])(\*\*?|__)(?=[^\s*_])(.{1,300}?)(?<=[^\s*])\1(?![\w*])")
+_OPENS_CODE = re.compile(r" *\.\. (?:code-block|code|sourcecode):: *(\S*)|(.*)::$")
+_DIRECTIVE = re.compile(r"^ *\.\. ([\w-]{1,30}):: *")
+_CREDIT = r"(?:by |[Tt]hanks(?: to)? )?@[\w-]{1,40}!?"
+_REFERENCE = rf"(?:(?:PR |[Ii]ssue )?#\d{{1,9}}|{_CREDIT})"
+_LEADING = re.compile(rf"(?:(?:{_REFERENCE}|`[0-9a-f]{{7}}`),? ?){{1,20}}+[:-] ")
+_TRAILING = re.compile(
+    rf"(?:(?<=[.!?])|(?= \())(?: \(?{_REFERENCE}(?:(?:,| and)? {_REFERENCE}){{0,20}}+\)?){{1,9}}"
+    r"\.?$"
+    rf"|(?<!\bsee)(?<!\bin)(?<!\bof)(?<!\bby)(?<!\bfrom)(?<!\band)(?<!,)(?:,? #\d{{1,9}}){{1,20}}$",
+    re.IGNORECASE | re.MULTILINE,
+)
+# How a forge ends each line of the notes that it generates.
+_GENERATED = re.compile(
+    r" by @[\w\[\]-]{1,50} in (?:https://\S{1,300}/pull/|#)(\d{1,9})\.?$", re.MULTILINE
+)
+_TAG = re.compile(r"\[([A-Z][A-Za-z ]{2,19})\] +|([0-9a-f]{7}): ")
+_LONGEST = 20_000
+
+
+@dataclass(slots=True)
+class Written:
+    #: None where the commit's subject is the note.
+    text: str | None
+    #: The file that has it, or "message".
+    source: str
+    #: The heading, tag or type under which its author filed it.
+    category: str | None = None
+    #: The numbers that it gives, of issues or of pull requests, and those known to be the latter.
+    numbers: list[int] = field(default_factory=list)
+    pull_requests: list[int] = field(default_factory=list)
+    #: The part of the version that it asks to raise: "major", "minor" or "patch".
+    bump: str | None = None
+    #: Whether it says that the change needs no entry.
+    hides: bool = False
+    #: The text as its file has it.
+    raw: str = ""
+    #: The commit that wrote it.
+    commit: str | None = None
+    #: Its place among the notes of files.
+    order: int = 0
+
+
+def read_note(raw: str, source: str, category: str | None, *, rst: bool) -> Written:
+    """Return the note that `raw`, with its wrapped lines joined, makes."""
+    note = Written(None, source, category and category.strip("_*: "), raw=raw)
+    blocks = _fenced(raw[:_LONGEST].split("\n"), rst)
+    text = "\n".join(b if b.startswith("```") else _inline(b, note, rst) for b in blocks).strip()
+    if tag := _TAG.match(text):
+        note.category, text = tag[1] or category, text[tag.end() :]
+
+    def take(match: re.Match[str]) -> str:
+        note.numbers += map(int, re.findall(r"#(\d+)", match[0]))
+        return ""
+
+    if leading := _LEADING.match(text):
+        text = take(leading) + text[leading.end() :]
+    prose, fence, rest = text.partition("\n```")
+    if generated := _GENERATED.search(prose):
+        note.pull_requests.insert(0, int(generated[1]))
+        prose = prose[: generated.start()] + prose[generated.end() :]
+    note.text = (_TRAILING.sub(take, prose) + fence + rest).strip()
+    return note
+
+
+def _fenced(lines: list[str], rst: bool) -> list[str]:
+    """Return the lines of prose, and each block of code as one fenced string."""
+    blocks, at = [], 0
+    while at < len(lines):
+        line, end = lines[at], at + 1
+        if line.lstrip().startswith(("```", "~~~")):
+            fence = line.lstrip()[:3]
+            closing = (n for n in range(end, len(lines)) if lines[n].lstrip().startswith(fence))
+            end = next(closing, len(lines))
+            blocks.append(_fence(line.lstrip(" `~"), lines[at + 1 : end]))
+            end += 1
+        elif (
+            rst and (opens := _OPENS_CODE.match(line)) and not (opens[2] and _DIRECTIVE.match(line))
+        ):
+            indent = " " * (len(line) - len(line.lstrip()) + 1)
+            while end < len(lines) and (not lines[end] or lines[end].startswith(indent)):
+                end += 1
+            blocks += [opens[2].rstrip() + ":", ""] if opens[2] else []
+            blocks += [_fence(opens[1] or "", lines[at + 1 : end]), ""]
+        else:
+            item = BULLET.match(line)
+            blocks.append(f"- {line[item.end() :]}" if item else line.strip())
+        at = end
+    return blocks
+
+
+def _fence(language: str, lines: list[str]) -> str:
+    return "\n".join([f"```{language}", textwrap.dedent("\n".join(lines)).strip("\n"), "```"])
+
+
+def _inline(line: str, note: Written, rst: bool) -> str:
+    def role(match: re.Match[str]) -> str:
+        name, content = match.groups()
+        label = content.rpartition("<")[0].strip() if content.endswith(">") else ""
+        if re.fullmatch(_NUMBERS, content) and name not in ("pep", "rfc", "code", "math"):
+            numbers = re.findall(r"\d+", content)
+            note.pull_requests += map(int, numbers if name in ("pr", "pull", "mr") else ())
+            return ", ".join(f"#{number}" for number in numbers)
+        if name in ("pep", "rfc", "cve", "ghsa"):
+            prefix = name.upper() + ("-" if name in ("cve", "ghsa") else " ")
+            return label or prefix + content.removeprefix(prefix)
+        if name in ("ref", "doc", "term"):
+            return label or content
+        if name.endswith("user"):
+            return f"@{content}"
+        short = content.rpartition(".")[2] if content.startswith("~") else content.lstrip("!.")
+        return f"``{label or short}``"
+
+    def link(label: str, url: str | None) -> str:
+        if re.fullmatch(r"#\d{1,9}", label := label.removeprefix("\\")):
+            is_request = re.search("/pull/|/merge_requests/", url or "")
+            note.pull_requests += [int(label[1:])] if is_request else []
+        elif url and url.startswith("http") and not re.fullmatch(r"@\S+|`[0-9a-f]{7}`", label):
+            return f"[{label}]({url})"
+        return label
+
+    def markdown_link(match: re.Match[str]) -> str:
+        inside_code = line.count("`", 0, match.start()) % 2
+        is_link = match[0][-1] == ")" or "][" in match[0] or match[1][0] in "#`@"
+        return link(match[1], match[2]) if is_link and not inside_code else match[0]
+
+    if rst:
+        line = _DIRECTIVE.sub(lambda match: f"{match[1].capitalize()}: ", line)
+        parts = re.split(r"(``.{1,300}?``)", _ROLE.sub(role, line))
+        parts[::2] = [_RST_LINK.sub(lambda m: link(m[1] or m[3], m[2]), p) for p in parts[::2]]
+        line = "".join(parts).replace("\\ ", "")
+    else:
+        line = _LINK.sub(markdown_link, line)
+    parts = _CODE.split(re.sub(r"``(?! ?`)([^`]{1,300})``", r"`\1`", line))
+    # Emphasis may span code, so code is set aside while it is taken off.
+    prose = re.sub(r"\\([^\w\s]|_)", r"\1", _STRONG.sub(r"\2", "\0".join(parts[::2])))
+    if prose.count("\0") == len(parts) // 2:
+        parts[::2] = prose.split("\0")
+    return "".join(parts)

@@ -1,0 +1,154 @@
+"""Read submodule moves: between two commits, across a merge, or from a mail."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from commitlens.diff.submodules import parent_blobs
+from commitlens.git.changes import Pair, all_pins, changed_paths, pair_of
+from commitlens.git.gitmodules import Module, Modules, gitlinks_at, modules_at
+from commitlens.git.graph import merge_bases_of
+from commitlens.git.repository import Repository
+from commitlens.model import GITLINK, Commit, FileChange
+from commitlens.pins.moves import Entries, Step, read_moves, touches_pins
+
+
+def steps_between(
+    repo: Repository,
+    pairs: Sequence[Pair],
+) -> list[Step | None]:
+    """Return the moves of each pair; None where we cannot tell."""
+    based = iter(changed_paths(repo, [pair for pair in pairs if pair[1]], only_pins=True))
+    listed = [next(based) if base else all_pins(repo, head) for head, base in pairs]
+    touched = [pair for pair, files in zip(pairs, listed, strict=True) if touches_pins(files)]
+    modules = modules_at(repo, (id for pair in touched for id in pair if id))
+    steps: list[Step | None] = []
+    for (id, parent), files in zip(pairs, listed, strict=True):
+        if files and touches_pins(files):
+            steps.append(step_of(repo, files, modules[parent] if parent else {}, modules[id], id))
+        else:
+            steps.append(None if files is None else Step())
+    return steps
+
+
+def step_of(
+    repo: Repository, files: list[FileChange], before: Modules, after: Modules, commit: str | None
+) -> Step:
+    """Return the moves that `files` make. `commit` has the gitlinks that they leave alone."""
+    edited = any(file.path == ".gitmodules" for file in files)
+    entries = Entries(before or {}, after, edited and None in (before, after))
+    base = repo.fetch_url or str(repo.work_tree or repo.git_dir)
+    moves = read_moves(files, before, after, entries, base)
+    resting = [move for move in moves if not any(move.ends)]
+    if resting and commit:
+        pinned = gitlinks_at(repo, commit, [move.last.path for move in resting])
+        for move in resting:
+            move.first.commit = move.last.commit = pinned.get(move.last.path)
+    # An entry without a gitlink is no submodule.
+    return Step([move for move in moves if any(move.ends)], entries)
+
+
+@dataclass(slots=True)
+class Side:
+    """One merged branch."""
+
+    #: The merge's first parent; None if a shallow clone lacks it.
+    first: str | None
+    parent: str
+    #: The moves from `parent` to the merge's result.
+    step: Step
+
+
+def keep_own_moves(repo: Repository, sides: Sequence[Side]) -> None:
+    """Leave in each side's step only the pins that its branch moved and the result does not have.
+
+    A stale branch, which left a pin as it was at the merge base, has nothing to lose.
+    """
+    for side in sides:
+        side.step.moves = [m for m in side.step.moves if m.change in ("unknown", "removed")]
+    sides = [side for side in sides if side.step.moves]
+    bases = merge_bases_of(repo, [(side.first or side.parent, side.parent) for side in sides])
+    pairs = [(side.parent, base) for side, own in zip(sides, bases, strict=True) for base in own]
+    listed = iter(changed_paths(repo, pairs, only_pins=True))
+    for side, own in zip(sides, bases, strict=True):
+        changes = [next(listed) for _ in own]
+        if side.first and own and None not in changes:
+            moved = {file.path for files in changes for file in files or ()}
+            side.step.moves = [move for move in side.step.moves if move.first.path in moved]
+        else:  # an unrelated or a shallow history
+            side.step.moves = [move for move in side.step.moves if move.new]
+        for move in side.step.moves:
+            move.parent = side.parent
+
+
+def steps_of_commits(repo: Repository, commits: Sequence[Commit]) -> list[Step | None]:
+    """Return each commit's moves against all its parents; None where the clone cannot tell."""
+    firsts = steps_between(repo, [pair_of(commit) for commit in commits])
+    merged = [
+        (first, commit, parent)
+        for first, commit in zip(firsts, commits, strict=True)
+        for parent in (commit.parents or [])[1:]
+        if first
+    ]
+    others = steps_between(repo, [(commit.id or "", parent) for _, commit, parent in merged])
+    sides = [
+        Side(pair_of(commit)[1], parent, step or Step())
+        for (_, commit, parent), step in zip(merged, others, strict=True)
+    ]
+    keep_own_moves(repo, sides)
+    for (first, _, _), side in zip(merged, sides, strict=True):
+        known = {(move.first.path, move.ends) for move in first.moves}
+        first.moves += [m for m in side.step.moves if (m.first.path, m.ends) not in known]
+    return firsts
+
+
+_SETTING = re.compile(r'(?i)\s*(?:\[submodule "(.*)"\]|(path|url|branch)\s*=\s*"?(.*?)"?$)')
+
+
+def step_in_mail(commit: Commit, base: str | None = None) -> Step:
+    """Return the moves in a commit's diff. Relative URLs are taken from `base`."""
+    if not touches_pins(commit.files):
+        return Step()
+    file = next((f for f in commit.files or () if f.path == ".gitmodules"), None)
+    (before, old_rest), (after, new_rest) = (_entries(file.patch if file else "", s) for s in "+-")
+    unknown = old_rest != new_rest or bool(file and file.diff in ("absent", "truncated"))
+    entries = Entries(before, None, unknown)
+    moves = read_moves(commit.files or (), before, after, entries, base)
+    for gitlink in (f for f in commit.files or () if f.is_gitlink and f.is_combined):
+        first, *others = parent_blobs(gitlink)
+        for number, pin in enumerate(others, 1):
+            if pin and pin not in (first, gitlink.new_blob):
+                side = replace(gitlink, old_blob=pin, old_mode=GITLINK)
+                (move,) = read_moves([side], after, after, entries, base)
+                parents = commit.parents or []
+                move.parent = parents[number] if parents[number:] else f"^{number + 1}"
+                moves.append(move)
+    return Step(moves, entries)
+
+
+def may_hide_a_move(commit: Commit) -> bool:
+    """Whether the commit may move a pin that we cannot see."""
+    if commit.files is None or "files" in commit.cut:
+        return True
+    # A pin's change is one line each way, so a longer row of a diffstat is not one.
+    unread = (f for f in commit.files if f.diff == "absent" and not f.binary)
+    short = any(max(file.added or 0, file.deleted or 0) <= 1 for file in unread)
+    return short and not (commit.loaded or commit.is_merge)
+
+
+def _entries(patch: str, other_side: str) -> tuple[dict[str, Module], list[Module]]:
+    """Return one side's entries by path, and those whose path is outside the hunks."""
+    entries: dict[str, Module] = {}
+    modules = [Module()]
+    for line in patch.split("\n"):
+        if line.startswith("@@"):
+            modules.append(Module())
+        elif line[:1] != other_side and (match := _SETTING.match(line[1:300].rstrip())):
+            if match[1] is not None:
+                modules.append(Module(match[1]))
+            elif match[2].lower() == "path":
+                entries[match[3]] = modules[-1]
+            else:
+                setattr(modules[-1], match[2].lower().replace("url", "fetch_url"), match[3])
+    placed = set(map(id, entries.values()))
+    return entries, [m for m in modules if id(m) not in placed and (m.url or m.branch)]

@@ -1,0 +1,1 @@
+"""The clone, the settings and the mail of one run."""

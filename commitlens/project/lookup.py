@@ -1,0 +1,131 @@
+"""Find commits and pushes in the mail and the clone together."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import TypeVar
+
+from commitlens.errors import RevisionError
+from commitlens.git.commits import read_commits
+from commitlens.git.objects import ambiguous, is_hex, resolve, try_resolve
+from commitlens.history.announced import Announced, gather, look_up
+from commitlens.history.filters import Filter
+from commitlens.history.pushes import one_per_push
+from commitlens.model import Commit, PushNotice, same_id
+from commitlens.project.project import Project
+
+
+@dataclass(slots=True)
+class Found:
+    """A commit in the mail, in the clone (without its files yet), or in both."""
+
+    mail: Announced | None
+    true: Commit | None
+
+
+def announced_as(project: Project, id: str) -> list[Announced]:
+    """The announced commits that `id` could be."""
+    return [mail for mail in gather(project.archive.about(id)) if same_id(mail.id, id)]
+
+
+def mail_of(project: Project, true: Commit) -> Announced | None:
+    """What the mail says of a commit in the clone."""
+    return next(iter(announced_as(project, true.id or "")), None)
+
+
+def in_clone(project: Project, revision: str) -> Commit | None:
+    """The commit that `revision` names in the clone, without its files. This reads no mail."""
+    revision, repo = revision.strip(), project.repo
+    if not repo:
+        return None
+    id = try_resolve(repo, revision) or (
+        is_hex(revision.lower()) and try_resolve(repo, revision.lower())
+    )
+    return read_commits(repo, [id])[id] if id else None
+
+
+def find(project: Project, revision: str, true: Commit | None) -> Found:
+    """Return what the clone and the mail have of `revision`. `true` is what `in_clone` gave."""
+    revision, repo = revision.strip(), project.repo
+    prefix = revision.lower() if is_hex(revision.lower()) else None
+    if true and (id := true.id):
+        if prefix and id.startswith(prefix) and _rivals(project, prefix, id):
+            project.own_mail()  # another repository's commit is no rival
+            if others := _rivals(project, prefix, id):
+                raise ambiguous(prefix, [id, *others])
+        return Found(mail_of(project, true), true)
+    if prefix:
+        project.own_mail()
+        mails = announced_as(project, prefix)
+        if len(mails) > 1:
+            raise ambiguous(prefix, [mail.id for mail in mails])
+        if mails:
+            id = try_resolve(repo, mails[0].id) if repo and len(mails[0].id) > len(prefix) else None
+            return Found(mails[0], read_commits(repo, [id])[id] if repo and id else None)
+        if not project.archive.is_empty():
+            where = "the mail or the clone" if repo else "the mail"
+            raise RevisionError(
+                f"no commit {prefix} in {where}", "`commitlens log` lists those announced"
+            )
+    if repo:
+        resolve(repo, revision)  # raises, with the hint that fits the clone
+    if prefix:
+        hint = "give --mail SOURCE, or run it inside a clone"
+        raise RevisionError(f"no commit {prefix}: there is no mail and no clone to look in", hint)
+    hint = "give four or more digits of its id, or run it inside a clone"
+    raise RevisionError(f"'{revision}' is not a commit id, and there is no clone to ask", hint)
+
+
+def _rivals(project: Project, prefix: str, id: str) -> list[str]:
+    return [mail.id for mail in announced_as(project, prefix) if not same_id(mail.id, id)]
+
+
+T = TypeVar("T")
+
+
+def is_about_mail(project: Project, range: str | None, where: Filter) -> bool:
+    """Whether a job with these arguments takes its commits from the mail, and not the clone."""
+    if range:
+        return False
+    by_push = where.start or where.end or where.branches or where.pusher
+    return bool(
+        project.inputs.get("mail")
+        or not project.repo
+        or (by_push and not project.archive.is_empty())
+    )
+
+
+def push_history(project: Project) -> list[PushNotice]:
+    """Return every announced push once, oldest first."""
+    return one_per_push(stored.notice for stored in project.own_mail().pushes(files=False))
+
+
+def add_pushes(project: Project, commits: Sequence[Commit]) -> None:
+    """Give each of the clone's commits the pushes that announced it."""
+    for batch in () if project.archive.is_empty() else growing(commits, 256):
+        found = look_up(project.archive, [commit.id or "" for commit in batch])
+        for commit, mails in zip(batch, found, strict=True):
+            for mail in mails[:1]:
+                commit.pushes, commit.diff = mail.pushes, mail.versions(patches=False)[0].diff
+
+
+def announced(project: Project, where: Filter) -> Iterator[Announced]:
+    """Yield the commits that pushes within `where` brought, each once, the last pushed first."""
+    seen: set[str] = set()
+    archive = project.own_mail()
+    for ids in growing(id for id in archive.search(where.search(project.config)) if id not in seen):
+        for id, mails in zip(ids, look_up(archive, ids), strict=True):
+            for mail in mails:
+                if mail.id not in seen:
+                    seen.add(mail.id)
+                    if not (arrivals := mail.arrivals) or any(map(where.takes_push, arrivals)):
+                        yield mail
+            seen.add(id)
+
+
+def growing(items: Iterable[T], size: int = 2) -> Iterator[list[T]]:
+    """Yield batches: small ones first, so that output starts at once, and then large ones."""
+    remaining = iter(items)
+    while batch := list(islice(remaining, size)):
+        yield batch
+        size = min(size * 4, 512)

@@ -1,0 +1,323 @@
+"""The clone, the settings and the mail that a job works on, each opened when first needed."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import ExitStack
+from functools import cache, cached_property
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, TypedDict, Unpack
+
+from commitlens.classify.components import Components
+from commitlens.classify.describe import Describer
+from commitlens.classify.owners import LOCATIONS, Owners
+from commitlens.config import Config, load_config, user_path
+from commitlens.diff.loose import same_subject
+from commitlens.errors import CommitlensError, GitError, InputError
+from commitlens.git.changes import load
+from commitlens.git.commits import read_commits
+from commitlens.git.objects import ObjectReader, find_objects, try_resolve
+from commitlens.git.refs import Ref, list_refs
+from commitlens.git.repository import REFETCH, Repository, find_repository, find_root
+from commitlens.git.trees import Tree
+from commitlens.index.archive import Archive
+from commitlens.messages.forges import Forge
+from commitlens.model import Commit, Detail, FileChange
+from commitlens.project.settings import TrackedSettings, find_settings
+from commitlens.urls import repo_name
+
+if TYPE_CHECKING:
+    from commitlens.history.releases import Releases
+
+StrPath = str | os.PathLike[str]
+_UNMISTAKABLE = 12  # digits of an id that resolve in no unrelated clone by chance
+
+
+class Inputs(TypedDict, total=False):
+    """Keyword arguments that every job takes. They match the command line's options."""
+
+    #: The clone. False for none; by default the one around the current folder.
+    repo: StrPath | Literal[False] | None
+    #: Mail to read now, besides the index; by default `mail` in the settings.
+    mail: StrPath | Sequence[StrPath] | None
+    index: StrPath | None
+    project: str | None
+    config: StrPath | None
+    #: Where each submodule's history is, by its path.
+    submodule_repos: Mapping[str, StrPath] | None
+    #: Told of problems that belong to no one result, such as a skipped message.
+    on_warning: Callable[[str], None] | None
+
+
+def as_paths(sources: StrPath | Sequence[StrPath] | None) -> list[Path]:
+    listed = [sources] if isinstance(sources, str | os.PathLike) else sources or ()
+    return [user_path(source) for source in listed]
+
+
+class Project(ExitStack):
+    def __init__(self, **inputs: Unpack[Inputs]) -> None:
+        super().__init__()
+        for name in inputs.keys() - Inputs.__annotations__.keys():
+            raise TypeError(f"unexpected keyword argument '{name}'")
+        self.inputs = inputs
+        #: All that `warn` was told.
+        self.warnings: list[str] = []
+        #: Says so if the change under test edits the settings.
+        self.settings_warnings: list[str] = []
+        self._tree: Tree | None = None
+        self._layouts: dict[str, Layout] = {}
+        self._forges: dict[str | None, Forge | None] = {}
+
+    def __enter__(self) -> "Project":
+        return self
+
+    def warn(self, warning: str) -> None:
+        """Report a problem that belongs to no one result, such as a skipped message."""
+        self.warnings.append(warning)
+        if listener := self.inputs.get("on_warning"):
+            listener(warning)
+
+    def warn_once(self, warnings: Iterable[str]) -> None:
+        """Report those of `warnings` that were not reported yet."""
+        for warning in warnings:
+            if warning not in self.warnings:
+                self.warn(warning)
+
+    @cached_property
+    def repo(self) -> Repository | None:
+        given = self.inputs.get("repo")
+        if given is False:
+            return None
+        if given is None:
+            return find_repository()
+        folder = user_path(given)
+        if not (repo := find_repository(folder) if folder.is_dir() else None):
+            raise GitError(f"not a git repository: {folder}")
+        return repo
+
+    def clone(self, purpose: str) -> Repository:
+        if not self.repo:
+            raise GitError(f"{purpose} needs a clone", "run it inside one, or give --repo DIR")
+        return self.repo
+
+    @cached_property
+    def config(self) -> Config:
+        if given := self.inputs.get("config"):
+            return load_config(user_path(given))
+        return find_settings(self._settings_folders)
+
+    def judged_by(
+        self, base: str | None, head: str | None, undone: Sequence[FileChange] = ()
+    ) -> "Project":
+        """Return this project with the settings from before a change, which must not set its own.
+
+        Those are the settings at `base`, without what the files `undone` did to them.
+        """
+        repo = self.repo
+        if self.inputs.get("config") or not (repo and repo.work_tree):
+            return self
+        tracked = TrackedSettings(repo, self.objects, self._settings_folders)
+        config = tracked.at(base, head, undone)
+        try:
+            edited = (tracked.at(head, head) if head else self.config).data != config.data
+        except CommitlensError:
+            edited = True
+        if not edited and config.data == self._own_data():
+            return self
+        other = self.enter_context(Project(**self.inputs))
+        other.repo, other.config, other.warnings = repo, config, self.warnings
+        if "archive" in vars(self):  # standard input can be read only once
+            other.archive = self.archive
+        if edited:
+            other.settings_warnings = [
+                f"the settings differ from those at the base{f', {base[:7]}' if base else ''},"
+                " and the check uses the base's"
+            ]
+        return other
+
+    def _own_data(self) -> object:
+        try:
+            return self.config.data
+        except CommitlensError:
+            return None
+
+    @cached_property
+    def _settings_folders(self) -> list[Path]:
+        here, named = Path.cwd(), self.inputs.get("repo")
+        if named is None and os.environ.get("GIT_DIR") and self.repo:
+            named = self.repo.work_tree
+        own, other = find_root(here), user_path(named) if named else None
+        other = other and (find_root(other) or other)
+        # Settings that lie in one clone are not about another.
+        folders = [] if own and other and own != other else [here]
+        if own and folders:
+            folders += [folder for folder in here.parents if folder.is_relative_to(own)]
+        return [other, *folders] if other and other != own else folders
+
+    @cached_property
+    def index_path(self) -> Path:
+        if given := self.inputs.get("index") or os.environ.get("COMMITLENS_INDEX"):
+            return user_path(given)
+        if self.repo:
+            return self.repo.common_dir / "commitlens" / "index.sqlite3"
+        from platformdirs import user_data_path
+
+        return user_data_path("commitlens") / "index.sqlite3"
+
+    @cached_property
+    def mail(self) -> list[Path]:
+        return as_paths(self.inputs.get("mail")) or list(map(self.config.checked, self.config.mail))
+
+    @cached_property
+    def archive(self) -> Archive:
+        return self.open_archive(self.index_path)
+
+    def open_archive(self, index: Path | None) -> Archive:
+        if index and not index.exists():
+            if self.inputs.get("index"):
+                self.warn(f"there is no index at {index}")
+            elif os.environ.get("COMMITLENS_INDEX"):
+                self.warn(f"there is no index at {index}, which COMMITLENS_INDEX names")
+        archive = self.enter_context(Archive(self.mail, index, self.warn))
+        if project := self.inputs.get("project") or self.config.project:
+            names = archive.repos()
+            if names and project not in names:
+                raise InputError(
+                    f"the mail has no repository '{project}'", f"it has: {', '.join(names)}"
+                )
+            archive.projects = [project]
+        return archive
+
+    def own_mail(self, archive: Archive | None = None) -> Archive:
+        """The archive, narrowed to the repositories that have an announced id in the clone."""
+        archive = archive or self.archive
+        if archive.projects is None and self.repo and len(names := archive.repos()) > 1:
+            archive.projects = [n for n in names if _is_cloned(archive, n, self.repo)] or None
+        return archive
+
+    def need_mail(self, purpose: str) -> Archive:
+        if self.archive.is_empty():
+            hint = "give --mail SOURCE, or keep an archive with `commitlens ingest`"
+            raise InputError(f"{purpose} needs mail, and there is none", hint)
+        return self.own_mail()
+
+    @cached_property
+    def describer(self) -> Describer:
+        return Describer(self.config)
+
+    @cached_property
+    def refs(self) -> list[Ref]:
+        """The clone's branches and tags."""
+        return list_refs(self.repo) if self.repo else []
+
+    @cached_property
+    def releases(self) -> "Releases":
+        from commitlens.history.lacking import unseen_tags
+        from commitlens.history.releases import Releases
+
+        if self.repo and not any(ref.is_tag for ref in self.refs):
+            self.warn_once(unseen_tags(self.repo))
+        return Releases(self.refs, self.config.tags, self.name or "")
+
+    @property
+    def name(self) -> str | None:
+        """The repository's name: that of its home on the web, its remote or its folder."""
+        if not (repo := self.repo):
+            return None
+        home = forge.home if (forge := self.forge()) else repo.remote_url
+        return repo_name(home or str(repo.work_tree or repo.git_dir))
+
+    def forge(self, repo: str | None = None, *, cloned: bool = True) -> Forge | None:
+        """Where a commit is on the web: by the settings, by the mail of `repo`, by the remote."""
+        name = self.config.forge
+        if repo not in self._forges:
+            url = self.archive.repo_url(repo) if repo else None
+            self._forges[repo] = Forge.of(
+                self.config.web_url, any_host=True, name=name
+            ) or Forge.of(url)
+        remote = self.repo.remote_url if self.repo and cloned else None
+        return self._forges[repo] or Forge.of(remote, name=name)
+
+    def load(self, commits: Sequence[Commit], detail: Detail, *, place: bool = True) -> None:
+        """Read `detail` of those commits that are in the clone, and `describe` them all.
+
+        With `place`, their files get the components and owners that they have at HEAD.
+        """
+        if self.repo:
+            load(self.repo, [commit for commit in commits if commit.loaded], detail)
+        for commit in commits:
+            self.describe(commit)
+        if place and (files := [file for commit in commits for file in commit.files or ()]):
+            self.place(files)
+
+    @cached_property
+    def objects(self) -> ObjectReader:
+        """A reader of the clone's objects, for the main thread."""
+        return self.enter_context(ObjectReader(self.clone("reading files")))
+
+    @cached_property
+    def head(self) -> str | None:
+        return try_resolve(self.repo, "HEAD") if self.repo else None
+
+    def tree(self, commit: str) -> Tree:
+        """Return a commit's files. The last tree that was asked for is kept."""
+        if not (self._tree and self._tree.commit == commit):
+            self._tree = Tree(self.clone("reading files"), self.objects, commit)
+        return self._tree
+
+    def place(self, files: Sequence[FileChange], commit: str | None = None) -> None:
+        """Give files that have their areas the component and owners of `commit`, or of HEAD."""
+        if commit := commit or self.head:
+            if commit not in self._layouts:
+                self._layouts = {commit: Layout(self.tree(commit), self.config, self.warn)}
+            self.warn_once(self._layouts[commit].place(files))
+
+    def describe(self, commit: Commit) -> Commit:
+        """Set the commit's areas, kind and links, from what it has now."""
+        repo = next((push.repo for push in commit.pushes if push.repo), None)
+        return self.describer.describe(commit, self.forge(repo, cloned=bool(commit.loaded)))
+
+
+def _is_cloned(archive: Archive, name: str, repo: Repository) -> bool:
+    mentions, size = archive.announced_ids(name), 16
+    while batch := dict(islice(mentions, size)):
+        found = find_objects(repo, batch, "commit")
+        if any(len(id) >= _UNMISTAKABLE for id in found):
+            return True
+        true = read_commits(repo, found.values())
+        if any(
+            same_subject(Commit(id, batch[id], cut=["subject"]), true[found[id]]) for id in found
+        ):
+            return True
+        size *= 16
+    return name == repo_name(repo.remote_url or "")
+
+
+_LACKING = (
+    "the partial clone lacks files that name components or owners, so those may be missing;"
+    f" {REFETCH}"
+)
+
+
+class Layout:
+    def __init__(self, tree: Tree, config: Config, warn: Callable[[str], None]) -> None:
+        self._tree = tree
+        self._is_known = tree.blobs is not None
+        self._is_lacking = not self._is_known
+        self._components = Components(list(tree.blobs or ()), self._read, config)
+        self._owners = cache(Owners(tree.read, warn).of)
+        listed = (path for path in LOCATIONS if path in (tree.blobs or ()))
+        self._has_owners = self._is_known and all(self._read(path) is not None for path in listed)
+
+    def _read(self, path: str) -> bytes | None:
+        """Return a file's content. A partial clone may list a file that it cannot read."""
+        content = self._tree.read(path)
+        self._is_lacking |= content is None and path in (self._tree.blobs or ())
+        return content
+
+    def place(self, files: Iterable[FileChange]) -> list[str]:
+        """Set `component` and `owners` on files that have their areas; return any warning."""
+        for file in files if self._is_known else ():
+            file.component = self._components.component(file)
+            file.owners = list(self._owners(file.path)) if self._has_owners else None
+        return [_LACKING] if self._is_lacking else []

@@ -1,1 +1,0 @@
-"""Changelogs: which commits get an entry, and in which words and section."""

@@ -1,1 +1,0 @@
-"""The results of the other jobs for one release or stretch of mail, gathered for a page."""

@@ -1,1 +1,0 @@
-"""One commit or one diff in full."""

@@ -1,1 +1,0 @@
-"""The clone, the settings and the mail that a job works on."""
