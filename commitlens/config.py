@@ -240,6 +240,8 @@ def _build(table: _Table, folder: Path) -> Config:
     repos, tickets = pins.table("repos"), notes.table("tickets")
 
     def located(name: str) -> Path:
+        if "\0" in name:
+            raise ConfigError("a path may not hold a NUL")
         return folder / user_path(name)
 
     return Config(

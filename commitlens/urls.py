@@ -7,7 +7,7 @@ DEFAULT_SERVER = "https://lists.apache.org"
 
 # The host ends at the first of / ? # and \, so in `https://a.example#@b.example` it is a.example.
 # After `name:` and no port, an unescaped one of those can only be part of a password.
-_USER = re.compile(r"(?<=://)(?:[^/?#\\:@\[]*+:(?!\d*+(?:[/?#\\]|$)).*@|[^/?#\\]*@)")
+_USER = re.compile(r"(?<=://)(?:[^/?#\\:\[]*+:(?!\d*+(?:[/?#\\]|$)).*@|[^/?#\\]*@)")
 _SCP_PASSWORD = re.compile(r"^([^/:@]++):[^/]*@(?=[^/:@]++:)")
 _QUERY = re.compile(r"\?[^#]*+")
 _PLACE = re.compile(r"(?:[^/]*://(?:[^/]*@)?([^/]*?)(?::\d*)?(?=/|$)|(?:[^/]*@)?([^/:]++):)(.*)")

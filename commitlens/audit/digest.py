@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Unpack
 
 from commitlens.audit.refs import MovedTag, find_moved_tags
-from commitlens.audit.verify import OF_COMMITS, Audit, Witness, unread_mail
+from commitlens.audit.verify import OF_COMMITS, WRONG_CLONE, Audit, Witness, unread_mail
 from commitlens.audit.verify import RULES as AUDIT_RULES
 from commitlens.checks import Check, chosen_rules
 from commitlens.config import user_path
@@ -116,8 +116,8 @@ def make_digest(project: Project, where: Filter, rules: Sequence[str], seen: See
         digest.unseen = unread_mail(
             project, where, notices, lambda n: seen.add("unread", n.message_id or n.source)
         )
-        if not (notices or digest.unseen):
-            digest.unseen.append("the mail announces no push; `commitlens parse` shows what it has")
+        if not (any(map(where.takes_push, notices)) or digest.unseen):
+            digest.unseen.append("no mail announces a push within the branches and dates asked for")
     if not (unread or _has_silent_move(project, notices, seen)):
         digest.warnings += (
             [] if rules else unmatched_pushes(Filter(branches=where.branches), notices)
@@ -131,6 +131,9 @@ def make_digest(project: Project, where: Filter, rules: Sequence[str], seen: See
     audit = witness.audit(where, mails, [rule for rule in rules if rule in AUDIT_RULES])
     digest.unseen += audit.out_of_sight(rules)
     waiting = {commit.id[:7] for commit in audit.commits if commit.beyond_clone}
+    if witness.is_unrelated(audit):
+        waiting = {commit.id[:7] for commit in audit.commits}
+        (digest.unseen if {*rules} & {*OF_COMMITS} else audit.warnings).append(WRONG_CLONE)
     undecided = [push for push in audit.undecided if project.repo or "forced" in rules]
     digest.audit = _news_of(audit, seen)
     pushes = [new for p in witness.history if where.takes_push(p) and (new := _unseen(p, seen))]

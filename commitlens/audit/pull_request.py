@@ -13,7 +13,7 @@ from commitlens.messages.forges import closed_pull_request
 from commitlens.messages.titles import title_of, without_numbers
 from commitlens.model import Commit, EventNotice, Summary, Target, same_id
 from commitlens.project.project import Inputs, Project
-from commitlens.urls import repo_name
+from commitlens.urls import public_url, repo_name
 
 
 @dataclass(slots=True)
@@ -117,6 +117,6 @@ def pr(number: int | str, **inputs: Unpack[Inputs]) -> PullRequest:
     """Return the timeline of a pull request or issue, given by its number or its address."""
     named = _NAMED.fullmatch(str(number))
     if not (named and (digits := int(named[1] or named[3]))):
-        raise InputError(f"{number!r} is not the number of a pull request")
+        raise InputError(f"{public_url(str(number))!r} is not the number of a pull request")
     with Project(**inputs) as project:
         return find_pull_request(project, digits, named[2])

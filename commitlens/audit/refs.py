@@ -10,6 +10,7 @@ from commitlens.git.objects import find_objects
 from commitlens.git.refs import Ref, list_refs
 from commitlens.git.repository import DEEPEN, Repository
 from commitlens.history.announced import Announced, Removals
+from commitlens.history.filters import Filter
 from commitlens.history.pushes import by_ref, continues
 from commitlens.model import Commit, PushNotice, same_id
 
@@ -133,6 +134,15 @@ class Clone:
             found |= {id for id in graph.reach([tip.commit], seen) if times[id] <= until}
         silent = (id for id in found if id[:7] not in mentioned)
         return sorted(silent, key=graph.position.__getitem__, reverse=True)
+
+    def ahead_of_mail(self, where: Filter, until: int) -> list[str]:
+        """Return a warning for each announced branch that has commits newer than all the mail."""
+        tips = (self.tip(ref) for ref in self.pushes if ref and where.takes_ref(ref))
+        return [
+            f"{tip.short} has commits that are newer than the newest mail, and were not judged"
+            for tip in tips
+            if tip and not tip.is_tag and tip.time > until
+        ]
 
     def explain(self, mail: Announced) -> str | None:
         """Why no ref leads to a commit, if the mail or the state of the clone gives a reason."""

@@ -30,6 +30,7 @@ RULES = (
     "moved-tag",
     "unchecked",
 )
+WRONG_CLONE = "none of the announced commits is in the clone; is it the right one?"
 #: The rules that are always in force for `verify`.
 ALWAYS = ("differs", "missing", "rewritten")
 #: The rules that need the announced commits in a clone.
@@ -165,9 +166,16 @@ class Witness:
         if clone:
             audit.commits, audit.warnings = _check(self.project, clone, mails)
             audit.unannounced_commits = self._unannounced(clone, where)
+            if "unannounced" in rules and not where.end:
+                audit.warnings += clone.ahead_of_mail(where, self.project.archive.last_time())
             if clone.repo.boundary and (mails or pushes):
                 audit.warnings.append(f"the clone is shallow, so the check is incomplete; {DEEPEN}")
         return audit
+
+    def is_unrelated(self, audit: Audit) -> bool:
+        """Whether the clone has no end of any push, and none of the commits that were checked."""
+        absent = audit.commits and all(c.link.status == "missing" for c in audit.commits)
+        return bool(absent and self.clone and not self.clone.full)
 
     def _unannounced(self, clone: Clone, where: Filter) -> list[Unannounced]:
         mentioned = {mail.id[:7] for mail in self.commits}
@@ -209,10 +217,8 @@ def run_audit(
     if not (mails or audit.pushes):
         audit.unseen.append("no mail announces a push within the branches and dates asked for")
         audit.warnings += unmatched_pushes(where, witness.history)
-    elif mails and all(c.link.status == "missing" for c in audit.commits):
-        is_related = witness.clone and witness.clone.full
-        wrong = "none of the announced commits is in the clone; is it the right one?"
-        (audit.warnings if is_related else audit.unseen).append(wrong)
+    elif witness.is_unrelated(audit):
+        audit.unseen.append(WRONG_CLONE)
     audit.conclude()
     return audit
 

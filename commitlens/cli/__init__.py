@@ -20,7 +20,7 @@ from commitlens import __version__
 from commitlens.cli import progress
 from commitlens.cli.interrupts import never_lost
 from commitlens.cli.output import complain
-from commitlens.errors import CommitlensError
+from commitlens.errors import CommitlensError, InputError
 
 #: Each command's function is in the module that stands beside its name.
 COMMANDS = {
@@ -71,6 +71,8 @@ def run(arguments: Sequence[str] | None = None) -> int:
     ]
     named = [name for name in arguments[:1] if name in COMMANDS]
     try:
+        if sys.stdout is None:
+            raise InputError("standard output is closed")
         with never_lost(), _progress(named, arguments):
             app = application(named or COMMANDS)
             code = app(arguments, prog_name="commitlens", standalone_mode=False, obj=arguments)

@@ -8,7 +8,7 @@ from typer import Exit, Option
 
 import commitlens
 from commitlens.cli import options as o
-from commitlens.cli.output import emit, emit_step, screen
+from commitlens.cli.output import emit, emit_step, screen, was_read
 from commitlens.errors import InputError
 
 
@@ -93,7 +93,9 @@ def digest(
             lines = digest_text(news, screen())
         elif not news.is_empty:
             lines = [as_json(news)] if format == "json" else digest_markdown(news)
-        if not emit(lines, news.warnings) and not (peek or since or until):
+        remembers = not (peek or since or until)
+        is_written = emit(lines, news.warnings)
+        if remembers and not (is_written and was_read()):
             raise InputError("the digest was not read to its end, so all of it stays new")
 
     news = commitlens.digest(

@@ -80,6 +80,7 @@ def changelog(
     """
     from commitlens.notes.publish import prepend_changelog, render_changelog
     from commitlens.project.project import Project
+    from commitlens.project.settings import template_of
     from commitlens.render.data import as_json
 
     if format == "json" and (prepend or template):
@@ -110,8 +111,7 @@ def changelog(
         emit([as_json(notes)], notes.warnings)
         _conclude(notes)
         return
-    if not (template or format) and (settings := Project(**inputs).config).template:
-        template = settings.checked(settings.template)
+    template = template or (None if format else template_of(Project(**inputs).config))
     if prepend:
         period = "/".join([since or "start", *(branch or ())])
         result = prepend_changelog(notes, prepend, format=format, template=template, period=period)

@@ -1,5 +1,6 @@
 """Where results and warnings go, and what must not reach a terminal or a CI log with them."""
 
+import errno
 import os
 import re
 import shutil
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from commitlens.render.github import Step
 
 _WIDEST = 120
+_PATIENCE = 30  # seconds; a reader may wait for us to end before it reads
 # The runner of GitHub Actions obeys `::name` at the start of a line, and `##[name` anywhere.
 _LINE_START = r"((?:^|(?<=[\r\n]))(?:[^\S\r\n]|\ufeff)*)"
 _COMMANDS = (
@@ -126,10 +128,33 @@ def _quiet_pipe() -> Iterator[list[BrokenPipeError]]:
     try:
         yield errors
         sys.stdout.flush()
-    except BrokenPipeError as error:  # the reader has had enough
-        errors.append(error)
-        # Python would complain again at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        if error.errno not in (errno.EPIPE, errno.ENOSPC) or error.filename:
+            raise
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or it fails again at exit
+        if not isinstance(error, BrokenPipeError):
+            raise
+        errors.append(error)  # the reader has had enough
+
+
+def was_read() -> bool:
+    """Wait until the reader of a pipe has taken all our output; False if it left without."""
+    if sys.platform == "win32":
+        return True
+    import fcntl
+    import select
+    import termios
+
+    with suppress(OSError):
+        if stat.S_ISFIFO(os.fstat(pipe := sys.stdout.fileno()).st_mode):
+            (closing := select.poll()).register(pipe, select.POLLERR)
+            for _ in range(_PATIENCE * 100):
+                is_closed = closing.poll(10)
+                if not any(fcntl.ioctl(pipe, termios.FIONREAD, bytes(4))):
+                    break
+                if is_closed:
+                    return False
+    return True
 
 
 def emit(lines: Iterable[str], warnings: Iterable[str] = ()) -> bool:

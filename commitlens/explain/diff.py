@@ -1,6 +1,7 @@
 """`diff`: what a range, the index or a patch changes, taken as one diff."""
 
 import os
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -69,7 +70,7 @@ def compare_files(
             hint = "for a pull request, write A...B"
             whole.warnings.append(f"what only the first end has counts as removed; {hint}")
     if rules:
-        base, head = (ends.target or ends.base, ends.head) if ends else (project.head, None)
+        base, head = (ends.judge, ends.head) if ends else (project.head, None)
         project = project.judged_by(base, head, () if ends or staged else whole.files or ())
         whole.warnings += project.settings_warnings
     unjudged = add_meaning(project, project.describe(whole), view)
@@ -79,8 +80,13 @@ def compare_files(
         whole.warnings += _name_commits(project, whole.api_changes, ends)
     breaks = any(change.breaking for change in whole.api_changes or ())
     unseen = [*unjudged, *([ends.slip] if rules and ends and ends.slip else [])]
-    if rules and view.paths and not whole.files and not _has_path(project, view.paths, ends):
-        unseen.append(f"no file matches {', '.join(view.paths)}; check the spelling")
+    head = ends.head if ends else project.head
+    if rules and not whole.files:
+        unseen += project.unmatched(Filter(paths=view.paths), head)
+    if rules:
+        main, others = _unread_languages(project, whole.files or [], head)
+        unseen += main
+        whole.warnings += others
     found = Diff(
         title, whole.files or [], whole.areas, whole.api_changes, whole.dependencies or [],
         whole.submodules, unjudged, whole.warnings, rules=rules, unseen=unseen,
@@ -89,11 +95,24 @@ def compare_files(
     return found
 
 
-def _has_path(project: Project, paths: Sequence[str], ends: ranges.Comparison | None) -> bool:
-    """Whether `paths` match some file of the project, changed or not."""
-    commit, chosen = ends.head if ends else project.head, Filter(paths=paths)
-    names = project.tree(commit).blobs if commit else None
-    return any(chosen.takes_file(FileChange(name)) for name in names or ())
+def _unread_languages(
+    project: Project, files: list[FileChange], head: str | None
+) -> tuple[list[str], list[str]]:
+    """Return sentences on the changed languages whose API we cannot read.
+
+    They are in the first list if most of the project is in such a language, else in the second.
+    """
+    from commitlens.semantics.public_api import LANGUAGES
+
+    changed = {f.language for f in files if f.role == "source" and f.language} - {*LANGUAGES}
+    if not (changed and head):
+        return [], []
+    tree = [FileChange(path) for path in project.tree(head).blobs or ()]
+    project.describer.describe(Commit(None, files=tree), None)
+    sizes = Counter(file.language for file in tree if file.role == "source")
+    is_read = max(sizes, key=sizes.__getitem__, default=None) in LANGUAGES
+    text = f"the public API of {', '.join(sorted(changed))} code is not judged"
+    return ([], [text]) if is_read else ([f"{text}; choose other files with -- PATH"], [])
 
 
 def _name_commits(project: Project, changes: list[ApiChange], ends: ranges.Comparison) -> list[str]:

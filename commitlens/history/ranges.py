@@ -30,13 +30,13 @@ def empty_range(start: str, end: str, *, is_reversed: bool) -> str:
     )
 
 
-def lone_branch(repo: Repository, name: str) -> str | None:
-    """Return what to write in place of a branch's name, which stands for its last commit only."""
-    refs = [name] if name.startswith(("refs/heads/", "refs/remotes/")) else []
-    refs += [f"refs/{space}/{name}" for space in ("heads", "remotes")]
+def lone_ref(repo: Repository, name: str) -> str | None:
+    """Return what to write in place of a branch or tag, which stands for one commit only."""
+    refs = [name] if name.startswith("refs/") else []
+    refs += [f"refs/{space}/{name}" for space in ("heads", "remotes", "tags")]
     if re.search(r"[~^@:]|^HEAD$", name) or not any(try_resolve(repo, ref) for ref in refs):
         return None
     return (
-        f"only the last commit of {name} was checked; give BASE..{name} for the whole branch, or"
+        f"only the last commit of {name} was checked; give BASE..{name} for all that it brings, or"
         f" {name}~0 for that commit alone"
     )

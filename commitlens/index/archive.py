@@ -21,7 +21,7 @@ from commitlens.index.codec import (
     unpack,
 )
 from commitlens.index.identity import IDENTITY, Identity
-from commitlens.index.schema import is_stale, open_index, reader_of, storage_errors
+from commitlens.index.schema import is_stale, open_index, reader_of, skipped_in, storage_errors
 from commitlens.index.words import identifier_query
 from commitlens.model import EventNotice, Notice, PushNotice
 from commitlens.notices import read_notices
@@ -111,7 +111,7 @@ class Archive(ExitStack):
         #: Where both hold the same mail equally well, the first one's counts.
         self.stores: list[sqlite3.Connection] = []
         self._stale: sqlite3.Connection | None = None
-        #: The warning for each message or file of `mail` that could not be read.
+        #: The warning for each message or file that could not be read, now or by `ingest`.
         self.skipped: list[str] = []
         with ExitStack() as opening:
             opening.enter_context(storage_errors(index))
@@ -129,6 +129,11 @@ class Archive(ExitStack):
                 if reader_of(db) in RELEASED and os.access(index, os.W_OK):
                     _upgrade(index, warn)
                 db.execute("BEGIN")  # one snapshot, whatever a writer does meanwhile
+                self.skipped += [
+                    f"`ingest` skipped {source}: {problem}; ingest a sound copy, or accept the"
+                    " loss with `commitlens ingest --rebuild`"
+                    for source, problem in skipped_in(db).items()
+                ]
                 if is_stale(db):
                     self._stale = db
                     warn(f"another release wrote {index}; {REBUILD} to bring it up to date")

@@ -74,6 +74,8 @@ def ingest_into(
                 raise
             warn(salvage(index))
             writer = stack.enter_context(writing(index, rebuild, jobs, progress))
+        if rebuild:
+            writer.forget_skipped()
         if sources:
             own = files_of(index)
             ingest_sources(writer, sources, jobs=jobs, progress=progress, warn=warn, leave=own)
@@ -125,6 +127,8 @@ def ingest_sources(
                 )
                 if lasting or is_mail or mail.problem not in NOT_MAIL:
                     skips.note(mail.source, mail.problem)
+                if lasting and (is_mail or mail.problem not in NOT_MAIL):
+                    writer.set_skipped(mail.source, mail.problem)
             for file in {id(file): file for file, _ in batch}.values():
                 if lasting and file.mark:
                     file.mark.path = _key(file.path)

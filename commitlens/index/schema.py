@@ -138,6 +138,11 @@ def reader_of(db: sqlite3.Connection) -> str | None:
     return str(row[0]) if row else None
 
 
+def skipped_in(db: sqlite3.Connection) -> dict[str, str]:
+    """Return the mail that `ingest` could not read: the cause, by where the mail was."""
+    return dict(db.execute("SELECT substr(key, 9), value FROM meta WHERE key GLOB 'skipped *'"))
+
+
 def is_stale(db: sqlite3.Connection) -> bool:
     """Whether other readers than today's, older or newer, derived the notices."""
     return reader_of(db) != stamp()

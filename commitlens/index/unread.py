@@ -8,7 +8,7 @@ from commitlens.model import Notice
 
 _DIFF = re.compile(r"^(?:diff --(?:git|cc) |[-+]Subproject commit )", re.MULTILINE)
 _OF_COMMITS = re.compile(
-    r"\b(?:commit|push|branch|revision|changeset|refs/|r\d+\b|(?=[a-f]*\d)[0-9a-f]{7,64}\b)", re.I
+    r"\b(?:commit|push|revision|changeset|refs/|r\d+\b|(?=[a-f]*\d)[0-9a-f]{7,64}\b)", re.I
 )
 
 
@@ -39,4 +39,4 @@ def not_understood(
 def describe_unread(notice: Notice) -> str:
     """Return a sentence that names a mail of `not_understood`."""
     name = notice.message_id or notice.source
-    return f"the mail {name} was not understood; `commitlens parse` shows how it reads"
+    return f"the mail {name} was not understood; take it out, or pass it with --since or --until"

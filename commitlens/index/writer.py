@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import astuple, dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from commitlens.index.codec import stamp, unpack
 from commitlens.index.damage import check
 from commitlens.index.identity import IDENTITY, Identity
 from commitlens.index.records import NoticeRow, Prepared, prepared_batches
-from commitlens.index.schema import is_stale, open_index, storage_errors, transaction
+from commitlens.index.schema import is_stale, open_index, skipped_in, storage_errors, transaction
 from commitlens.mail.sources import Raw
 
 #: Called with how much is done, and how much there is in all if that is known.
@@ -181,6 +182,20 @@ class Writer:
             if old != new and (new.startswith(old) or ran_on):
                 self._delete("mail", mail_id)
                 self.db.execute("DELETE FROM mails WHERE id = ?", (mail_id,))
+
+    @cached_property
+    def _skipped(self) -> set[str]:
+        return set(skipped_in(self.db))
+
+    def set_skipped(self, source: str, problem: str | None) -> None:
+        """Record why a mail could not be read, or that it now could, so that checks know."""
+        if problem:
+            self.db.execute("REPLACE INTO meta VALUES (?, ?)", (f"skipped {source}", problem))
+        elif source in self._skipped:
+            self.db.execute("DELETE FROM meta WHERE key = ?", (f"skipped {source}",))
+
+    def forget_skipped(self) -> None:
+        self.db.execute("DELETE FROM meta WHERE key GLOB 'skipped *'")
 
     def bookmark(self, path: str) -> Bookmark | None:
         row = self.db.execute("SELECT * FROM bookmarks WHERE path = ?", (path,)).fetchone()

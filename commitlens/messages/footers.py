@@ -18,17 +18,18 @@ _NOTE_END = re.compile(
 )
 _NOTHING = re.compile(r"(?:none|no|n/?a|nothing)\.?", re.IGNORECASE)
 # What a pull request's template or an update bot folds away, and code blocks.
-_FOLDED = re.compile(r"<details>.*?(?:</details>|\Z)|<!--.*?(?:-->|\Z)", re.DOTALL)
+_FOLDED = re.compile(r"(?<!`)<details>.*?(?:</details>|\Z)|<!--.*?(?:-->|\Z)", re.DOTALL)
 _QUOTED = re.compile(
     rf"^ {{0,3}}(`{{3,}}+|~{{3,}}+).*?(?:^ {{0,3}}\1|\Z)|{_FOLDED.pattern}",
     re.MULTILINE | re.DOTALL,
 )
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
-_HTML_QUOTE = re.compile(r"<(pre|code|blockquote|details)\b.*?(?:</\1>|\Z)", re.DOTALL | re.I)
+_LISTED_FENCE = re.compile(r"^ *(?:[-*+]|\d+\.) +(?=```|~~~)", re.MULTILINE)
+_HTML_QUOTE = re.compile(r"(?<!`)<(pre|code|blockquote|details)\b.*?(?:</\1>|\Z)", re.DOTALL | re.I)
 _TRAILER = re.compile(r"([A-Za-z][\w-]*+)[ \t]*+:[ \t]*+(.*)")
 # What git, the forges and Conventional Commits put among trailers, in another form.
 _AMONG_TRAILERS = re.compile(
-    r"\(cherry picked from commit \w+\)|See merge request \S+|-{4,}|[\w-]+ #\d+\.?"
+    r"\(cherry picked from commit \w+\)|See merge request \S+|-{4,}|[\w-]+ (?:#\d+|https?://\S+)\.?"
     r"|BREAKING CHANGE:.*"
 )
 _CO_AUTHOR = re.compile(r"^ *Co-authored-by: *([^<>\n]{1,200}?) *<([^<>\n]{1,200})>", re.I | re.M)
@@ -67,7 +68,9 @@ def trailers(message: str, key: str) -> list[str]:
     """
     if key.lower() not in message.lower():
         return []
-    text = _HTML_QUOTE.sub("~", own_words(_COMMENT.sub("", message.replace("\r\n", "\n"))))
+    text = _HTML_QUOTE.sub(
+        "~", own_words(_LISTED_FENCE.sub("", _COMMENT.sub("", message.replace("\r\n", "\n"))))
+    )
     values = []
     for paragraph in reversed(re.split(r"\n(?:[ \t]*+\n)++", text.rstrip())[1:]):
         lines = re.sub(r"\n[ \t]++", " ", paragraph).split("\n")  # a folded value

@@ -8,7 +8,7 @@ from commitlens.config import GROUPINGS, choose
 from commitlens.errors import InputError
 from commitlens.git.repository import REFETCH
 from commitlens.history.filters import Filter
-from commitlens.history.ranges import empty_range, lone_branch, split_range
+from commitlens.history.ranges import empty_range, lone_ref, split_range
 from commitlens.history.releases import same_version
 from commitlens.index.unread import describe_unread, not_understood
 from commitlens.notes.entries import Changelog
@@ -88,7 +88,7 @@ def write_changelog(
         base, head = notes.ends or (project.head, None)
         judging = project.judged_by(base, head)
         judged = chosen if judging is project and (brief or is_auto) else write(judging, True)
-        check = Check(rules=rules, unseen=_unseen(project, judged, range))
+        check = Check(rules=rules, unseen=_unseen(judging, judged, range, where))
         check.decide(broken=bool(judged.missing_notes) and not check.unseen)
         if check.verdict == "could-not-look":
             raise InputError("cannot tell which changes lack a note", check.unseen[0])
@@ -98,17 +98,19 @@ def write_changelog(
     return notes
 
 
-def _unseen(project: Project, notes: Changelog, range: str | None) -> list[str]:
+def _unseen(project: Project, notes: Changelog, range: str | None, where: Filter) -> list[str]:
     """Return what keeps the check of `notes` from looking, each with what would let it."""
     start, end = split_range(range or "")
     unseen = [notes.unread or None, REFETCH if notes.unjudged else None]
     if notes.snippet and project.repo:
-        unseen.append(lone_branch(project.repo, end))
+        unseen.append(lone_ref(project.repo, end))
     if not notes.ends:
         unseen += [*project.archive.skipped, *map(describe_unread, not_understood(project.archive))]
     if not (notes.entries or notes.omitted):
         nothing = "no commit is within the branches and dates asked for; check their spelling"
         unseen.append(empty_range(start, end, is_reversed=False) if start else nothing)
+    elif all(omitted.code == "filtered" for omitted in notes.omitted) and not notes.entries:
+        unseen += project.unmatched(where, notes.ends[1] if notes.ends else None)
     return list(filter(None, unseen))
 
 

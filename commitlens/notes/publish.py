@@ -7,6 +7,7 @@ from pathlib import Path
 from commitlens.errors import InputError
 from commitlens.notes.entries import Changelog
 from commitlens.notes.text import STYLES, default_form, release_text, releases_of, through_template
+from commitlens.project.settings import unless_linked_out
 from commitlens.replace_file import replace_file
 
 
@@ -47,7 +48,7 @@ def prepend_changelog(
     """
     from commitlens.notes.file.prepend import prepended
 
-    path = Path(path)
+    path = unless_linked_out(Path(path))
     if notes.snippet:
         raise InputError("--prepend needs a release, not one commit", "give a range: A..B")
     try:

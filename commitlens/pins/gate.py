@@ -100,7 +100,7 @@ def submodules(
         else:
             repo = project.clone("without --mail, submodules")
             if ends := comparison_for(repo, range, direct=direct, each=each):
-                judging, rules = settle(ends.target or ends.base, ends.head)
+                judging, rules = settle(ends.judge, ends.head)
                 found = moves_in(repo, ends, rules, each=each)
             else:
                 judging, rules = settle(project.head, None)

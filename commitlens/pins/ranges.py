@@ -8,7 +8,7 @@ from commitlens.git.graph import is_whole_between, merge_bases
 from commitlens.git.objects import find_objects, resolve, try_resolve
 from commitlens.git.refs import current_branch, default_branch
 from commitlens.git.repository import DEEPEN, Repository
-from commitlens.history.ranges import empty_range, lone_branch
+from commitlens.history.ranges import empty_range, lone_ref
 from commitlens.pins.ci import Job
 
 
@@ -35,6 +35,13 @@ class Comparison:
     proposed: str | None = None
     #: Why this cannot be the change that the user meant to check, and what to write.
     slip: str | None = None
+    #: The target branch's tip, where the job names it beside the base.
+    target_tip: str | None = None
+
+    @property
+    def judge(self) -> str | None:
+        """The commit whose settings judge the change."""
+        return self.target_tip or self.target or self.base
 
     @property
     def revisions(self) -> list[str]:
@@ -58,7 +65,7 @@ def compare_commit(repo: Repository, revision: str) -> Comparison:
     """Return the change to a commit from its first parent, or from nothing if it has none."""
     id = resolve(repo, revision)
     parents = read_commits(repo, [id])[id].parents
-    slip = lone_branch(repo, revision)
+    slip = lone_ref(repo, revision)
     return Comparison(parents[0] if parents else None, id, f"commit {id[:7]}", slip=slip)
 
 
@@ -119,6 +126,8 @@ def _pull_request(
     whole = forked or direct
     comparison = Comparison(base, head, title) if whole else _merging(repo, base, head, title)
     comparison.source = source
+    if forked and job.branch:
+        comparison.target_tip = try_resolve(repo, f"refs/remotes/origin/{job.branch}")
     return comparison
 
 

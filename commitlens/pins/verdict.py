@@ -10,6 +10,7 @@ from commitlens.pins.moves import Entries
 from commitlens.pins.rules import RULES, Evidence, Undecided
 from commitlens.pins.waivers import TRAILER, tidy_path
 
+_NOT_FETCHED = "the remote was not asked, so this goes by our copy's last fetch; --fetch asks it"
 _IGNORED = (
     f"an {TRAILER} line counts only if it names this submodule, stands unquoted in the last"
     " paragraph with other trailers alone, and comes no earlier than the move"
@@ -59,6 +60,9 @@ def judge(
         for name, answer in answers.items()
         if isinstance(answer, str) and RULES[name].noted and name not in rules
     ]
+    asks_remote = any("remote" in RULES[name].reads for name in rules)
+    if asks_remote and case.remote and case.remote.may_be_stale and pin.new and not pin.problems:
+        pin.notes.append(Problem("not-fetched", _NOT_FETCHED))
     wants_trailer = any(p.code in waivable and p.message != lenient[p.code] for p in pin.problems)
     if wants_trailer and case.messages.incomplete:
         text = f"no trailer was seen, but {case.messages.incomplete}"

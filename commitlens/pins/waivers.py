@@ -37,13 +37,15 @@ class CommitMessages:
 
 def tidy_path(path: str) -> str:
     """Return a submodule's path as git has it, from the way that a person may write it."""
-    return path.strip().removeprefix("./").rstrip("/")
+    return path.strip().strip("`").removeprefix("./").rstrip("/")
 
 
 def is_waived(
     move: Move, said: CommitMessages, repo: Repository | None, clones: SubmoduleClones
 ) -> bool:
-    """Whether a trailer names the submodule, and no commit after that trailer takes it back."""
+    """Whether a trailer names the submodule, and no commit after that trailer redirects it
+    or takes it back.
+    """
     names = _names(move)
 
     def waives(message: str) -> bool:
@@ -73,7 +75,11 @@ def is_waived(
             made.append(other.ends)
     if clone := move.measure.clone:
         clones.measure_in(clone, same, nested=False)
-    return all(other.change in ("forward", "unchanged") for other in same)
+    return all(
+        other.change in ("forward", "unchanged")
+        and (other.first.url, other.first.branch) == (other.last.url, other.last.branch)
+        for other in same
+    )
 
 
 def _names(move: Move) -> set[str | None]:

@@ -13,7 +13,7 @@ from commitlens.classify.describe import Describer
 from commitlens.classify.owners import LOCATIONS, Owners
 from commitlens.config import Config, load_config, user_path
 from commitlens.diff.loose import same_subject
-from commitlens.errors import CommitlensError, GitError, InputError
+from commitlens.errors import CommitlensError, ConfigError, GitError, InputError
 from commitlens.git.changes import load
 from commitlens.git.commits import read_commits
 from commitlens.git.objects import ObjectReader, find_objects, try_resolve
@@ -27,6 +27,7 @@ from commitlens.project.settings import TrackedSettings, find_settings
 from commitlens.urls import repo_name
 
 if TYPE_CHECKING:
+    from commitlens.history.filters import Filter
     from commitlens.history.releases import Releases
 
 StrPath = str | os.PathLike[str]
@@ -114,10 +115,14 @@ class Project(ExitStack):
         Those are the settings at `base`, without what the files `undone` did to them.
         """
         repo = self.repo
-        if self.inputs.get("config") or not (repo and repo.work_tree):
+        if self.inputs.get("config") or not repo or (not repo.work_tree and self.config.path):
             return self
         tracked = TrackedSettings(repo, self.objects, self._settings_folders)
-        config = tracked.at(base, head, undone)
+        try:
+            config = tracked.at(base, head, undone)
+        except ConfigError as error:
+            hint = "mend the settings there first, or name others with --config"
+            raise ConfigError(f"at the base of the change, {error.message}", hint) from error
         try:
             edited = (tracked.at(head, head) if head else self.config).data != config.data
         except CommitlensError:
@@ -134,6 +139,18 @@ class Project(ExitStack):
                 " and the check uses the base's"
             ]
         return other
+
+    def unmatched(self, where: "Filter", commit: str | None) -> list[str]:
+        """Return a sentence if the paths, areas or roles of `where` match no file of a commit."""
+        if not (commit and (where.paths or where.areas or where.roles)):
+            return []
+        files = [FileChange(path) for path in self.tree(commit).blobs or ()]
+        self.describer.describe(Commit(None, files=files), None)
+        if where.areas:
+            self.place(files, commit)
+        wanted = ", ".join([*where.paths, *where.areas, *where.roles])
+        text = f"no file of the project matches {wanted}; check the spelling"
+        return [] if any(map(where.takes_file, files)) else [text]
 
     def _own_data(self) -> object:
         try:

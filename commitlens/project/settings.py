@@ -24,7 +24,7 @@ def find_settings(folders: Iterable[Path], read: Read = read_file) -> Config:
     """Return the settings of the first folder that has any, with their paths to be `checked`."""
 
     def confined_read(path: Path) -> bytes | None:
-        return read(_confine(path, path) if read is read_file and path.is_symlink() else path)
+        return read(unless_linked_out(path) if read is read_file else path)
 
     config = find_config(folders, confined_read)
     return replace(config, checked=partial(_confine, config.path)) if config.path else config
@@ -34,13 +34,34 @@ def _confine(settings: Path, path: Path, *, tracked: bool = False) -> Path:
     """Return `path`. Raises if tracked `settings` name it and it leaves their work tree."""
     if not (root := find_root(settings.parent)):
         return path
-    leaving = next((own for own in _with_links(path) if not _is_inside(own, root)), None)
-    if leaving and (tracked or is_tracked(Repository(root), _name_in(root, settings))):
+    is_bare = not os.path.lexists(root / ".git")
+    leaving = next((own for own in _with_links(path) if is_bare or not _is_inside(own, root)), None)
+    if leaving and (
+        tracked or (not is_bare and is_tracked(Repository(root), _name_in(root, settings)))
+    ):
         raise ConfigError(
             f"{settings}: {leaving.name} leads out of the work tree, or into .git",
-            "settings that git tracks may not do that; give the path as an option, or in a file"
-            " that --config names",
+            "a file that git tracks may not do that; give the real path as an option, or in"
+            " settings that --config names",
         )
+    return path
+
+
+def unless_linked_out(path: Path) -> Path:
+    """Return `path`. Raises if it is a link that git tracks and that leaves the work tree."""
+    return _confine(path.absolute(), path) if path.is_symlink() else path
+
+
+def template_of(config: Config) -> Path | None:
+    """Return the template that the settings name. Tracked settings may name only a tracked one."""
+    if not (config.template and config.path):
+        return None
+    path = config.checked(config.template)
+    if (root := find_root(config.path.parent)) and (repo := Repository(root)).work_tree:
+        is_theirs = is_tracked(repo, _name_in(root, config.path))
+        if is_theirs and not is_tracked(repo, _name_in(root, path.resolve())):
+            hint = "`git add` it, or name it with --template"
+            raise ConfigError(f"{config.path}: git does not track the template {path.name}", hint)
     return path
 
 
@@ -71,8 +92,7 @@ class TrackedSettings:
 
         A file that `head` has counts as tracked, even if it is not checked out.
         """
-        root, from_git = self._repo.work_tree, set()
-        assert root
+        root, from_git = self._repo.work_tree or self._repo.git_dir, set()
         before: dict[str, Entry | None] = {}
         for file in undone:  # oldest first, so the first to touch a path tells
             if file.old_blob:

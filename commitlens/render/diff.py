@@ -26,7 +26,7 @@ def verdict(diff: Diff) -> str:
     if diff.verdict == "failed":
         return f"Failed: {count(_breaks(diff), 'change')} would break callers"
     if diff.failed:
-        return "Could not look: not all of the public API could be judged"
+        return f"Could not look: {diff.unseen[0]}"
     return "Passed: no change breaks callers" if diff.rules else ""
 
 

@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 
 _PYTHON = (".py", ".pyi")
 _EXPORTING = ("Go", "Rust", "Java", "TypeScript", "TSX")
+#: The languages whose API is read.
+LANGUAGES = ("Python", *_EXPORTING)
 
 
 def api_changes(

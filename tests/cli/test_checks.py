@@ -1,6 +1,7 @@
 """No check passes unless it looked."""
 
 import os
+import select
 import subprocess
 import sys
 
@@ -16,7 +17,12 @@ HEAD = "From: a@example.org\nMessage-ID: <1@example.org>\nSubject: "
 @pytest.mark.parametrize("command", CHECKS)
 @pytest.mark.parametrize(
     ("range", "hint"),
-    [("v0.2..v0.2", "same commit"), ("v0.2..v0.1", "v0.1..v0.2?"), ("main", "BASE..main")],
+    [
+        ("v0.2..v0.2", "same commit"),
+        ("v0.2..v0.1", "v0.1..v0.2?"),
+        ("main", "BASE..main"),
+        ("v0.1", "BASE..v0.1"),
+    ],
 )
 def test_a_range_with_nothing_to_check(sample, cli, command, range, hint):
     done = cli(command, range, "--fail-on", CHECKS[command], "--repo", sample.repo)
@@ -96,4 +102,41 @@ def test_a_digest_that_nobody_read_stays_new(sample, cli, tmp_path):
     command = [sys.executable, "-m", "commitlens", *digest]
     assert subprocess.run(command, stdout=writer, stderr=subprocess.DEVNULL).returncode == 2
     os.close(writer)
+    reader, writer = os.pipe()  # this reader leaves only once the digest is in the pipe
+    with subprocess.Popen(command, stdout=writer, stderr=subprocess.DEVNULL) as process:
+        os.close(writer)
+        select.select([reader], [], [])
+        os.close(reader)
+    assert process.returncode == 2
     assert ["pushes" in cli(*digest).out for _ in range(2)] == [True, False]
+
+
+def test_mail_that_ingest_skipped_is_not_forgotten(sample, cli, save, tmp_path):
+    inputs = ("--index", tmp_path / "index", "--repo", sample.repo)
+    cli("ingest", MAIL, save("", "mail/cut.eml").parent, *inputs)
+    assert "`ingest` skipped" in cli("verify", *inputs).out
+    cli("ingest", "--rebuild", *inputs)
+    assert cli("verify", *inputs).code == 0
+
+
+def test_a_digest_in_the_wrong_clone_checks_nothing(sample, repo, cli, tmp_path):
+    repo.now = repo.now.replace(year=2025)
+    repo.commit("Start", CODE)
+    digest = ("digest", "--fail-on", "differs", "--mail", MAIL, "--state", tmp_path / "state")
+    assert [cli(*digest, "--repo", repo).code for _ in range(2)] == [1, 1]
+
+
+@pytest.mark.parametrize(("path", "code"), [("tide/", 0), ("tied/", 2)])
+def test_a_misspelt_path(repo, cli, path, code):
+    repo.commit("Start", CODE)
+    repo.commit("Add a chart", {"chart/draw.py": "def draw(): pass\n"})
+    check = ("changelog", "HEAD~..HEAD", "--fail-on", "missing-note", "--repo", repo)
+    assert cli(*check, "--path", path).code == code
+
+
+@pytest.mark.parametrize(("others", "code"), [({}, 1), (CODE | {"tide/a.py": ""}, 0)])
+def test_a_language_whose_api_we_cannot_read(repo, cli, others, code):
+    repo.commit("Start", {"src/a.rb": "def rise; end\n", **others})
+    repo.commit("Remove it", {"src/a.rb": "\n"})
+    done = cli("diff", "HEAD", "--fail-on", "breaking", "--repo", repo)
+    assert (done.code, "Ruby code is not judged" in done.err) == (code, True)

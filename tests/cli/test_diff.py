@@ -98,7 +98,7 @@ def test_what_cannot_be_judged_fails_only_under_the_rule(cli, ids, repo):
     repo.commit("Slip", {"tide/__init__.py": SHIFTED + "def (\n"})
     done = cli("diff", "HEAD", "--fail-on", "breaking")
     assert (done.code, "tide/__init__.py" in done.err) == (1, True)
-    assert done.out.endswith("Could not look: not all of the public API could be judged\n")
+    assert "\nCould not look: " in done.out
     assert cli("diff", "HEAD").code == 0
 
 

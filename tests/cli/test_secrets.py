@@ -66,3 +66,18 @@ def test_a_report_names_no_local_folder(sample, tmp_path, monkeypatch, cli, save
         True,
         False,
     )
+
+
+def test_tracked_settings_cannot_print_an_untracked_file(repo, cli):
+    repo.commit("Start", {".commitlens.toml": '[changelog]\ntemplate = ".env"\n'})
+    (repo.path / ".env").write_text(SECRET)
+    done = cli("changelog", "--repo", repo)
+    assert (done.code, done.out) == (2, "")
+
+
+def test_prepend_does_not_follow_a_tracked_link_out(repo, cli, save):
+    (repo.path / "CHANGELOG.md").symlink_to(outside := save("# Mine\n"))
+    repo.git("add", "CHANGELOG.md")
+    repo.commit("Start")
+    done = cli("changelog", "--repo", repo, "--prepend", repo.path / "CHANGELOG.md")
+    assert (done.code, outside.read_text()) == (2, "# Mine\n")

@@ -130,3 +130,16 @@ def test_fetch_asks_the_remote_and_not_a_stale_checkout(project, check, tmp_path
     assert codes(check(*gate, history=None)) == ["unpublished"]
     upstream.path.rename(tmp_path / "gone")
     assert check(*gate, history=None).json["verdict"] == "could-not-look"
+
+
+def test_a_bare_clone_has_the_bases_settings_too(project, lens, check, tmp_path):
+    project.commit("Gate", {".commitlens.toml": STRICT})
+    project.bump(lens.c[0])
+    assert codes(check("HEAD", repo=project.clone(tmp_path / "bare", "--bare"))) == ["rewind"]
+
+
+def test_an_earlier_trailer_permits_no_other_branch(project, lens, check):
+    project.bump(lens.c[1], "Go back" + TRAILER)
+    project.pin(PATH, lens.side)
+    project.declare(entry(project.url, branch="side"))
+    assert codes(check(f"{project.start}..HEAD", *OFF)) == ["off-branch"]

@@ -14,6 +14,7 @@ LINE = "Allow-It: lens"
     "body",
     [
         LINE,
+        f"It uses `<details>`.\n\n- ```\n  code\n  ```\n\n{LINE}\n\nCloses https://example.org/7",
         f"Why.\r\n\r\n{LINE.lower()}  \r\n",
         f"Why.\n\nFixes #12\n{LINE}\nAcked-by: A\n(cherry picked from commit abc1234)",
         f"* Go back\n\n{LINE}\n\n---------\n\nCo-authored-by: A <a@example.org>",
