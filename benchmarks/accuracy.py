@@ -17,8 +17,7 @@ import commitlens
 from benchmarks import corpus
 from commitlens.audit.recover import recover
 from commitlens.diff.paths import same_path
-from commitlens.git.objects import ObjectReader
-from commitlens.git.repository import Repository
+from commitlens.git.clone import Clone
 from commitlens.notices import read_notices
 from fixtures.damage import shortened, stripped, wrapped
 
@@ -98,10 +97,10 @@ def recovered(clone: Path, texts: dict[str, str]) -> str:
         if file.status == "modified" and file.patch and not file.is_combined
     )
     proofs: Counter[bool] = Counter()
-    with ObjectReader(Repository(clone)) as objects:
-        for file in islice(files, 300):
-            old = {file.old_blob: objects.read(file.old_blob or "")}
-            proofs[recover(file, old.get).proof == "exact"] += 1
+    objects = Clone(clone)
+    for file in islice(files, 300):
+        old = {file.old_blob: objects.read(file.old_blob or "")}
+        proofs[recover(file, old.get).proof == "exact"] += 1
     return f"{proofs[True]:,} of {proofs.total():,} modified files proven exact"
 
 

@@ -13,9 +13,7 @@ from email.utils import format_datetime
 from pathlib import Path
 
 from commitlens.git.changes import lacking_content, load
-from commitlens.git.commits import walk
-from commitlens.git.objects import resolve
-from commitlens.git.repository import Repository
+from commitlens.git.clone import Clone
 from commitlens.model import Detail
 
 MAX_LINE, MAX_LINES = 500, 10_000
@@ -24,8 +22,8 @@ START = datetime(2015, 1, 1, tzinfo=UTC)
 
 def whole_commits(clone: Path, count: int, revision: str = "HEAD") -> list[str]:
     """The newest `count` commits whose content the clone has, oldest first."""
-    repo = Repository(clone)
-    commits = walk(repo, [resolve(repo, revision)], "--topo-order", f"-n{2 * count}")
+    repo = Clone(clone)
+    commits = repo.history.walk([repo.resolve(revision)], "--topo-order", f"-n{2 * count}")
     # A merge's combined diff reads every parent's files.
     sides = [replace(c, parents=[parent]) for c in commits for parent in (c.parents or [])[1:]]
     load(repo, commits + sides, Detail.PATHS)

@@ -19,9 +19,8 @@ from pathlib import Path
 from commitlens.classify.files import Classifier
 from commitlens.config import Config
 from commitlens.git.changes import with_patches
-from commitlens.git.commits import walk
-from commitlens.git.objects import Blobs, ObjectReader, resolve
-from commitlens.git.repository import Repository
+from commitlens.git.clone import Clone
+from commitlens.git.trees import Blobs
 from commitlens.model import Definition, FileChange
 from commitlens.semantics.cosmetic import is_cosmetic
 from commitlens.semantics.definitions import definitions_by_path
@@ -47,13 +46,13 @@ KNOWN = {
 
 
 def changed_files(clone: Path, tip: str, count: int) -> Iterator[tuple[str, FileChange, Blobs]]:
-    repo, classifier = Repository(clone), Classifier(Config())
-    commits = walk(repo, [resolve(repo, tip)], "--no-merges", f"-n{count}")
-    with ObjectReader(repo) as reader:
-        for commit in with_patches(repo, commits):
-            for file in commit.files or ():
-                classifier.classify(file)
-                yield commit.id, file, reader.read
+    repo, classifier = Clone(clone), Classifier(Config())
+    commits = repo.history.walk([repo.resolve(tip)], "--no-merges", f"-n{count}")
+    reader = repo
+    for commit in with_patches(repo, commits):
+        for file in commit.files or ():
+            classifier.classify(file)
+            yield commit.id, file, reader.read
 
 
 def known_answers(clones: list[Path]) -> bool:

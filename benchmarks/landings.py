@@ -20,9 +20,7 @@ from contextlib import closing
 from pathlib import Path
 
 import commitlens
-from commitlens.git.commits import read_commits
-from commitlens.git.objects import find_objects
-from commitlens.git.repository import Repository
+from commitlens.git.clone import Clone
 from commitlens.history.series import patch_key
 from commitlens.model import Commit
 from commitlens.notices.tags import tags_of
@@ -55,8 +53,8 @@ def main(clone: Path, index: Path, misses: bool) -> None:
         by_mail[patch.message_id] = members
         by_mail.setdefault(patch.series.id, members)
     truth = sorted(set(applied(index)))
-    full = find_objects(Repository(clone), (id for _, _, id in truth), "commit")
-    dated = read_commits(Repository(clone), full.values())
+    full = Clone(clone).find_objects((id for _, _, id in truth), "commit")
+    dated = Clone(clone).commits(full.values())
     tally: Counter[str] = Counter()
     for answered, subject, id in (row for row in truth if row[2] in full):
         named = [p for p in by_mail.get(answered, ()) if patch_key(p.subject) == patch_key(subject)]

@@ -17,9 +17,7 @@ from pathlib import Path
 
 from commitlens.errors import GitError
 from commitlens.git.changes import changed_paths, load
-from commitlens.git.commits import walk
-from commitlens.git.objects import ObjectReader, resolve
-from commitlens.git.repository import Repository
+from commitlens.git.clone import Clone
 from commitlens.model import ApiChange, Detail
 from commitlens.semantics.public_api import api_changes, attribute
 
@@ -51,29 +49,29 @@ def cpu() -> float:
     return sum(os.times()[:4])
 
 
-def listing(repo: Repository, commit: str) -> dict[str, str]:
+def listing(repo: Clone, commit: str) -> dict[str, str]:
     entries = repo.text("ls-tree", "-rz", "--full-tree", commit).split("\0")
     return {path: head.split()[2] for head, _, path in (e.partition("\t") for e in entries if e)}
 
 
 def measure(clone: Path, range: str, everything: bool) -> list[ApiChange]:
     """Return the range's changes, with the commit of each break or of `everything`."""
-    repo = Repository(clone)
-    old, new = (resolve(repo, end) for end in range.split(".."))
+    repo = Clone(clone)
+    old, new = (repo.resolve(end) for end in range.split(".."))
     (files,) = changed_paths(repo, [(new, old)])
     times = [cpu()]
     with suppress(GitError):  # a partial clone may lack a file
         repo.run("diff", old, new)
     times.append(cpu())
-    with ObjectReader(repo) as objects:
-        warn = partial(print, "  warning:")
-        changes = api_changes(files, partial(listing, repo, old), objects.read, warn)
+    objects = repo
+    warn = partial(print, "  warning:")
+    changes = api_changes(files, partial(listing, repo, old), objects.read, warn)
     times.append(cpu())
-    commits = walk(repo, [new, f"^{old}"], "--no-merges")
+    commits = repo.history.walk([new, f"^{old}"], "--no-merges")
     load(repo, commits, Detail.PATHS)
     asked = [change for change in changes if change.breaking or everything]
-    with ObjectReader(repo) as objects:
-        attribute(asked, commits, partial(listing, repo), objects.read)
+    objects = repo
+    attribute(asked, commits, partial(listing, repo), objects.read)
     git, finding, naming = times[1] - times[0], times[2] - times[1], cpu() - times[2]
     print(
         f"{clone.name} {range}: {len(changes)} changes, {sum(c.breaking for c in changes)} "

@@ -198,6 +198,14 @@ class Summary:
 
 
 @dataclass(slots=True)
+class Dropped(Summary):
+    """A commit that a pin left behind, and whose patch is not on the new side."""
+
+    #: The commit there that was made from it, with other contents.
+    came_back_as: str | None = field(default=None, metadata=OPTIONAL)
+
+
+@dataclass(slots=True)
 class Bump:
     """The commits that a pin gained, as their changelog would tell them."""
 
@@ -252,7 +260,7 @@ class Pin:
     date: datetime | None = field(default=None, metadata=OPTIONAL)
     #: How many of the commits `behind` have no equivalent on the new side, and which.
     dropped: int | None = None
-    dropped_commits: list[Summary] | None = field(default=None, metadata=OPTIONAL)
+    dropped_commits: list[Dropped] | None = field(default=None, metadata=OPTIONAL)
     #: Where a merge lost what a parent other than its first had, that parent.
     parent: str | None = field(default=None, metadata=OPTIONAL)
     #: In a push to a server, the ref on which it moves.
@@ -327,6 +335,8 @@ class Later:
     subject: str | None = None
     #: For "landed" and "backported": whether its changed lines differ from the original's.
     changed: bool | None = None
+    #: True for "backported" and "reverted" where that holds for only a part of the change.
+    partial: bool | None = field(default=None, metadata=OPTIONAL)
 
 
 @dataclass(slots=True)
@@ -368,7 +378,7 @@ class Commit:
     #: Names of the fields of which only the beginning arrived.
     cut: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
-    #: The author as the clone's .mailmap spells them.
+    #: The author as the clone's .mailmap spells them. Only a report sets it.
     mapped_author: Person | None = field(default=None, metadata=INTERNAL)
     #: None where all that is known of it comes from mail.
     loaded: Detail | None = field(default=None, metadata=INTERNAL)
@@ -387,7 +397,6 @@ class Commit:
     series: Series | None = field(default=None, metadata=OPTIONAL)
     #: Why `api_changes` and `dependencies` may be incomplete. These are among the `warnings` too.
     unjudged: list[str] | None = field(default=None, metadata=OPTIONAL)
-    mapped_committer: Person | None = field(default=None, metadata=INTERNAL)
 
     @property
     def is_merge(self) -> bool:

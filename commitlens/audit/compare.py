@@ -19,7 +19,7 @@ from commitlens.diff.loose import (
 )
 from commitlens.diff.paths import CUT, same_path
 from commitlens.diff.rawhunk import split_hunks
-from commitlens.git.objects import ObjectReader
+from commitlens.git.clone import Clone
 from commitlens.model import Commit, FileChange, Person, Problem, same_id
 
 _HUNK_HEADER = re.compile(r"^@@ .*", re.MULTILINE)
@@ -29,17 +29,17 @@ _WRAPPED = 50  # after a line this long, the next may be its tail
 
 
 def compare(
-    mail: Commit, true: Commit, objects: ObjectReader, *, for_git_am: bool = False
+    mail: Commit, true: Commit, repo: Clone, *, for_git_am: bool = False
 ) -> tuple[list[Problem], set[str]]:
     """What `mail` gives that `true` does not bear out, and the paths with lines not compared.
 
     Both need their patches. A mail `for_git_am` has the message that applying it would give.
     """
-    problems = list(_compare_header(mail, true, for_git_am))
+    problems = list(_compare_header(mail, true, repo, for_git_am))
     if mail.files is None or true.files is None:
         unchecked = {file.path for file in true.files or mail.files or ()}
     else:
-        files = _FileComparison(mail, true.files, objects)
+        files = _FileComparison(mail, true.files, repo)
         problems += files.problems()
         unchecked = files.unchecked
     return problems, set() if true.is_merge else unchecked  # a merge's mail shows only conflicts
@@ -59,13 +59,13 @@ def _same_message(mail: Commit, true: Commit, for_git_am: bool) -> bool:
     )
 
 
-def _is_either(mailed: Person, true: Person, mapped: Person | None) -> bool:
+def _is_either(mailed: Person, true: Person, repo: Clone) -> bool:
     """Whether the mail names this person as git has them, or as .mailmap does for `git log`."""
-    return any(same_person(mailed, who) for who in (true, mapped) if who)
+    return same_person(mailed, true) or same_person(mailed, repo.mapped(true))
 
 
-def _compare_header(mail: Commit, true: Commit, for_git_am: bool) -> Iterator[Problem]:
-    if not _is_either(mail.author, true.author, true.mapped_author):
+def _compare_header(mail: Commit, true: Commit, repo: Clone, for_git_am: bool) -> Iterator[Problem]:
+    if not _is_either(mail.author, true.author, repo):
         yield _differs("author", "author", mail.author, true.author)
     if mail.author_date and true.author_date and mail.author_date != true.author_date:
         yield _differs("date", "author date", mail.author_date, true.author_date)
@@ -73,7 +73,7 @@ def _compare_header(mail: Commit, true: Commit, for_git_am: bool) -> Iterator[Pr
     if mail.committer and mail.commit_date and true.committer and true.commit_date:
         if mail.commit_date != true.commit_date:
             yield _differs("date", "commit date", mail.commit_date, true.commit_date)
-        if not _is_either(mail.committer, true.committer, true.mapped_committer):
+        if not _is_either(mail.committer, true.committer, repo):
             yield _differs("committer", "committer", mail.committer, true.committer)
     if not same_subject(mail, true):
         yield _differs("subject", "subject", f"'{mail.subject}'", f"'{true.subject}'")
@@ -85,9 +85,9 @@ def _compare_header(mail: Commit, true: Commit, for_git_am: bool) -> Iterator[Pr
 
 
 class _FileComparison:
-    def __init__(self, mail: Commit, true: list[FileChange], objects: ObjectReader) -> None:
+    def __init__(self, mail: Commit, true: list[FileChange], repo: Clone) -> None:
         self.mail = mail
-        self.objects = objects
+        self.repo = repo
         #: Git's entries by the path after the commit, and by the path before it.
         self.after = {file.path: file for file in true}
         self.before = {file.old_path or file.path: file for file in true if file.status != "added"}
@@ -232,7 +232,7 @@ class _FileComparison:
         return Problem("lines", f"{file.path}: the merge's lines differ from git's")
 
     def content(self, blob: str | None) -> list[str] | None:
-        data = self.objects.read(blob) if blob else b""
+        data = self.repo.read(blob) if blob else b""
         return None if data is None else lines_of(data.decode(errors="replace"))
 
 

@@ -13,8 +13,6 @@ from commitlens.audit.verify import RULES as AUDIT_RULES
 from commitlens.checks import Check, chosen_rules
 from commitlens.config import user_path
 from commitlens.errors import InputError
-from commitlens.git.commits import read_commits
-from commitlens.git.objects import find_objects
 from commitlens.history.announced import Announced
 from commitlens.history.filters import Filter, unmatched_pushes
 from commitlens.history.lacking import unjudged
@@ -233,8 +231,8 @@ def _commits(project: Project, mails: list[Announced], ids: list[str]) -> dict[s
     by_id = {mail.id[:7]: mail for mail in mails}
     brought = {id: by_id[id] for id in ids if id in by_id}
     repo = project.repo
-    full = find_objects(repo, (mail.id for mail in brought.values()), "commit") if repo else {}
-    true = read_commits(repo, full.values()) if repo else {}
+    full = repo.find_objects((mail.id for mail in brought.values()), "commit") if repo else {}
+    true = repo.commits(full.values()) if repo else {}
     project.load(list(true.values()), Detail.PATHS)
     commits = {}
     for id, mail in brought.items():

@@ -1,29 +1,20 @@
 """Link announced commits to the clone."""
 
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from copy import copy
-from dataclasses import replace
 
 from commitlens.audit.compare import compare
-from commitlens.git.changes import load
-from commitlens.git.commits import read_commits
-from commitlens.git.objects import ObjectReader, find_objects
-from commitlens.git.refs import BRANCHES, Ref, list_refs
-from commitlens.git.repository import Repository
+from commitlens.git.changes import with_patches
+from commitlens.git.clone import Clone
 from commitlens.history.announced import Announced
-from commitlens.history.equivalents import CLOCK_SLACK, find_equivalents, first_paths, touching
-from commitlens.model import Commit, Detail, Link, LinkStatus
-
-_BATCH, _AHEAD = 500, 2  # commits for each git process, and processes that read ahead
+from commitlens.history.copies import find_equal, first_paths, touching
+from commitlens.model import Commit, Link, LinkStatus
 
 
-def check(mail: Announced, true: Commit, objects: ObjectReader) -> Commit:
+def check(mail: Announced, true: Commit, repo: Clone) -> Commit:
     """`true`, which has its patches, with the mail's facts and the verdict on them."""
     versions = mail.versions(patches=True)
     for_git_am = any(notice.emitter == "format-patch" for notice in mail.notices)
-    verdicts = [compare(version, true, objects, for_git_am=for_git_am) for version in versions]
+    verdicts = [compare(version, true, repo, for_git_am=for_git_am) for version in versions]
     mismatches = [problem for problems, _ in verdicts for problem in problems]
     status: LinkStatus = "differs" if mismatches else "verified" if mail.descriptions else "present"
     commit = mail.joined(versions[0], true)
@@ -34,35 +25,21 @@ def check(mail: Announced, true: Commit, objects: ObjectReader) -> Commit:
 
 
 def check_all(
-    repo: Repository, announced: Sequence[Announced]
+    repo: Clone, announced: Sequence[Announced]
 ) -> Iterator[tuple[Announced, Commit, Commit | None]]:
     """Yield each mail, its commit with a status, and the clone's version of that, in no order."""
-    found = find_objects(repo, (mail.id for mail in announced), "commit")
+    found = repo.find_objects((mail.id for mail in announced), "commit")
     by_id: dict[str | None, list[Announced]] = {}
     for mail in announced:
         by_id.setdefault(found.get(mail.id), []).append(mail)
-    commits = read_commits(repo, found.values())
+    commits = repo.commits(found.values())
     described = [c for id, c in commits.items() if any(m.descriptions for m in by_id[id])]
-    with ObjectReader(repo) as objects:
-        for true in _read_ahead(repo, described):
-            for mail in by_id.pop(true.id):
-                yield mail, check(mail, true, objects), true
-        for id, mails in by_id.items():
-            for mail in mails:
-                yield mail, check(mail, commits[id], objects) if id else missing(mail), None
-
-
-def _read_ahead(repo: Repository, commits: Sequence[Commit]) -> Iterator[Commit]:
-    """Yield `commits` with their patches. Git works on the next ones while the caller does."""
-    with ThreadPoolExecutor(_AHEAD) as pool:
-        reading: deque[tuple[Sequence[Commit], Future[None]]] = deque()
-        for start in range(0, len(commits), _BATCH):
-            batch = commits[start : start + _BATCH]
-            reading.append((batch, pool.submit(load, repo, batch, Detail.PATCHES)))
-            while len(reading) > (_AHEAD if start + _BATCH < len(commits) else 0):
-                batch, read = reading.popleft()
-                read.result()
-                yield from batch
+    for true in with_patches(repo, described):
+        for mail in by_id.pop(true.id):
+            yield mail, check(mail, true, repo), true
+    for id, mails in by_id.items():
+        for mail in mails:
+            yield mail, check(mail, commits[id], repo) if id else missing(mail), None
 
 
 def missing(mail: Announced) -> Commit:
@@ -72,9 +49,8 @@ def missing(mail: Announced) -> Commit:
 
 
 def find_rewrites(
-    repo: Repository,
+    repo: Clone,
     lost: Sequence[Commit],
-    refs: Sequence[Ref],
     on_branch: Callable[[str | None, str | None], bool] = lambda ref, id: False,
 ) -> list[Commit]:
     """Mark as "rewritten" each of `lost`, which have their patches, whose change a ref leads to.
@@ -82,8 +58,8 @@ def find_rewrites(
     Returns the commits that might have been such a copy, but that a partial clone lacks part of.
     """
     lost = [commit for commit in lost if commit.files and not commit.is_merge]
-    candidates = touching(repo, first_paths(lost), [ref.commit for ref in refs])
-    found = find_equivalents(repo, lost, candidates)
+    candidates = touching(repo, first_paths(lost), [ref.commit for ref in repo.refs])
+    found = find_equal(repo, lost, candidates)
     for commit in lost:
         if (matches := found[commit.id]) and commit.link:
             # Of several copies, the one that took its place on the branch it was pushed to.
@@ -92,21 +68,3 @@ def find_rewrites(
             commit.link.status, commit.link.commit = "rewritten", match.commit.id
             commit.link.matched, commit.link.reachable = match.matched, True
     return [commit for commit in candidates if commit.lacking in ("trees", "blobs")]
-
-
-def find_copies(repo: Repository, commit: Commit, link: Link) -> dict[str, str]:
-    """The branches without `link.commit` that have the same change, each with its id there."""
-    others = [ref for ref in list_refs(repo, BRANCHES) if ref.short not in (link.branches or ())]
-    since = commit.author_date and int((commit.author_date - CLOCK_SLACK).timestamp())
-    tips = [ref.commit for ref in others if not since or ref.time >= since]
-    if not tips or commit.is_merge:
-        return {}
-    options = [f"--max-age={since}"] if since and since > 0 else []
-    candidates = touching(repo, first_paths([commit]), [*tips, f"^{link.commit}"], *options)
-    original = replace(commit, files=[copy(file) for file in commit.files or ()])
-    copies: dict[str, str] = {}
-    for match in find_equivalents(repo, [original], candidates)[commit.id]:
-        for ref in list_refs(repo, BRANCHES, containing=match.commit.id):
-            if ref in others and match.commit.id:
-                copies.setdefault(ref.short, match.commit.id)
-    return copies

@@ -7,9 +7,7 @@ from itertools import chain, islice
 from typing import TypeVar, Unpack
 
 from commitlens.git.changes import drop_patches, with_patches
-from commitlens.git.commits import read_commits, walk
-from commitlens.git.objects import find_objects, resolve
-from commitlens.git.repository import DEEPEN
+from commitlens.git.clone import DEEPEN
 from commitlens.history.announced import Announced
 from commitlens.history.filters import Filter, has_values, unmatched_commits, unmatched_pushes
 from commitlens.history.lacking import unjudged, unsearched, unseen_history
@@ -102,12 +100,12 @@ def _counting_lacks(project: Project, commits: Iterable[Commit]) -> Iterator[Com
 
 def with_fate(project: Project, commits: Iterable[Commit]) -> Iterator[Commit]:
     """Yield `commits`, each with its `later` if the clone has it."""
-    from commitlens.history.fate import add_later
+    from commitlens.history.relations import add_later
 
     repo, absent = project.clone("--fate"), 0
     try:
         for batch in few_batches(commits):
-            project.warn_once(add_later(repo, batch, project.refs, project.releases))
+            project.warn_once(add_later(repo, batch, project.releases))
             for commit in batch:
                 absent += commit.later is None
                 yield commit
@@ -140,9 +138,9 @@ def _walk(project: Project, range: str) -> Iterator[Commit]:
     """Yield a range's commits; the first screenfuls without waiting for the rest."""
     repo = project.clone("a range")
     start, end = split_range(range)
-    ends = [resolve(repo, end), *([f"^{resolve(repo, start)}"] if start else [])]
+    ends = [repo.resolve(end), *([f"^{repo.resolve(start)}"] if start else [])]
     for part in (f"--max-count={_FIRST}", f"--skip={_FIRST}"):
-        commits = walk(repo, ends, part)
+        commits = repo.history.walk(ends, part)
         if any(commit.id in repo.boundary and commit.parents for commit in commits):
             project.warn_once([f"the clone is shallow, so older commits are missing; {DEEPEN}"])
         yield from commits
@@ -230,10 +228,10 @@ def _from_git(project: Project, commits: list[Commit]) -> dict[str, Commit]:
     partial = [c.id for c in commits if c.id and (c.diff in ("absent", "truncated") or c.cut)]
     if not partial or not (repo := project.repo):
         return {}
-    found = find_objects(repo, partial, "commit")
+    found = repo.find_objects(partial, "commit")
     if found.keys() != set(partial):
         project.warn_once(unseen_history(repo, "some commits have only what their mail tells"))
-    true = {c.id: c for c in with_patches(repo, list(read_commits(repo, found.values()).values()))}
+    true = {c.id: c for c in with_patches(repo, list(repo.commits(found.values()).values()))}
     return {id: true[full] for id, full in found.items()}
 
 

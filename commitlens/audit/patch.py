@@ -11,7 +11,6 @@ from commitlens.audit.recover import Proof, Recovered, recover
 from commitlens.diff.header import write_header
 from commitlens.errors import InputError
 from commitlens.git.changes import binary_patch
-from commitlens.git.objects import ObjectReader
 from commitlens.history.lacking import how_to_fetch
 from commitlens.model import Commit, FileChange
 from commitlens.project.lookup import find, in_clone
@@ -58,7 +57,7 @@ def make_patch(project: Project, revision: str, best_effort: bool) -> Patch:
         if repo and found.true:
             raise InputError(f"the clone lacks part of {revision}", how_to_fetch(repo, found.true))
         raise InputError(f"no mail has the diff of {revision}", "fetch the commit into a clone")
-    blobs = project.enter_context(ObjectReader(repo)).read if repo else lambda _: None
+    blobs = repo.read if repo else lambda _: None
     files, doubts = [], [f"the mailer cut its {name}" for name in commit.cut]
     for file in commit.files or ():
         files.append(recovered := recover(file, blobs))

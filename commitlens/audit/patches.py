@@ -5,11 +5,10 @@ from collections.abc import Iterator, Sequence
 from commitlens.audit.log import few_batches, say_no_match
 from commitlens.errors import InputError
 from commitlens.git.changes import drop_patches
-from commitlens.git.objects import resolve
-from commitlens.history.fate import add_later
 from commitlens.history.filters import Filter
 from commitlens.history.landings import FOREIGN, States
 from commitlens.history.ranges import split_range
+from commitlens.history.relations import add_later
 from commitlens.history.series import Mailed, arrange
 from commitlens.model import Commit, Detail, Later, PushNotice
 from commitlens.project.project import Project
@@ -27,7 +26,7 @@ def add_state(project: Project, notice: PushNotice, commit: Commit) -> None:
 
     patch = Mailed(notice)
     arrange([patch, *(other for other in _mailed(project) if not is_same(other.notice))])
-    states = States(project.repo, project.refs, project.releases)
+    states = States(project.repo, project.releases)
     states.judge([patch], [commit])
     commit.message_id, commit.series = notice.message_id, patch.record().series
     commit.warnings += [f"cannot tell whether it landed: {r}" for r in states.unknown.values()]
@@ -43,8 +42,8 @@ def list_patches(
     """
     project.need_mail("listing patches")
     ends = [*where.branches, *([split_range(range)[1]] if range else [])]
-    tips = [resolve(project.clone("a branch or range"), end) for end in ends]
-    states = States(project.repo, project.refs, project.releases, tips)
+    tips = [project.clone("a branch or range").resolve(end) for end in ends]
+    states = States(project.repo, project.releases, tips)
     everything = [patch for series in reversed(arrange(_mailed(project))) for patch in series]
     if where.pusher:
         raise InputError("a mailed patch has no pusher", "choose by --author")
@@ -78,7 +77,7 @@ def list_patches(
 
 
 def _mailed(project: Project) -> Iterator[Mailed]:
-    return (Mailed(stored.notice, stored) for stored in project.archive.patches())
+    return (Mailed(stored.notice, stored) for stored in project.own_mail.patches())
 
 
 def _follow_landings(project: Project, patches: Sequence[Commit]) -> list[str]:
@@ -88,9 +87,7 @@ def _follow_landings(project: Project, patches: Sequence[Commit]) -> list[str]:
     ]
     if not (project.repo and landed):
         return []
-    warnings = add_later(
-        project.repo, [commit for _, commit in landed], project.refs, project.releases
-    )
+    warnings = add_later(project.repo, [commit for _, commit in landed], project.releases)
     for later, commit in landed:
         later += commit.later or ()
     return warnings

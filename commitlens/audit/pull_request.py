@@ -6,7 +6,6 @@ from typing import Unpack
 
 from commitlens.audit import timeline
 from commitlens.errors import InputError
-from commitlens.git.commits import walk
 from commitlens.history.announced import gather
 from commitlens.history.lacking import unseen_history
 from commitlens.messages.forges import closed_pull_request
@@ -41,7 +40,7 @@ def find_pull_request(project: Project, number: int, home: str | None = None) ->
 
     `home` is the address of its repository, which must then be the one at hand.
     """
-    archive = project.own_mail()
+    archive = project.own_mail
     events = timeline.in_order(archive.events(number))
     mails = gather(archive.about_pull_request(number))
     mailed = [(mail, mail.versions(patches=False)[0]) for mail in mails if mail.arrivals]
@@ -58,7 +57,9 @@ def find_pull_request(project: Project, number: int, home: str | None = None) ->
     if project.repo:
         unseen = unseen_history(project.repo, f"commits of #{number} may be missing")
         tips = [ref.commit for ref in project.refs]
-        naming = walk(project.repo, tips, "--reverse", "-E", f"--grep=[#!/ ]{number}([^0-9]|$)")
+        naming = project.repo.history.walk(
+            tips, "--reverse", "-E", f"--grep=[#!/ ]{number}([^0-9]|$)"
+        )
         commits = [commit for commit in naming if _closes(commit, number)]
     for mail, commit in mailed:
         known = any(same_id(mail.id, other.id or "") for other in commits)

@@ -9,7 +9,8 @@ from commitlens.diff.align import Sides, align, lines_of
 from commitlens.diff.guess import readings
 from commitlens.diff.paths import quote
 from commitlens.diff.rawhunk import RawHunk, split_hunks
-from commitlens.git.objects import Blobs, blob_id
+from commitlens.git.changes import blob_id
+from commitlens.git.trees import Blobs
 from commitlens.model import FileChange, Line
 
 Proof = Literal["exact", "intact", "unproven"]

@@ -5,10 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cache, cached_property
 
+from commitlens.git.clone import DEEPEN, Clone, Ref
 from commitlens.git.graph import Graph
-from commitlens.git.objects import find_objects
-from commitlens.git.refs import Ref, list_refs
-from commitlens.git.repository import DEEPEN, Repository
 from commitlens.history.announced import Announced, Removals
 from commitlens.history.filters import Filter
 from commitlens.history.pushes import by_ref, continues
@@ -76,18 +74,18 @@ def find_moved_tags(pushes: Sequence[PushNotice], refs: Sequence[Ref]) -> Iterat
             yield MovedTag(name, values[-1], tag.id, None, None, announced=False)
 
 
-class Clone:
+class AnnouncedRefs:
     """The clone's refs and history, beside every push that was announced."""
 
-    def __init__(self, repo: Repository, pushes: Sequence[PushNotice]) -> None:
+    def __init__(self, repo: Clone, pushes: Sequence[PushNotice]) -> None:
         self.repo = repo
-        self.refs = list_refs(repo)
+        self.refs = repo.refs
         self.pushes: dict[str, list[PushNotice]] = {}
         for push in pushes:
             self.pushes.setdefault(push.ref or "", []).append(push)
         ends = (id for push in pushes for id in (push.old, push.new) if id)
-        self.full = find_objects(repo, ends, "commit")
-        self.graph = Graph(repo, [*(ref.commit for ref in self.refs), *self.full.values()])
+        self.full = repo.find_objects(ends, "commit")
+        self.graph = repo.history.graph([*(ref.commit for ref in self.refs), *self.full.values()])
         self.reachable = self.graph.reach(ref.commit for ref in self.refs)
         self.tip = cache(self._tip)
         self._removals = Removals(pushes)
@@ -115,7 +113,7 @@ class Clone:
         bases = (self.full.get(pushes[0].old or "") for pushes in self.pushes.values())
         old = self.graph.reach(filter(None, bases))
         recent = (Commit(id, parents=p) for id, p in self.graph.parents.items() if id not in old)
-        return Graph.of(self.repo, recent)
+        return Graph.of(recent)
 
     def unannounced(self, ref: str, mentioned: set[str], until: int) -> list[str]:
         """Commits that reached `ref` within the archive's span, whose 7 digits no mail mentions."""

@@ -6,10 +6,9 @@ from dataclasses import dataclass, field
 from typing import Unpack
 
 from commitlens.audit.link import check_all, find_rewrites
-from commitlens.audit.refs import Clone, Gap, MovedTag, find_gaps, find_moved_tags
+from commitlens.audit.refs import AnnouncedRefs, Gap, MovedTag, find_gaps, find_moved_tags
 from commitlens.checks import Check, chosen_rules
-from commitlens.git.commits import read_commits
-from commitlens.git.repository import DEEPEN
+from commitlens.git.clone import DEEPEN
 from commitlens.history.announced import Announced, gather
 from commitlens.history.filters import Filter, unmatched_pushes
 from commitlens.history.lacking import how_to_fetch, unjudged
@@ -140,7 +139,7 @@ class Witness:
         self.project = project
         self.commits = gather(stored)
         self.history = one_per_push(entry.notice for entry in stored)
-        self.clone = Clone(project.repo, self.history) if project.repo else None
+        self.clone = AnnouncedRefs(project.repo, self.history) if project.repo else None
         if self.clone:
             mark_forced(self.clone.repo, self.history, self.clone.graph)
 
@@ -177,7 +176,7 @@ class Witness:
         absent = audit.commits and all(c.link.status == "missing" for c in audit.commits)
         return bool(absent and self.clone and not self.clone.full)
 
-    def _unannounced(self, clone: Clone, where: Filter) -> list[Unannounced]:
+    def _unannounced(self, clone: AnnouncedRefs, where: Filter) -> list[Unannounced]:
         mentioned = {mail.id[:7] for mail in self.commits}
         mentioned |= {push.new[:7] for push in self.history if push.new}
         until = self.project.archive.last_time()
@@ -187,7 +186,7 @@ class Witness:
                 silent = dict.fromkeys(clone.unannounced(ref, mentioned, until), ref) | silent
         return [
             Unannounced(id, silent[id], commit.subject, commit.author.name)
-            for id, commit in read_commits(clone.repo, silent).items()
+            for id, commit in clone.repo.commits(silent).items()
             if where.in_time(commit.commit_date)
         ]
 
@@ -240,7 +239,7 @@ def unread_mail(
 
 
 def _check(
-    project: Project, clone: Clone, mails: list[Announced]
+    project: Project, clone: AnnouncedRefs, mails: list[Announced]
 ) -> tuple[list[Checked], list[str]]:
     """Return the verdict on each commit, and warnings for what a partial clone lacks."""
     lacking: list[Commit] = []
@@ -261,7 +260,7 @@ def _check(
         if true and true.lacking and _hides_lines(true, mail, link):
             unseen = f"the clone lacks their content; {how_to_fetch(clone.repo, true)}"
         checked[mail.id].beyond_clone, checked[mail.id].unseen = bool(unseen), unseen
-    lacking += find_rewrites(clone.repo, lost, clone.refs, clone.on_branch)
+    lacking += find_rewrites(clone.repo, lost, clone.on_branch)
     releases = FirstReleases(project.releases, clone.graph)
     for entry in checked.values():
         entry.link.first_tag = entry.link.commit and releases.of(entry.link.commit)

@@ -111,7 +111,9 @@ def changelog(
         emit([as_json(notes)], notes.warnings)
         _conclude(notes)
         return
-    template = template or (None if format else template_of(Project(**inputs).config))
+    if not (template or format):
+        with Project(**inputs) as settings:
+            template = template_of(settings.config)
     if prepend:
         period = "/".join([since or "start", *(branch or ())])
         result = prepend_changelog(notes, prepend, format=format, template=template, period=period)

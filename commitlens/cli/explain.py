@@ -104,11 +104,12 @@ def show(
 
 
 def _is_revision(name: str, inputs: "Inputs") -> bool:
-    from commitlens.git.objects import is_hex
+    from commitlens.git.clone import is_hex
     from commitlens.project.lookup import in_clone
     from commitlens.project.project import Project
 
-    return is_hex(name) or name.startswith("-") or bool(in_clone(Project(**inputs), name))
+    with Project(**inputs) as project:
+        return is_hex(name) or name.startswith("-") or bool(in_clone(project, name))
 
 
 def diff(

@@ -103,7 +103,7 @@ def paths(globs: list[str] | None, repo: Path | None) -> list[str]:
 
     As in git, a path such as `./a`, `../a` or an absolute one says where it starts.
     """
-    from commitlens.git.repository import find_root
+    from commitlens.git.clone import find_root
 
     root = find_root(repo or Path.cwd()) if globs else None
 

@@ -11,7 +11,7 @@ from commitlens.cli import options as o
 from commitlens.cli.output import emit, emit_step, screen
 from commitlens.errors import InputError
 from commitlens.git import hooks
-from commitlens.git.repository import find_repository
+from commitlens.git.clone import find_clone
 from commitlens.pins.rules import RULES
 
 
@@ -125,7 +125,7 @@ def submodules(
 
 
 def _gits_message(folder: Path | None) -> Path:
-    if not (repo := find_repository(folder)):
+    if not (repo := find_clone(folder)):
         raise InputError("--commit-msg needs a git repository")
     return hooks.message_file(repo)
 

@@ -61,7 +61,7 @@ def _rebuilt(project: Project, files: list[FileChange]) -> dict[str, bytes]:
     """Return the new content of the files whose old content the clone has, by blob id."""
     from commitlens.audit.recover import recover
 
-    found = (recover(file, project.objects.read) for file in files if project.repo)
+    found = (recover(file, project.clone("reading files").read) for file in files if project.repo)
     return {r.file.new_blob: r.content for r in found if r.file.new_blob and r.content is not None}
 
 

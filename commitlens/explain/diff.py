@@ -12,9 +12,7 @@ from commitlens.errors import GitError, InputError
 from commitlens.explain.details import View, add_meaning
 from commitlens.explain.named_mail import notices_in_file
 from commitlens.git.changes import load, staged_patches
-from commitlens.git.commits import walk
-from commitlens.git.graph import is_whole_between, merge_bases
-from commitlens.git.repository import DEEPEN, REFETCH, Repository
+from commitlens.git.clone import DEEPEN, REFETCH, Clone
 from commitlens.history.filters import Filter
 from commitlens.history.ranges import empty_range, split_range
 from commitlens.model import ApiChange, Commit, Dependency, Detail, FileChange, Pin
@@ -62,7 +60,9 @@ def compare_files(
         repo = project.clone("a range")
         ends = _ends(repo, range)
         title, whole = ends.title, _of_range(project, repo, ends)
-        bases = merge_bases(repo, ends.base, ends.head) if rules and ends.base else [ends.base]
+        bases = (
+            repo.history.merge_bases(ends.base, ends.head) if rules and ends.base else [ends.base]
+        )
         if is_reversed := ".." in (range or "") and bases == [ends.head] != [ends.base]:
             start, end = split_range(range or "")
             ends.slip = empty_range(start or "HEAD", end, is_reversed=True)
@@ -118,15 +118,15 @@ def _unread_languages(
 def _name_commits(project: Project, changes: list[ApiChange], ends: ranges.Comparison) -> list[str]:
     """Give each change the commit that made it. Returns warnings if the clone cannot tell."""
     repo, unknown = project.clone("a range"), "which commit made each change to the API"
-    if ends.base and not is_whole_between(repo, ends.base, ends.head):
+    if ends.base and not repo.history.is_whole_between(ends.base, ends.head):
         return [f"the shallow clone hides {unknown}; {DEEPEN}"]
-    attribute_api(project, changes, walk(repo, ends.revisions, "--topo-order"))
+    attribute_api(project, changes, repo.history.walk(ends.revisions, "--topo-order"))
     if repo.is_partial and not all(change.commit for change in changes):
         return [f"the partial clone may hide {unknown}; {REFETCH}"]
     return []
 
 
-def _ends(repo: Repository, range: str | None) -> ranges.Comparison:
+def _ends(repo: Clone, range: str | None) -> ranges.Comparison:
     """Return the two commits to compare.
 
     As in `git diff`, A..B compares the two commits, and A...B starts at their merge base.
@@ -145,7 +145,7 @@ def _ends(repo: Repository, range: str | None) -> ranges.Comparison:
     return pushed
 
 
-def _of_range(project: Project, repo: Repository, ends: ranges.Comparison) -> Commit:
+def _of_range(project: Project, repo: Clone, ends: ranges.Comparison) -> Commit:
     whole = Commit(ends.head, parents=[ends.base] if ends.base else [], loaded=Detail.MESSAGE)
     load(repo, [whole], Detail.PATCHES)
     if whole.files is None:
@@ -157,10 +157,10 @@ def _of_range(project: Project, repo: Repository, ends: ranges.Comparison) -> Co
     return whole
 
 
-def _staged(project: Project, repo: Repository) -> Commit:
+def _staged(project: Project, repo: Clone) -> Commit:
     if not repo.work_tree:
         raise GitError("--staged needs a work tree, and this repository is bare")
-    if repo.text("ls-files", "--unmerged"):
+    if repo.ask("ls-files", "--unmerged"):
         raise GitError("the index has merge conflicts", "resolve them, and stage the result")
     files, warnings = staged_patches(repo, project.head)
     whole = Commit(None, files=files, warnings=warnings, loaded=Detail.PATCHES)

@@ -20,16 +20,13 @@ from commitlens.explain.findings import (
     suspect_pins,
 )
 from commitlens.explain.folders import LocalFolders
-from commitlens.git.commits import read_commits
-from commitlens.git.objects import resolve
-from commitlens.git.refs import tag_named
-from commitlens.history.fate import add_later
 from commitlens.history.filters import Filter
 from commitlens.history.ranges import origin_of, split_range
+from commitlens.history.relations import add_later
 from commitlens.model import EPOCH, ApiChange, Commit, Dependency, FileChange, Pin, PushNotice
 from commitlens.notes.changelog import write_changelog
 from commitlens.notes.entries import Changelog
-from commitlens.pins.finder import PinFinder
+from commitlens.notes.writer import Request
 from commitlens.pins.moves import attribute, without_merged
 from commitlens.pins.steps import may_hide_a_move
 from commitlens.project.changes import Sides, attribute_api, net_change
@@ -98,13 +95,11 @@ def gather_report(project: Project, range: str | None, where: Filter) -> Report:
         raise InputError(f"'{range}' is one commit, not a range", f"write PREVIOUS..{range}")
     if not (range or project.repo):
         project.need_mail("without a clone, report")
-    notes = write_changelog(project, PinFinder(project), range, False, None, where, None, False)
+    notes = write_changelog(project, Request(range, where))
     read = _of_mail if is_about_mail(project, range, where) else _of_range
     report = read(project, notes, where)
 
-    report.brief = write_changelog(
-        project, PinFinder(project), range, False, None, where, None, False, brief=True
-    )
+    report.brief = write_changelog(project, Request(range, where, brief=True))
     audit = report.audit
     report.project = project_name(project, report.commits)
     report.forced = audit.forced if audit else report.forced
@@ -146,7 +141,7 @@ def _of_mail(project: Project, notes: Changelog, where: Filter) -> Report:
     report = Report(None, mail_scope(where), notes, commits, [], [], None, bool(project.repo))
     if project.repo:
         report.audit = run_audit(project, where)
-        silent = read_commits(project.repo, report.audit.unannounced).values()
+        silent = project.repo.commits(report.audit.unannounced).values()
         report.unannounced = list(from_clone(project, silent, Filter()))
     else:
         report.forced = [p for p in push_history(project) if p.forced and where.takes_push(p)]
@@ -179,10 +174,12 @@ def _add_fate(project: Project, report: Report) -> None:
     """Set `later` on the newest of the project's own commits, and note those reverted since."""
     imported, commits = report.imported(), report.every_commit()
     own = [commit for commit in commits if commit.id not in imported]
-    report.warnings += add_later(
-        project.clone("fate"), own[:MOST_FOLLOWED], project.refs, project.releases
-    )
+    report.warnings += add_later(project.clone("fate"), own[:MOST_FOLLOWED], project.releases)
     report.reverted = reverted_since(commits)
+    repo, cloned = project.clone("a report"), [commit for commit in commits if commit.loaded]
+    repo.map_people(f"{c.author.name or ''} <{c.author.email or ''}>" for c in cloned)
+    for commit in cloned:
+        commit.mapped_author = repo.mapped(commit.author)
     if len(own) > MOST_FOLLOWED:
         report.warnings.append(
             f"later reverts, fixes and backports were looked for only of the newest"
@@ -243,8 +240,8 @@ def compare_ends(
     repo, (start, end) = project.clone("a range"), split_range(range)
     if not start:
         return None, None
-    head, is_tag = resolve(repo, end), bool(tag_named(project.refs, start))
-    base = origin_of(repo, resolve(repo, start), head, is_tag=is_tag)
+    head, is_tag = repo.resolve(end), bool(repo.tag_named(start))
+    base = origin_of(repo, repo.resolve(start), head, is_tag=is_tag)
     whole = net_change(project, base, head, warn)
     if whole.files is None:
         return None, None

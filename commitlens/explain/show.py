@@ -1,23 +1,18 @@
 """`show`: commits in full, from the mail and the clone together."""
 
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Unpack
 
-from commitlens.audit.link import check, find_copies, find_rewrites, missing
+from commitlens.audit.link import check, find_rewrites, missing
 from commitlens.explain.details import View, add_meaning, add_symbols
 from commitlens.git.changes import load
-from commitlens.git.commits import read_commits, walk
-from commitlens.git.graph import is_whole_between
-from commitlens.git.objects import is_hex
-from commitlens.git.repository import DEEPEN, Repository
+from commitlens.git.clone import DEEPEN, Clone, is_hex
 from commitlens.history.announced import gather
-from commitlens.history.fate import add_later
 from commitlens.history.lacking import unjudged, unseen_history
-from commitlens.history.places import Places
+from commitlens.history.relations import Relations
 from commitlens.index.archive import Stored
-from commitlens.model import Commit, Detail, Later, Link, PushNotice, Summary, same_id
+from commitlens.model import Commit, Detail, Link, PushNotice, Summary, same_id
 from commitlens.pins.finder import PinFinder
 from commitlens.project.lookup import Found, find, in_clone
 from commitlens.project.project import Inputs, Project
@@ -122,41 +117,30 @@ def _add_state(project: Project, notice: PushNotice, commit: Commit) -> None:
     add_state(project, notice, commit)
 
 
-def _in_full(project: Project, wanted: str | Found, early: Commit | None, view: View) -> Commit:
+def _in_full(project: Project, wanted: str | Found, true: Commit | None, view: View) -> Commit:
     """Return a commit with its hunks, pins and discussion, its place in the clone and its fate."""
-    repo, finder = project.repo, PinFinder(project)
-    with ThreadPoolExecutor(2) as background:
-        place = pins = None
-        if repo and early:  # walking history is the slow part; git does it while we read the mail
-            load(repo, [early], Detail.PATHS)
-            place = background.submit(_place, project, repo, replace(early))
-            pins = early.files and background.submit(
-                finder.of_commits, [replace(early)], summaries=True
-            )
-        found = find(project, wanted, early) if isinstance(wanted, str) else wanted
-        commit = project.describe(_linked(project, found))
-        whole = replace(commit)
-        _add_discussion(project, commit)
-        _add_details(project, commit, view)
-        (moves,) = pins.result() if pins else finder.of_commits([whole], summaries=True)
-        shown = {file.path for file in commit.files or ()}
-        commit.submodules = [pin for pin in moves if not view.paths or pin.path in shown]
-        link = whole.link = commit.link = commit.link or Link("git-only", commit.id)
-        if repo and found.true:
-            _set_place(commit, *(place.result() if place else _place(project, repo, found.true)))
-            commit.merged = _merged(repo, commit)
+    repo = project.repo
+    # Walking history is the slow part. Git does it while we read the mail and the diff.
+    relations = Relations(repo, [true.id], project.releases) if repo and true and true.id else None
+    found = find(project, wanted, true) if isinstance(wanted, str) else wanted
+    commit = project.describe(_linked(project, found))
+    link = commit.link = commit.link or Link("git-only", commit.id)
+    (commit.submodules,) = PinFinder(project).of_commits([commit], summaries=True)
+    _add_discussion(project, commit)
+    files = commit.files
+    _add_details(project, commit, view)
+    if repo and found.true and found.true.id:
+        _add_place(commit, link, relations or Relations(repo, [found.true.id], project.releases))
+        commit.merged = _merged(repo, commit)
     if repo and found.mail and not link.reachable:
-        unread = find_rewrites(repo, [whole], project.refs)
+        unread = find_rewrites(repo, [replace(commit, files=files)])
         if link.status == "rewritten" and link.commit:
-            _set_place(
-                commit, *_place(project, repo, read_commits(repo, [link.commit])[link.commit])
-            )
+            _add_place(commit, link, Relations(repo, [link.commit], project.releases))
         else:
             commit.warnings += unjudged(unread, "compared to find a rewrite")
             if not found.true:
-                commit.warnings += unseen_history(
-                    repo, "the commit may be in the part that it lacks"
-                )
+                lack = "the commit may be in the part that it lacks"
+                commit.warnings += unseen_history(repo, lack)
     if found.mail and (removals := found.mail.removals) and (not link.reachable or link.matched):
         from commitlens.audit.refs import removal_text
 
@@ -176,7 +160,7 @@ def _linked(project: Project, found: Found) -> Commit:
     """Return the commit with its patches, and with the verdict on its mail if it has any."""
     if project.repo and found.true:
         load(project.repo, [found.true], Detail.PATCHES)
-        return check(found.mail, found.true, project.objects) if found.mail else found.true
+        return check(found.mail, found.true, project.repo) if found.mail else found.true
     assert found.mail
     commit = missing(found.mail)
     if not project.repo:
@@ -184,36 +168,24 @@ def _linked(project: Project, found: Found) -> Commit:
     return commit
 
 
-def _place(
-    project: Project, repo: Repository, true: Commit
-) -> tuple[Link, list[Later] | None, list[str]]:
-    """Return where a commit of the clone is, what became of it, and warnings."""
-    own = replace(true, warnings=[], files=true.files and [replace(file) for file in true.files])
-    places = Places(repo, [own], project.refs, project.releases)
-    warnings = add_later(repo, [own], project.refs, project.releases, places)
-    link = places.link(own.id or "")
-    if link.reachable:
-        link.copies = find_copies(repo, own, link)
-    return link, own.later, warnings
-
-
-def _set_place(commit: Commit, place: Link, later: list[Later] | None, warnings: list[str]) -> None:
-    link = commit.link
-    assert link
+def _add_place(commit: Commit, link: Link, relations: Relations) -> None:
+    """Add where the clone has `link.commit`, and what became of it."""
+    id = link.commit or ""
+    commit.later, place = relations.later(id), relations.places.link(id)
     link.reachable, link.first_tag, link.branches = place.reachable, place.first_tag, place.branches
-    link.copies, commit.later = place.copies, later
-    commit.warnings += warnings
+    link.copies = relations.copies_by_branch(id) if link.reachable else None
+    commit.warnings += relations.warnings
 
 
-def _merged(repo: Repository, commit: Commit) -> list[Summary] | None:
+def _merged(repo: Clone, commit: Commit) -> list[Summary] | None:
     """Return the commits that a merge brings; None for any other, or where a clone ends."""
     if not (commit.is_merge and commit.parents) or commit.id in repo.boundary:
         return None
     first, *others = commit.parents
-    if not all(is_whole_between(repo, first, other) for other in others):
+    if not all(repo.history.is_whole_between(first, other) for other in others):
         commit.warnings.append(f"the shallow clone hides what this merge brings; {DEEPEN}")
         return None
-    brought = walk(repo, [*others, f"^{first}"], "--topo-order")
+    brought = repo.history.walk([*others, f"^{first}"], "--topo-order")
     return [Summary(other.id or "", other.subject or "") for other in brought]
 
 
@@ -223,7 +195,7 @@ def _add_discussion(project: Project, commit: Commit) -> None:
     from commitlens.audit.timeline import in_brief, in_order
 
     repos = {push.repo for push in commit.pushes if push.repo}
-    events = (project.archive if repos else project.own_mail()).events(commit.pull_request)
+    events = (project.archive if repos else project.own_mail).events(commit.pull_request)
     events = [event for event in events if not (repos and event.repo) or event.repo in repos]
     if events and len({event.repo for event in events if event.repo}) <= max(len(repos), 1):
         commit.discussion = in_brief(in_order(events))

@@ -5,15 +5,19 @@ The URL comes from a pull request, which anyone may have written.
 
 import hashlib
 import os
+import signal
+import subprocess
 import sys
 import time
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import git
+
 from commitlens.errors import GitError
-from commitlens.git.objects import find_objects
-from commitlens.git.repository import Repository
+from commitlens.git.clone import HOOK_VARIABLES, Clone
+from commitlens.git.process import failure
 from commitlens.urls import public_url
 
 _ENVIRONMENT = {
@@ -35,10 +39,12 @@ def cache_folder() -> Path:
     return Path(os.environ.get("COMMITLENS_CACHE") or user_cache_path("commitlens")) / "submodules"
 
 
-def deepening(url: str, commits: list[str], timeout: float) -> Generator[Repository, None, None]:
+def deepening(
+    url: str, commits: list[str], timeout: float, keep: Callable[[Clone], Clone]
+) -> Generator[Clone, None, None]:
     """Yield the cache for `url`, with more history each time, until it is whole.
 
-    All of it together may take `timeout` seconds.
+    All of it together may take `timeout` seconds. `keep` takes over each clone, to close it.
     """
     if url.startswith("-") or not url.isprintable():
         raise GitError("the URL is not one that git accepts for a submodule")
@@ -46,7 +52,7 @@ def deepening(url: str, commits: list[str], timeout: float) -> Generator[Reposit
     algorithm = "sha256" if len(commits[0]) == 64 else "sha1"
     # A job's token is new each time, and must not outlive the job in the cache.
     key = algorithm + public_url(url) + url.partition("?")[2]
-    folder = cache_folder() / hashlib.sha256(key.encode()).hexdigest()[:24]
+    folder = cache_folder().absolute() / hashlib.sha256(key.encode()).hexdigest()[:24]
     slot = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
     env = _ENVIRONMENT | {
         "GIT_CONFIG_COUNT": str(slot + 1),
@@ -56,28 +62,53 @@ def deepening(url: str, commits: list[str], timeout: float) -> Generator[Reposit
 
     def online(*args: str, needed: bool = True) -> None:
         try:
-            repo.run_online(*args, env=env, timeout=max(deadline - time.monotonic(), 0.01))
+            _run_online(folder, args, env, max(deadline - time.monotonic(), 0.01))
         except GitError:
             if time.monotonic() >= deadline:
                 raise GitError(f"no answer within {timeout:g} seconds; see --timeout") from None
             if needed:
                 raise
 
+    def reopened() -> Clone:
+        """Return the cache as it is now. A clone remembers what it saw before a fetch."""
+        return keep(Clone(folder, secondary=True))
+
     with _claimed(folder, algorithm, deadline):
-        repo = Repository(folder, secondary=True)
-        fresh = not repo.text("for-each-ref", "--count=1")
+        fresh = not reopened().refs
         for step, depth in enumerate(_DEPTHS):
             online(*_FETCH, *([depth] if step or fresh else []), *_REFS)
             if not step:  # the remote's HEAD may name no branch
                 online("remote", "set-head", "origin", "--auto", needed=False)
-            present = find_objects(repo, commits, "commit")
-            for id in commits:
-                # On no branch or tag. Some servers give it all the same.
-                if id not in present and (step == len(_DEPTHS) - 1 or not repo.boundary):
+            repo = reopened()
+            absent = set(commits) - repo.find_objects(commits, "commit").keys()
+            # On no branch or tag. Some servers give it all the same.
+            if absent and (step == len(_DEPTHS) - 1 or not repo.boundary):
+                for id in absent:
                     online(*_FETCH, "origin", id, needed=False)
+                repo = reopened()
             yield repo
             if not repo.boundary:
                 return
+
+
+def _run_online(folder: Path, args: Sequence[str], env: dict[str, str], timeout: float) -> None:
+    """Run a git command that may use the network, with no terminal to ask on."""
+    # GitPython can set a variable, but not remove one.
+    unset = [f"-u{name}" for name in HOOK_VARIABLES if name in os.environ]
+    command = [*(["env", *unset] if unset else []), "git", f"--git-dir={folder}", *args]
+    running = git.Git(folder).execute(command, as_process=True, env=env, start_new_session=True)
+    assert running.proc
+    with running.proc as process:
+        try:
+            _, error = process.communicate(timeout=timeout)
+        except subprocess.TimeoutExpired:
+            raise GitError(f"no answer within {timeout:g} seconds") from None
+        finally:
+            if process.poll() is None and hasattr(os, "killpg"):  # with ssh and other helpers
+                os.killpg(process.pid, signal.SIGKILL)
+            process.kill()
+    if process.returncode:
+        raise failure(f"git {args[0]} failed", error)
 
 
 @contextmanager

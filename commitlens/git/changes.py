@@ -3,118 +3,56 @@
 A merge is taken against its first parent. What a shallow or partial clone lacks stays None.
 """
 
+import hashlib
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
-from commitlens.diff.parse import parse_git_output
 from commitlens.errors import GitError
-from commitlens.git.objects import ObjectReader, find_objects
-from commitlens.git.repository import DEEPEN, Repository
+from commitlens.git.clone import DEEPEN, Clone
+from commitlens.git.trees import MAX_FILE, PATCH, RAW, SKIP_LARGE, TREES, Pair
 from commitlens.model import GITLINK, Commit, Detail, FileChange, Status
 
-#: A commit, and the one to compare it with; None for nothing.
-Pair = tuple[str, str | None]
-
-# `ignore = all` in .gitmodules hides a bump even from plumbing.
-RAW = ("-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none")
-_TREES = ("diff-tree", "--stdin", "-r", "--root", "--always")
-_PATCH = (
-    "-p", "-M", "-l5000", "-U3", "--full-index", "--no-ext-diff", "--no-textconv", "--no-color",
-    "--ignore-submodules=none", "--submodule=short", "--diff-algorithm=myers", "--indent-heuristic",
-)  # fmt: skip
 _STATUS: dict[str, Status] = {"A": "added", "D": "deleted", "T": "typechanged"}
 _LACKS = {
     "parent": f"the shallow clone ends here; {DEEPEN}",
     "trees": "the partial clone lacks its trees",
 }
-#: A larger file is only counted.
-MAX_FILE = 16 << 20
-_SKIP_LARGE = f"core.bigFileThreshold={MAX_FILE}"
 MAX_PATHSPEC = 20_000  # characters, well within every system's command line
-_SHARE = 1000  # commits for one git process, where several work at once
 
 
 def changed_paths(
-    repo: Repository, pairs: Sequence[Pair], *, only_pins: bool = False
+    repo: Clone, pairs: Sequence[Pair], *, only_pins: bool = False
 ) -> list[list[FileChange] | None]:
-    """For each pair, its files without counts or renames; None where the clone cannot tell."""
+    """Return each pair's files, without counts or renames; None where the clone cannot tell."""
     readable = _readable(repo, pairs)
-    todo = [pair for pair in dict.fromkeys(pairs) if pair in readable]
-    if len(todo) <= _SHARE:
-        found = _diff_trees(repo, todo, only_pins)
-    else:
-        shares = (todo[at : at + _SHARE] for at in range(0, len(todo), _SHARE))
-        with ThreadPoolExecutor(2) as pool:
-            parts = pool.map(lambda share: _diff_trees(repo, share, only_pins), shares)
-            found = {pair: files for part in parts for pair, files in part.items()}
-    return [found.get(pair) for pair in pairs]
+    texts = repo.diffs.raw([pair for pair in pairs if pair in readable])
+    found = (next(texts) if pair in readable else None for pair in pairs)
+    return [None if text is None else read_raw(text, only_pins) for text in found]
 
 
-def _diff_trees(
-    repo: Repository, todo: list[Pair], only_pins: bool
-) -> dict[Pair, list[FileChange]]:
-    found: dict[Pair, list[FileChange]] = {}
-    while todo:
-        chunks: list[bytes] = []
-        try:
-            chunks.extend(repo.stream(*_TREES, *RAW, lines=_lines(todo)))
-        except GitError:
-            if not repo.is_partial:
-                raise
-            # Git stopped at a tree that it lacks. Go on after that commit.
-            whole = read_raw(b"".join(chunks), only_pins)[1:-1]
-            found.update(zip(todo, whole, strict=False))
-            todo = todo[len(whole) + 1 :]
-        else:
-            found.update(zip(todo, read_raw(b"".join(chunks), only_pins)[1:], strict=True))
-            break
-    return found
+def empty_tree(repo: Clone) -> str:
+    return repo.ask("hash-object", "-t", "tree", "--stdin")
 
 
-def empty_tree(repo: Repository) -> str:
-    return repo.text("hash-object", "-t", "tree", "--stdin")
-
-
-def all_pins(repo: Repository, commit: str) -> list[FileChange] | None:
-    """The commit's gitlinks, as if it had added them; None where the clone cannot tell."""
-    empty = empty_tree(repo)
-    try:
-        return read_raw(repo.run("diff-tree", "-r", *RAW, empty, commit), only_pins=True)[0]
-    except GitError:
-        if repo.is_partial:
-            return None
-        raise
-
-
-def _readable(repo: Repository, pairs: Sequence[Pair]) -> set[Pair]:
-    """Leave out pairs with a parent beyond a shallow clone's end, or without their trees."""
-    if not (repo.boundary or repo.is_partial):
+def _readable(repo: Clone, pairs: Sequence[Pair]) -> set[Pair]:
+    """Return the pairs that have no parent beyond a shallow clone's end, and have their trees."""
+    if not (repo.boundary or repo.lacks_trees):
         return set(pairs)
-    ids = {id for pair in pairs for id in pair if id}
-    if repo.boundary:
-        ids = set(find_objects(repo, ids, "commit"))
-    if ids and repo.lacks_trees:
-        listed = repo.text("rev-list", "--no-walk", "--format=%T", "--stdin", lines=ids).split()
-        trees = find_objects(repo, listed[2::3], "tree")
-        ids = {id for id, tree in zip(listed[1::3], listed[2::3], strict=True) if tree in trees}
+    ids = set(repo.find_objects((id for pair in pairs for id in pair if id), "commit"))
+    if repo.lacks_trees:
+        roots = {id: repo.tree_id(id) or "" for id in ids}
+        present = repo.find_objects(roots.values(), "tree")
+        ids = {id for id, root in roots.items() if root in present}
     return {(id, parent) for id, parent in pairs if id in ids and (not parent or parent in ids)}
 
 
-def _lines(pairs: Iterable[Pair]) -> Iterator[str]:
-    return (f"{id} {parent}" if parent else id for id, parent in pairs)
-
-
-def read_raw(output: bytes, only_pins: bool) -> list[list[FileChange]]:
-    """The files of `--raw -z` output: those before any commit's id, then each commit's."""
-    groups: list[list[FileChange]] = [[]]
-    tokens = iter(output.decode(errors="backslashreplace").split("\0")[:-1])
-    for token in tokens:
-        if token[0] != ":":
-            groups.append([])
-            continue
-        path = next(tokens, "")
+def read_raw(output: bytes, only_pins: bool = False) -> list[FileChange]:
+    """Return the files of `--raw -z` output, or only its gitlinks and .gitmodules."""
+    if only_pins and b"160000 " not in output and b".gitmodules" not in output:
+        return []
+    files, tokens = [], output.decode(errors="backslashreplace").split("\0")
+    for token, path in zip(tokens[::2], tokens[1::2], strict=False):
         if only_pins and GITLINK not in token[:14] and path != ".gitmodules":
             continue
         old_mode, new_mode, old, new, letter = token[1:].split(" ")
@@ -123,15 +61,15 @@ def read_raw(output: bytes, only_pins: bool) -> list[list[FileChange]]:
             file.old_mode, file.old_blob = old_mode, old
         if letter != "D":
             file.new_mode, file.new_blob = new_mode, new
-        groups[-1].append(file)
-    return groups
+        files.append(file)
+    return files
 
 
 def pair_of(commit: Commit) -> Pair:
     return commit.id or "", commit.parents[0] if commit.parents else None
 
 
-def load(repo: Repository, commits: Sequence[Commit], detail: Detail) -> None:
+def load(repo: Clone, commits: Sequence[Commit], detail: Detail) -> None:
     """Read what each of the clone's `commits` still lacks of `detail`, or mark it `lacking`."""
     if detail >= Detail.PATCHES:
         deque(with_patches(repo, commits), maxlen=0)
@@ -139,7 +77,7 @@ def load(repo: Repository, commits: Sequence[Commit], detail: Detail) -> None:
         _add_paths(repo, [commit for commit in commits if commit.loaded == Detail.MESSAGE])
 
 
-def _add_paths(repo: Repository, commits: Sequence[Commit]) -> None:
+def _add_paths(repo: Clone, commits: Sequence[Commit]) -> None:
     listed = changed_paths(repo, [pair_of(commit) for commit in commits])
     for commit, files in zip(commits, listed, strict=True):
         commit.files, commit.loaded = files, Detail.PATHS
@@ -155,7 +93,7 @@ def drop_patches(commit: Commit) -> None:
         file.patch, file.received = "", None
 
 
-def with_patches(repo: Repository, commits: Sequence[Commit]) -> Iterator[Commit]:
+def with_patches(repo: Clone, commits: Sequence[Commit]) -> Iterator[Commit]:
     """Yield each commit as soon as it has `Detail.PATCHES`, in no order.
 
     With many commits, call `drop_patches` on each before taking the next.
@@ -163,19 +101,17 @@ def with_patches(repo: Repository, commits: Sequence[Commit]) -> Iterator[Commit
     load(repo, commits, Detail.PATHS)
     unread = [commit for commit in commits if commit.loaded == Detail.PATHS and commit.files]
     yield from [commit for commit in commits if commit.loaded != Detail.PATHS or not commit.files]
-    lacking = lacking_content(repo, unread)
-    for commit, files in _patches(repo, [commit for commit in unread if commit.id not in lacking]):
-        commit.files, commit.loaded = files, Detail.PATCHES
-        yield commit
-
+    # Git stops at content that it lacks. Where that may happen often, look for it beforehand.
+    lacking = lacking_content(repo, unread) if repo.has_filter else {}
+    whole = [commit for commit in unread if commit.id not in lacking]
+    for commit, text in zip(whole, repo.diffs.patches([*map(pair_of, whole)]), strict=True):
+        if text is None:
+            lacking[commit.id] = lacking_content(repo, [commit]).get(commit.id, [])
+        else:
+            commit.files, commit.loaded = _files_of(repo, commit, text), Detail.PATCHES
+            yield commit
     damaged = [commit for commit in unread if commit.id in lacking]
-    avoid = sorted({path for paths in lacking.values() for path in paths})
-    if damaged and sum(len(path) + 20 for path in avoid) < MAX_PATHSPEC:
-        # A path that is not UTF-8 cannot be named; the counts then stay unknown.
-        with suppress(GitError):
-            for commit, files in _patches(repo, damaged, avoid):
-                commit.files = [f for f in commit.files or () if f.path in avoid] + files
-                commit.files.sort(key=lambda file: file.path)
+    _add_other_patches(repo, damaged, {path for paths in lacking.values() for path in paths})
     for commit in damaged:
         unknown = sum(file.diff == "absent" for file in commit.files or ())
         if not commit.lacking:
@@ -186,17 +122,42 @@ def with_patches(repo: Repository, commits: Sequence[Commit]) -> Iterator[Commit
         yield commit
 
 
-def binary_patch(repo: Repository, commit: Commit) -> bytes | None:
-    """The commit's diff byte for byte, binary files and all; None if the clone lacks part of it."""
+def _add_other_patches(repo: Clone, commits: list[Commit], avoid: set[str]) -> None:
+    """Give `commits` the patches of their files other than those to `avoid`."""
+    if not commits or sum(len(path) + 20 for path in avoid) >= MAX_PATHSPEC:
+        return
+    pathspec = ["--", *(f":(exclude,literal){path}" for path in sorted(avoid))]
+    texts = repo.diffs.limited_patches([*map(pair_of, commits)], pathspec)
+    for commit, text in zip(commits, texts, strict=True):
+        if text is not None:  # a path that is not UTF-8 cannot be named
+            kept = [file for file in commit.files or () if file.path in avoid]
+            commit.files = sorted(kept + _files_of(repo, commit, text), key=lambda file: file.path)
+
+
+def binary_patch(repo: Clone, commit: Commit) -> bytes | None:
+    """Return the commit's diff byte for byte, binary files too; None if the clone lacks a part."""
     load(repo, [commit], Detail.PATHS)
     if commit.files is None or lacking_content(repo, [commit]):
         return None
-    options = (*_TREES, *_PATCH, "--binary", "--no-commit-id")
-    return repo.run(*options, lines=_lines([pair_of(commit)]))
+    return repo.git.run(*TREES, *PATCH, "--binary", "--root", lines=[commit.id or ""])
 
 
-def lacking_content(repo: Repository, commits: Sequence[Commit]) -> dict[str | None, list[str]]:
-    """The paths, by commit, whose content the clone does not have. Git would stop at them."""
+def merges_with_edits(repo: Clone, merges: list[str]) -> set[str] | None:
+    """Return the merges that make changes of their own; None if a partial clone cannot tell."""
+    command = ("diff-tree", "--stdin", "--cc", "--no-ext-diff")
+    try:
+        combined = repo.git.text(*command, lines=merges) if merges else ""
+    except GitError:
+        if repo.is_partial:
+            return None
+        raise
+    return {id for id, after in pairwise(combined.split("\n")) if after.startswith("diff ")} & {
+        *merges
+    }
+
+
+def lacking_content(repo: Clone, commits: Sequence[Commit]) -> dict[str | None, list[str]]:
+    """Return the paths, by commit, whose content the clone does not have."""
     if not repo.is_partial:
         return {}
     needed = [
@@ -206,7 +167,7 @@ def lacking_content(repo: Repository, commits: Sequence[Commit]) -> dict[str | N
         for mode, blob in ((file.old_mode, file.old_blob), (file.new_mode, file.new_blob))
         if blob and mode != GITLINK
     ]
-    present = find_objects(repo, (blob for _, _, blob in needed), "blob")
+    present = repo.find_objects((blob for _, _, blob in needed), "blob")
     lacking: dict[str | None, list[str]] = {}
     for id, path, blob in needed:
         if blob not in present:
@@ -214,34 +175,25 @@ def lacking_content(repo: Repository, commits: Sequence[Commit]) -> dict[str | N
     return lacking
 
 
-def _patches(
-    repo: Repository, commits: Sequence[Commit], avoid: Sequence[str] = ()
-) -> Iterator[tuple[Commit, list[FileChange]]]:
-    if not commits:
-        return
-    pathspec = ["--", *(f":(exclude,literal){path}" for path in avoid)] if avoid else []
-    pairs = _lines(map(pair_of, commits))
-    output = repo.stream(*_TREES, *_PATCH, *pathspec, lines=pairs, config=_SKIP_LARGE)
-    with ObjectReader(repo) as objects:
-        for commit, text in zip(commits, _by_commit(output, commits), strict=True):
-            files = _with_ids(text, commit.files or [])
-            commit.warnings += _count_large(repo, objects, files)
-            yield commit, files
+def _files_of(repo: Clone, commit: Commit, patch: bytes) -> list[FileChange]:
+    files = _with_ids(patch, commit.files or [])
+    commit.warnings += _count_large(repo, files)
+    return files
 
 
-def staged_patches(repo: Repository, head: str | None) -> tuple[list[FileChange], list[str]]:
+def staged_patches(repo: Clone, head: str | None) -> tuple[list[FileChange], list[str]]:
     """Return the files in which the index differs from `head`, with patches, and any warnings."""
     command = ("diff-index", "--cached", "--ita-invisible-in-index")
     base = head or empty_tree(repo)
-    listed = read_raw(repo.run(*command, *RAW, base, "--"), only_pins=False)[0]
-    text = b"".join(repo.stream(*command, *_PATCH, base, "--", lines=(), config=_SKIP_LARGE))
-    with ObjectReader(repo) as objects:
-        files = _with_ids(text, listed)
-        return files, _count_large(repo, objects, files)
+    listed = read_raw(repo.git.run(*command, *RAW, base, "--"))
+    files = _with_ids(repo.git.run(*SKIP_LARGE, *command, *PATCH, base, "--"), listed)
+    return files, _count_large(repo, files)
 
 
 def _with_ids(diff: bytes, listed: list[FileChange]) -> list[FileChange]:
     """Return the files of `diff`. It gives no ids or modes where only a name or a mode changed."""
+    from commitlens.diff.parse import parse_git_output
+
     files = parse_git_output(diff.decode(errors="replace"))
     by_path = {file.path: file for file in listed}
     for file in files:
@@ -252,12 +204,12 @@ def _with_ids(diff: bytes, listed: list[FileChange]) -> list[FileChange]:
     return files
 
 
-def _count_large(repo: Repository, objects: ObjectReader, files: list[FileChange]) -> list[str]:
+def _count_large(repo: Clone, files: list[FileChange]) -> list[str]:
     """Give counts to the text files that git took for binary by their size; return warnings."""
     warnings = []
     for file in (file for file in files if file.binary):
         sides = (file.old_blob, file.new_blob)
-        if any((objects.size(id) or 0) > MAX_FILE for id in sides if id):
+        if any((repo.size(id) or 0) > MAX_FILE for id in sides if id):
             counts = _count(repo, *sides)
             if counts:
                 file.binary, (file.added, file.deleted) = False, counts
@@ -266,13 +218,15 @@ def _count_large(repo: Repository, objects: ObjectReader, files: list[FileChange
     return warnings
 
 
-def _count(repo: Repository, old: str | None, new: str | None) -> tuple[int, int] | None:
+def _count(repo: Clone, old: str | None, new: str | None) -> tuple[int, int] | None:
     """Return the lines added and deleted between two blobs; None if they are binary."""
     if old and new:
-        added, deleted, _ = repo.text("diff", "--numstat", "--no-textconv", old, new).split("\t", 2)
+        added, deleted, _ = repo.git.text("diff", "--numstat", "--no-textconv", old, new).split(
+            "\t", 2
+        )
         return (int(added), int(deleted)) if added.isdigit() else None
     lines, last = 0, b""
-    for chunk in repo.stream("cat-file", "blob", old or new or "", lines=(), config=_SKIP_LARGE):
+    for chunk in repo.git.stream(*SKIP_LARGE, "cat-file", "blob", old or new or ""):
         if not last and b"\0" in chunk[:8000]:  # git's own test
             return None
         lines, last = lines + chunk.count(b"\n"), chunk[-1:]
@@ -280,15 +234,5 @@ def _count(repo: Repository, old: str | None, new: str | None) -> tuple[int, int
     return (lines, 0) if new else (0, lines)
 
 
-def _by_commit(chunks: Iterator[bytes], commits: Sequence[Commit]) -> Iterator[bytes]:
-    """Split at the lines that are just the next commit's id. No line of a diff is."""
-    marks = (f"\n{commit.id}\n".encode() for commit in commits[1:])
-    mark, buffer = next(marks, None), bytearray()
-    for chunk in chunks:
-        position = max(len(buffer) - 70, 0)
-        buffer += chunk
-        while mark and (end := buffer.find(mark, position) + 1):
-            yield bytes(buffer[:end])
-            del buffer[:end]
-            mark, position = next(marks, None), 0
-    yield bytes(buffer)
+def blob_id(content: bytes, algorithm: str) -> str:
+    return hashlib.new(algorithm, b"blob %d\0%s" % (len(content), content)).hexdigest()

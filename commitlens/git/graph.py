@@ -1,51 +1,48 @@
-"""A stretch of history in memory, so that any number of questions cost one git process."""
+"""A stretch of history in memory, which answers any number of questions without git."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from heapq import heappop, heappush
 
-from commitlens.git.commits import true_parents
-from commitlens.git.objects import ObjectReader
-from commitlens.git.refs import merge_base
-from commitlens.git.repository import Repository
-from commitlens.model import Commit, Summary
+from commitlens.model import Commit
 
 
 class Graph:
-    def __init__(self, repo: Repository, revisions: Iterable[str], *options: str) -> None:
-        """Read the commits' parents.
-
-        `revisions` are full ids, each with ^ before it to leave out.
-        """
+    def __init__(
+        self, parents: dict[str, list[str]], times: dict[str, int], cut: dict[str, list[str]]
+    ) -> None:
         #: Children come before their parents.
-        self.parents: dict[str, list[str]] = {}
-        self.times: dict[str, int] = {}
-        revisions = list(dict.fromkeys(revisions))
-        command = ("rev-list", "--topo-order", "--parents", "--timestamp", "--stdin", *options)
-        for line in repo.text(*command, lines=revisions).splitlines() if revisions else ():
-            time, id, *parents = line.split(" ")
-            self.parents[id], self.times[id] = parents, int(time)
+        self.parents = parents
+        #: When each was committed. It may hold other commits too.
+        self.times = times
         #: Commits whose parents a shallow clone hides, with those parents.
-        self.cut: dict[str, list[str]] = {}
-        with ObjectReader(repo) as objects:
-            for id in repo.boundary & self.parents.keys():
-                if parents := true_parents(objects, id):
-                    self.cut[id] = parents
+        self.cut = cut
 
     @classmethod
-    def of(cls, repo: Repository, commits: Iterable[Commit]) -> "Graph":
+    def of(cls, commits: Iterable[Commit]) -> "Graph":
         """Return the graph of commits that are read already. Children must come first."""
-        graph = cls(repo, ())
-        graph.parents = {commit.id or "": commit.parents or [] for commit in commits}
-        return graph
+        return cls({commit.id or "": commit.parents or [] for commit in commits}, {}, {})
+
+    def only(self, ids: Iterable[str]) -> "Graph":
+        """Return the part that has these commits, in the order of `git rev-list --topo-order`."""
+        own = sorted(ids, key=self.position.__getitem__)
+        children = Counter(parent for id in own for parent in self.parents[id])
+        stack, wanted, parents = [id for id in reversed(own) if not children[id]], set(own), {}
+        while stack:
+            id = stack.pop()
+            parents[id] = self.parents[id]
+            for parent in parents[id]:
+                children[parent] -= 1
+                if not children[parent] and parent in wanted:
+                    stack.append(parent)
+        return Graph(parents, self.times, {id: p for id, p in self.cut.items() if id in parents})
 
     def __contains__(self, id: object) -> bool:
         return id in self.parents
 
     def reach(self, tips: Iterable[str], seen: set[str] | None = None) -> set[str]:
-        """`tips` and their ancestors, stopping at `seen`, which grows by them."""
+        """Return `tips` and their ancestors, stopping at `seen`, which grows by them."""
         seen = set() if seen is None else seen
         found, stack = set(), list(tips)
         while stack:
@@ -121,70 +118,8 @@ class Graph:
             below[id] = bits
         return lambda head, id: id in places and bool(below.get(head, 0) >> places[id] & 1)
 
-
-def merge_bases(repo: Repository, one: str, other: str) -> list[str]:
-    """Return the merge bases. There are several where two branches have each merged the other."""
-    return repo.text("merge-base", "--all", one, other, check=False).split()
-
-
-def merge_bases_of(repo: Repository, pairs: Sequence[tuple[str, str]]) -> list[list[str]]:
-    """Return `merge_bases` for each pair; for many, from one walk of the history."""
-    if len(pairs) <= 8:
-        return [merge_bases(repo, *pair) for pair in pairs]
-    graph, found = Graph(repo, (id for pair in pairs for id in pair)), []
-    for one, other in pairs:
-        own, ends = graph.between(one, other)
-        latest = [e for e in ends if not any(o != e and graph.holds(o, e) for o in ends)]
-        found.append(latest if own else [other])
-    return found
-
-
-@dataclass(slots=True)
-class Distance:
-    """The commits that only the new end leads to, and only the old; newest first."""
-
-    gained: list[Summary]
-    lost: list[Summary]
-    #: False where a shallow clone ends among them, so that there may be more, or fewer.
-    exact: bool
-
-
-def distances(
-    repo: Repository, pairs: Iterable[tuple[str, str]]
-) -> dict[tuple[str, str], Distance]:
-    """The distance between each old and new commit, from one walk of the history between."""
-    pairs = list(dict.fromkeys(pairs))
-    bits = {id: 1 << n for n, id in enumerate(dict.fromkeys(id for p in pairs for id in p))}
-    if not bits:
-        return {}
-    base = merge_base(repo, *bits) if len(bits) <= 500 else None
-    revisions = [*bits, *([f"^{base}"] if base else [])]
-    command = ("rev-list", "--topo-order", "--encoding=UTF-8", "--format=%P%x00%s", "--stdin")
-    lines = repo.text(*command, lines=revisions).split("\n")
-
-    # Label each commit with the set of ends that lead to it; there are few different sets.
-    labels = defaultdict(int, bits)
-    groups: dict[int, list[tuple[int, Summary]]] = defaultdict(list)
-    for position, (head, body) in enumerate(zip(lines[::2], lines[1::2], strict=False)):
-        id = head.removeprefix("commit ")
-        parents, _, subject = body.partition("\0")
-        groups[labels[id]].append((position, Summary(id, subject)))
-        for parent in parents.split():
-            labels[parent] |= labels[id]
-    boundary = Graph(repo, revisions).cut if repo.boundary else {}
-
-    def only(one: str, other: str) -> list[Summary]:
-        chosen = (g for label, g in groups.items() if label & bits[one] and not label & bits[other])
-        return [summary for _, summary in sorted(entry for group in chosen for entry in group)]
-
-    found = {}
-    for old, new in pairs:
-        gained, lost = only(new, old), only(old, new)
-        exact = not boundary or all(summary.id not in boundary for summary in gained + lost)
-        found[old, new] = Distance(gained, lost, exact)
-    return found
-
-
-def is_whole_between(repo: Repository, one: str, other: str) -> bool:
-    """Whether the clone is deep enough to tell which commits only one of the two has."""
-    return not repo.boundary or distances(repo, [(one, other)])[one, other].exact
+    def merge_bases(self, one: str, other: str) -> list[str]:
+        """Return the merge bases, the newest first. Criss-cross merges give several."""
+        own, ends = self.between(one, other)
+        latest = [e for e in ends if not any(o != e and self.holds(o, e) for o in ends)]
+        return sorted(latest, key=lambda id: -self.times[id]) if own else [other]

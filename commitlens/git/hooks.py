@@ -5,12 +5,12 @@ import re
 from pathlib import Path
 
 from commitlens.errors import InputError
-from commitlens.git.repository import Repository
+from commitlens.git.clone import Clone
 
 _TAKES_A_VALUE = re.compile(r"-[a-zA-Z]*[mFcCt]|--(?:message|file|author|trailer|template)")
 
 
-def merge_heads(repo: Repository) -> list[str]:
+def merge_heads(repo: Clone) -> list[str]:
     """Return the commits that are being merged into HEAD."""
     path = repo.git_dir / "MERGE_HEAD"
     if path.exists():
@@ -19,7 +19,7 @@ def merge_heads(repo: Repository) -> list[str]:
     return [name[8:] for name in os.environ if re.fullmatch("GITHEAD_[0-9a-f]{40,64}", name)]
 
 
-def message_file(repo: Repository) -> Path:
+def message_file(repo: Clone) -> Path:
     """Return the file in which git keeps the message."""
     # `git merge` writes MERGE_MSG; a `git commit` that concludes it then writes COMMIT_EDITMSG.
     names = ["MERGE_MSG"] if merge_heads(repo) else []

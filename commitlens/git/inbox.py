@@ -10,8 +10,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from commitlens.git.objects import find_objects, try_resolve
-from commitlens.git.repository import Repository, is_repository
+from commitlens.git.clone import Clone, is_repository
 
 _TOP_LEVEL = re.compile(r"[md]|[0-9a-f]{2}")
 _MAIL_PATH = re.compile(r"m|[0-9a-f]{2}/[0-9a-f]{38}")
@@ -41,29 +40,31 @@ def epochs_of(folder: Path) -> list[Path] | None:
 
 def open_inbox(folder: Path) -> "Inbox | None":
     """Return the public-inbox archive in `folder`; None if it is not laid out as one."""
-    repo = Repository(folder, secondary=True)
-    tip = try_resolve(repo, "refs/heads/master") or try_resolve(repo, "HEAD")
-    names = repo.text("ls-tree", "--name-only", tip).split() if tip else []
+    repo = Clone(folder, secondary=True)
+    tip = repo.try_resolve("refs/heads/master") or repo.try_resolve("HEAD")
+    names = repo.git.text("ls-tree", "--name-only", tip).split() if tip else []
     return Inbox(repo, tip) if tip and names and all(map(_TOP_LEVEL.fullmatch, names)) else None
 
 
 class Inbox(NamedTuple):
-    repo: Repository
+    repo: Clone
     tip: str
 
     def contains(self, commit: str) -> bool:
         """Whether `commit` is still in the history. Purging a mail rewrites that."""
-        if not find_objects(self.repo, [commit], "commit"):
+        if not self.repo.find_objects([commit], "commit"):
             return False
-        return not self.repo.text("rev-list", "-1", commit, f"^{self.tip}")
+        return not self.repo.git.text("rev-list", "-1", commit, f"^{self.tip}")
 
     def entries(self, after: str | None) -> list[Entry]:
         """The mail added since the commit `after` and not taken back, oldest first."""
-        commits = self.repo.text("rev-list", "--reverse", self.tip, *([f"^{after}"] * bool(after)))
+        commits = self.repo.git.text(
+            "rev-list", "--reverse", self.tip, *([f"^{after}"] * bool(after))
+        )
         options = ("--stdin", "-r", "--root", "--no-renames", "--no-abbrev")
         added: dict[str, Entry] = {}
         commit = ""
-        for line in self.repo.text("diff-tree", *options, lines=commits.split()).splitlines():
+        for line in self.repo.git.text("diff-tree", *options, lines=commits.split()).splitlines():
             change, _, path = line.partition("\t")
             if not path:
                 commit = change
@@ -81,12 +82,12 @@ class Inbox(NamedTuple):
     def read(self, entries: Sequence[Entry], limit: int) -> Iterator[bytes | int | None]:
         """Each mail's bytes; its size where that is over `limit`; None where it is not here."""
         blobs = [entry.blob for entry in entries]
-        present = find_objects(self.repo, blobs, "blob")
-        listed = self.repo.text("cat-file", "--batch-check=%(objectsize)", lines=present)
+        present = self.repo.find_objects(blobs, "blob")
+        listed = self.repo.git.text("cat-file", "--batch-check=%(objectsize)", lines=present)
         sizes = dict(zip(present, map(int, listed.split()), strict=True))
         wanted = [blob for blob, size in sizes.items() if size <= limit]
         # Each blob comes between two line ends.
-        chunks = self.repo.stream("cat-file", "--batch=", "--buffer", lines=wanted)
+        chunks = self.repo.git.stream("cat-file", "--batch=", "--buffer", lines=wanted)
         buffer = bytearray()
         for size in map(sizes.get, blobs):
             if size is None or size > limit:

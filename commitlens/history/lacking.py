@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from commitlens.git.changes import MAX_FILE
-from commitlens.git.repository import DEEPEN, REFETCH, Repository
+from commitlens.git.clone import DEEPEN, REFETCH, Clone
+from commitlens.git.trees import MAX_FILE
 from commitlens.model import Commit
 
 WIDEN = "get the others with `git remote set-branches origin '*' && git fetch`"
@@ -15,7 +15,7 @@ _REASONS = {
 }
 
 
-def how_to_fetch(repo: Repository, commit: Commit) -> str:
+def how_to_fetch(repo: Clone, commit: Commit) -> str:
     """Return what would fetch the part of `commit` that the clone lacks."""
     return DEEPEN if commit.id in repo.boundary else REFETCH
 
@@ -45,7 +45,7 @@ def unsearched(commits: Iterable[Commit], symbol: str) -> list[str]:
     return [warning] if large else []
 
 
-def unseen_history(repo: Repository, consequence: str) -> list[str]:
+def unseen_history(repo: Clone, consequence: str) -> list[str]:
     """Return warnings that end in `consequence`, if the clone is shallow or has one branch."""
     warnings = [f"the clone is shallow, so {consequence}; {DEEPEN}"] if repo.boundary else []
     if not repo.fetches():
@@ -53,7 +53,7 @@ def unseen_history(repo: Repository, consequence: str) -> list[str]:
     return warnings
 
 
-def unseen_tags(repo: Repository) -> list[str]:
+def unseen_tags(repo: Clone) -> list[str]:
     """Return a warning if the clone was made without tags."""
     warning = "the clone does not fetch tags, so releases may be missing; run `git fetch --tags`"
     return [warning] if repo.skips_tags else []

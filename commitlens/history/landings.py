@@ -9,28 +9,20 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from commitlens.git.changes import load
-from commitlens.git.commits import read_commits
-from commitlens.git.objects import try_resolve
-from commitlens.git.refs import Ref
-from commitlens.git.repository import DEEPEN, REFETCH, Repository
-from commitlens.history.equivalents import (
+from commitlens.git.clone import DEEPEN, REFETCH, Clone
+from commitlens.history.copies import (
     CLOCK_SLACK,
-    find_equivalents,
+    find_equal,
     likeness,
     paths_of,
     touching,
 )
-from commitlens.history.places import Places
+from commitlens.history.places import Places, lasting_tips
 from commitlens.history.releases import Releases
 from commitlens.history.series import ALIKE, Mailed, patch_key, same_author, without_brackets
 from commitlens.messages.references import reverted_ids
 from commitlens.model import EPOCH, Commit, Detail, Later
 
-# Work lands on these. Any other branch may be the author's own, or a robot's trial.
-_LASTING = re.compile(
-    r"(?:^|[-_/])(?:main|master|trunk|develop|devel|next|maint|maintenance|stable|release|lts)"
-    r"(?:$|[-_/])|(?:^|/|branch-)v?\d+\.[\dx]+(?:\.[\dxy]+)?$"
-)
 _NAMED_MAIL = re.compile(r"(?im)^(?:link: *\S*/|message-id: *<?)([^\s/<>]+@[^\s/<>]+)")
 _REWORDED = timedelta(days=60)  # within which an edited patch is sought under another subject
 _RESENT = timedelta(days=30)  # for which a series may be sent again with what has landed of it
@@ -56,13 +48,6 @@ class Landing(NamedTuple):
         return None if self.alike is None else self.alike <= 1
 
 
-def lasting_tips(repo: Repository, refs: Sequence[Ref]) -> list[str]:
-    """Return the commits of the default branch, of branches named for releases, and of tags."""
-    branches = [ref.commit for ref in refs if not ref.is_tag and _LASTING.search(ref.short)]
-    default = try_resolve(repo, "origin/HEAD") or (None if branches else try_resolve(repo, "HEAD"))
-    return [*filter(None, [default]), *branches, *(ref.commit for ref in refs if ref.is_tag)]
-
-
 def earliest(patch: Mailed) -> datetime:
     """Return the time before which a commit is this patch only if the mail is a late resend."""
     known = filter(None, [patch.commit.author_date, patch.notice.date])
@@ -76,7 +61,7 @@ def _time(commit: Commit) -> datetime:
 class Landings:
     """The commits of `tips` that touch the files of some patches, since those were written."""
 
-    def __init__(self, repo: Repository, tips: list[str], patches: Sequence[Mailed]) -> None:
+    def __init__(self, repo: Clone, tips: list[str], patches: Sequence[Mailed]) -> None:
         self._repo, self._patches = repo, patches
         since = int((min(map(earliest, patches), default=EPOCH) - _RESENT).timestamp())
         paths = {path for patch in patches for path in patch.paths}
@@ -130,7 +115,7 @@ class Landings:
     def _equivalents(self, patches: list[Mailed]) -> dict[Mailed, dict[str | None, bool]]:
         """Return the commits that have all of each patch, each with whether it has more."""
         numbered = {f"patch {number}": patch for number, patch in enumerate(patches)}
-        found = find_equivalents(
+        found = find_equal(
             self._repo,
             [
                 replace(p.whole, id=id, subject=without_brackets(p.commit.subject))
@@ -139,7 +124,9 @@ class Landings:
             self._commits,
             lambda original, other: self._may_be(numbered[original.id or ""], other),
         )
-        return {p: {m.commit.id: m.larger for m in found[id]} for id, p in numbered.items()}
+        return {
+            p: {m.commit.id: m.extent == "within" for m in found[id]} for id, p in numbered.items()
+        }
 
     def _suspects(self, patch: Mailed, equal: dict[str | None, bool]) -> list[Commit]:
         """Return the commits with the patch's lines, subject, time, Message-ID or author."""
@@ -197,8 +184,7 @@ class States:
 
     def __init__(
         self,
-        repo: Repository | None,
-        refs: Sequence[Ref],
+        repo: Clone | None,
         releases: Releases,
         tips: list[str] | None = None,
     ) -> None:
@@ -206,10 +192,10 @@ class States:
 
         A patch has landed once `tips` lead to it; by default, the `lasting_tips`.
         """
-        self._repo, self._refs, self._releases = repo, refs, releases
-        self._tips = tips or (lasting_tips(repo, refs) if repo else [])
+        self._repo, self._releases = repo, releases
+        self._tips = tips or (lasting_tips(repo) if repo else [])
         self._folders = _top_folders(repo, self._tips) if repo else None
-        ends = read_commits(repo, repo.boundary).values() if repo else ()
+        ends = repo.commits(repo.boundary).values() if repo else ()
         self._cut = max((c.commit_date for c in ends if c.parents and c.commit_date), default=None)
         #: Why it is not known of a patch whether it landed.
         self.unknown: dict[Mailed, str] = {}
@@ -235,7 +221,7 @@ class States:
             p: e for p in patches for e in found.get(p, [])[::-1] if e.changed is False
         } | landed
         commits = list({entry.commit.id: entry.commit for entry in shown.values()}.values())
-        places = Places(self._repo, commits, self._refs, self._releases) if self._repo else None
+        places = Places(self._repo, commits, self._releases) if self._repo else None
         for patch, record in zip(patches, records, strict=True):
             record.later = []
             if landed.get(patch):
@@ -265,10 +251,10 @@ class States:
         return _PARTIAL if is_unjudged else None
 
 
-def _top_folders(repo: Repository, tips: list[str]) -> set[str] | None:
+def _top_folders(repo: Clone, tips: list[str]) -> set[str] | None:
     if repo.lacks_trees or not tips:
         return None
-    return set(repo.text("ls-tree", "-z", "--name-only", tips[0]).split("\0"))
+    return {path.partition("/")[0] for path in repo.tree(tips[0]).blobs or ()}
 
 
 def _own_landing(patch: Mailed, found: dict[Mailed, list[Landing]]) -> Landing | None:

@@ -8,10 +8,8 @@ from typing import NamedTuple
 
 from commitlens.classify.packages import Package, find_packages
 from commitlens.errors import InputError
+from commitlens.git.clone import Clone
 from commitlens.git.graph import Graph
-from commitlens.git.objects import ObjectReader
-from commitlens.git.repository import Repository
-from commitlens.git.trees import Tree
 from commitlens.history.releases import Release, Releases
 
 
@@ -19,7 +17,7 @@ class Lineage:
     """The order of one family's releases. The history is walked only where the tags cannot tell."""
 
     def __init__(
-        self, repo: Repository, releases: Releases, family: str, head: str, *, heir: bool = True
+        self, repo: Clone, releases: Releases, family: str, head: str, *, heir: bool = True
     ) -> None:
         """Follow the releases of `family`.
 
@@ -38,7 +36,7 @@ class Lineage:
         tagged = (
             r.commit for name in self._families for r in self._releases.families.get(name, ())
         )
-        return Graph(self._repo, [self._head, *tagged])
+        return self._repo.history.graph([self._head, *tagged])
 
     @cached_property
     def listed(self) -> list[Release]:
@@ -80,6 +78,7 @@ class Lineage:
         Where releases are tagged on branches of their own, the main branch holds none of them.
         One such release does not show which of the two branches is the main one. Several do, and
         so does one that only merges what the head has, or a tag such as `v3.dev0` below the head.
+        Whatever comes next follows the patch releases of the series that the head has.
         """
         if not self.listed:
             return None, None
@@ -91,6 +90,15 @@ class Lineage:
         later = graph.descendants([head]) - {head}
         older = takewhile(lambda release: release.commit not in later, self.listed)
         series = {(r.family, r.number.version.release[:2]): r for r in older}
+        if held and self._releases.versioned:
+            patched = series.get((held.family, held.number.version.release[:2]), held)
+            time = graph.times[head]
+            fixes = (
+                r
+                for r in self.listed
+                if r.tag.time < time and held.number < r.number <= patched.number
+            )
+            held = max(fixes, key=lambda r: r.number, default=held)
         forks: list[tuple[int, Release]] = []
         merged_only = set()
         for release in series.values() if self._releases.versioned else ():
@@ -113,7 +121,7 @@ class Lineage:
         if not self._releases.versioned:
             return False
         highest = self.listed[-1].commit
-        since = Graph(self._repo, [self._head, f"^{highest}"])
+        since = self._repo.history.graph([self._head, f"^{highest}"])
         follows = any(highest in parents for parents in since.parents.values())
         return follows and not any(release.commit in since for release in self.listed)
 
@@ -149,10 +157,9 @@ class Product(NamedTuple):
     folder: str | None = None
 
 
-def packages_at(repo: Repository, commit: str) -> list[Package]:
-    with ObjectReader(repo) as objects:
-        tree = Tree(repo, objects, commit)
-        return find_packages(tree.blobs or (), tree.read)
+def packages_at(repo: Clone, commit: str) -> list[Package]:
+    tree = repo.tree(commit)
+    return find_packages(tree.blobs or (), tree.read)
 
 
 def family_of(package: Package, releases: Releases) -> str | None:
@@ -162,7 +169,7 @@ def family_of(package: Package, releases: Releases) -> str | None:
     return next((name for name in spelt if name in releases.families), None)
 
 
-def folders_of(repo: Repository, releases: Releases, commit: str) -> dict[str, str]:
+def folders_of(repo: Clone, releases: Releases, commit: str) -> dict[str, str]:
     """Return each family's folder at `commit`.
 
     A project with one family of tags releases all of itself, whatever its packages are called.
@@ -174,7 +181,7 @@ def folders_of(repo: Repository, releases: Releases, commit: str) -> dict[str, s
     return folders if len(folders.keys() | {releases.main}) > 1 else {}
 
 
-def product_named(name: str, repo: Repository, releases: Releases, commit: str) -> Product:
+def product_named(name: str, repo: Clone, releases: Releases, commit: str) -> Product:
     """Return the family and folder of `--package NAME`, which may name either or a package."""
     packages, wanted = packages_at(repo, commit), name.lower().removeprefix("./").rstrip("/")
     for package in sorted(packages, key=lambda package: package.folder.count("/")):

@@ -1,42 +1,65 @@
 """The branches and the first release that hold each of many commits, from one walk."""
 
+import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
+from commitlens.git.clone import Clone, Ref
 from commitlens.git.graph import Graph
-from commitlens.git.refs import Ref, merge_base
-from commitlens.git.repository import Repository
-from commitlens.history.equivalents import CLOCK_SLACK
+from commitlens.history.copies import CLOCK_SLACK
 from commitlens.history.releases import FirstReleases, Releases
 from commitlens.model import EPOCH, Commit, Link
 
-#: For more commits than this, looking for a start that they share costs more than it saves.
-FEW = 16
+# Work lands on these. Any other branch may be the author's own, or a robot's trial.
+_LASTING = re.compile(
+    r"(?:^|[-_/])(?:main|master|trunk|develop|devel|next|maint|maintenance|stable|release|lts)"
+    r"(?:$|[-_/])|(?:^|/|branch-)v?\d+\.[\dx]+(?:\.[\dxy]+)?$"
+)
+
+
+def lasting_branches(repo: Clone) -> list[Ref]:
+    """Return the default branch, and then the branches that are named for releases."""
+    branches = [ref for ref in repo.refs if not ref.is_tag]
+    names = {ref.short for ref in branches}
+    usual = (name for name in ("main", "master", "trunk") if name in names)
+    default = repo.remote_default() or next(usual, None)
+    lasting = [ref for ref in branches if ref.short == default or _LASTING.search(ref.short)]
+    return sorted(lasting, key=lambda ref: ref.short != default)
+
+
+def lasting_tips(repo: Clone) -> list[str]:
+    """Return the commits of the `lasting_branches`, or else of HEAD, and those of the tags."""
+    branches = [ref.commit for ref in lasting_branches(repo)] or list(filter(None, [repo.head]))
+    return [*branches, *(ref.commit for ref in repo.tags.values())]
 
 
 class Places:
     """The history from some commits on. It is walked when first needed."""
 
-    def __init__(
-        self, repo: Repository, commits: Sequence[Commit], refs: Sequence[Ref], releases: Releases
-    ) -> None:
+    def __init__(self, repo: Clone, commits: Sequence[Commit], releases: Releases) -> None:
         """Prepare to place `commits`, which were read from the clone."""
-        self.repo, self._releases = repo, releases
+        self.repo, self.releases = repo, releases
         ids = [commit.id or "" for commit in commits]
-        since = min(((c.commit_date or EPOCH) for c in commits), default=EPOCH) - CLOCK_SLACK
-        self._refs = [ref for ref in refs if ref.time >= since.timestamp()]
-        base = merge_base(repo, *ids) if 1 < len(ids) <= FEW else ids[0] if len(ids) == 1 else None
+        dates = (date or EPOCH for c in commits for date in (c.commit_date, c.author_date))
+        since = (min(dates, default=EPOCH) - CLOCK_SLACK).timestamp()
+        lasting = lasting_branches(repo)
+        #: The refs that may hold the commits or their copies, in the order for naming them.
+        self.refs = [ref for ref in dict.fromkeys([*lasting, *repo.refs]) if ref.time >= since]
         #: What git must walk to see the commits and all that came after them.
-        self.revisions = [*(r.commit for r in self._refs), *ids, *([f"^{base}^@"] if base else [])]
+        self.revisions = [
+            *(r.commit for r in self.refs),
+            *ids,
+            *[f"^{id}^@" for id in ids[:1] if not ids[1:]],
+        ]
 
     @cached_property
     def graph(self) -> Graph:
-        return Graph(self.repo, self.revisions)
+        return self.repo.history.graph(self.revisions)
 
     @cached_property
     def _first_releases(self) -> FirstReleases:
-        return FirstReleases(self._releases, self.graph)
+        return FirstReleases(self.releases, self.graph)
 
     def first_tag(self, id: str) -> str | None:
         return self._first_releases.of(id)
@@ -50,18 +73,21 @@ class Places:
     def holders(self) -> dict[str, int]:
         """For each commit, the refs that lead to it, as one bit for each."""
         bits: dict[str, int] = defaultdict(int)
-        for number, ref in enumerate(self._refs):
+        for number, ref in enumerate(self.refs):
             bits[ref.commit] |= 1 << number
         for id, parents in self.graph.parents.items():
             for parent in parents:
                 bits[parent] = bits[parent] | bits[id] if parent in bits else bits[id]
         return bits
 
-    def branches(self, id: str, without: str | None = None) -> list[str]:
-        """Return the names of the branches that hold `id`, but not those that hold `without`."""
+    def holding(self, id: str, without: str | None = None) -> list[Ref]:
+        """Return the refs that hold `id`, but not those that hold `without`."""
         bits = self.holders[id] & ~(self.holders[without] if without else 0)
-        held = (ref for number, ref in enumerate(self._refs) if bits >> number & 1)
-        return list(dict.fromkeys(ref.short for ref in held if not ref.is_tag))
+        return [ref for number, ref in enumerate(self.refs) if bits >> number & 1]
+
+    def branches(self, id: str, without: str | None = None) -> list[str]:
+        """Return the names of the branches among those `holding`."""
+        return branch_names(self.holding(id, without))
 
     def is_apart(self, id: str, other: str) -> bool:
         """Whether some ref holds `id` and not `other`."""
@@ -70,3 +96,7 @@ class Places:
     def follows(self, id: str, ancestor: str) -> bool:
         """Whether `id` descends from `ancestor`."""
         return id != ancestor and not self.is_apart(id, ancestor) and self.graph.holds(id, ancestor)
+
+
+def branch_names(refs: Iterable[Ref]) -> list[str]:
+    return list(dict.fromkeys(ref.short for ref in refs if not ref.is_tag))

@@ -6,10 +6,8 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from itertools import islice
 
-from commitlens.git.commits import read_commits
+from commitlens.git.clone import DEEPEN, Clone
 from commitlens.git.graph import Graph
-from commitlens.git.objects import find_objects
-from commitlens.git.repository import DEEPEN, Repository
 from commitlens.model import PushNotice, Revision, same_id
 
 _ONE_PUSH = timedelta(minutes=10)  # over which the mails of one push, or of two, may be shuffled
@@ -160,7 +158,7 @@ def is_undecided(push: PushNotice) -> bool:
     return bool(push.forced is None and push.old and push.new and not is_tag)
 
 
-def mark_forced(repo: Repository, pushes: Sequence[PushNotice], graph: Graph | None = None) -> None:
+def mark_forced(repo: Clone, pushes: Sequence[PushNotice], graph: Graph | None = None) -> None:
     """Set `forced` where the mail left it open and the clone can tell.
 
     A push was forced unless its old commit is an ancestor of its new one, which a clone that has
@@ -168,8 +166,8 @@ def mark_forced(repo: Repository, pushes: Sequence[PushNotice], graph: Graph | N
     if the clone still has them. A `graph` must hold the whole history of the pushes' ends.
     """
     pushes = list(filter(is_undecided, pushes))
-    full = find_objects(repo, (id or "" for p in pushes for id in (p.old, p.new)), "commit")
-    graph = graph or Graph(repo, full.values())
+    full = repo.find_objects((id or "" for p in pushes for id in (p.old, p.new)), "commit")
+    graph = graph or repo.history.graph(full.values())
     cut_off = graph.descendants(graph.cut)
     dropped: list[tuple[PushNotice, list[str]]] = []
     for push in pushes:
@@ -183,12 +181,12 @@ def mark_forced(repo: Repository, pushes: Sequence[PushNotice], graph: Graph | N
             dropped.append((push, graph.between(new, old)[0]))
         elif new not in cut_off:
             push.forced = True
-    lost = read_commits(repo, (id for _, ids in dropped for id in ids))
+    lost = repo.commits((id for _, ids in dropped for id in ids))
     for push, ids in dropped:
         push.revisions = [*(Revision("omit", id, lost[id].subject) for id in ids), *push.revisions]
 
 
-def undecided_warning(repo: Repository | None, count: int) -> str:
+def undecided_warning(repo: Clone | None, count: int) -> str:
     """Say that `count` pushes may have been forced, and what would tell."""
     reason = "the mail does not say; run it inside a clone, or give --repo DIR"
     if repo:

@@ -2,9 +2,7 @@
 
 import re
 
-from commitlens.git.graph import merge_bases
-from commitlens.git.objects import try_resolve
-from commitlens.git.repository import Repository
+from commitlens.git.clone import Clone
 
 
 def split_range(text: str) -> tuple[str | None, str]:
@@ -13,12 +11,12 @@ def split_range(text: str) -> tuple[str | None, str]:
     return (start or "HEAD", end or "HEAD") if dots else (None, text)
 
 
-def origin_of(repo: Repository, start: str, end: str, *, is_tag: bool) -> str:
+def origin_of(repo: Clone, start: str, end: str, *, is_tag: bool) -> str:
     """Return the commit from which the net change of `start..end` counts.
 
     Users come from a tag. Any other start stands for where the branch forked from it.
     """
-    return start if is_tag else next(iter(merge_bases(repo, start, end)), start)
+    return start if is_tag else next(iter(repo.history.merge_bases(start, end)), start)
 
 
 def empty_range(start: str, end: str, *, is_reversed: bool) -> str:
@@ -30,11 +28,11 @@ def empty_range(start: str, end: str, *, is_reversed: bool) -> str:
     )
 
 
-def lone_ref(repo: Repository, name: str) -> str | None:
+def lone_ref(repo: Clone, name: str) -> str | None:
     """Return what to write in place of a branch or tag, which stands for one commit only."""
     refs = [name] if name.startswith("refs/") else []
     refs += [f"refs/{space}/{name}" for space in ("heads", "remotes", "tags")]
-    if re.search(r"[~^@:]|^HEAD$", name) or not any(try_resolve(repo, ref) for ref in refs):
+    if re.search(r"[~^@:]|^HEAD$", name) or not any(repo.try_resolve(ref) for ref in refs):
         return None
     return (
         f"only the last commit of {name} was checked; give BASE..{name} for all that it brings, or"

@@ -10,9 +10,8 @@ from typing import NamedTuple
 
 from packaging.version import InvalidVersion, Version
 
-from commitlens.git.commits import iso_date
+from commitlens.git.clone import Ref
 from commitlens.git.graph import Graph
-from commitlens.git.refs import Ref
 
 # The first that is found is the version: 1.2.3, then 1_2_3 or 2024-05-06, then a last number.
 _NUMBERS = (
@@ -91,7 +90,7 @@ class Release:
     @property
     def date(self) -> datetime | None:
         """When it was tagged. A lightweight tag has only its commit's date."""
-        return iso_date(self.tag.created)
+        return self.tag.date
 
     @property
     def time(self) -> int:
@@ -107,6 +106,7 @@ class Releases:
         Only tags that match `pattern` count. `project` is the repository's name.
         """
         tags = [ref for ref in refs if ref.is_tag and fnmatchcase(ref.short, pattern)]
+        self._tags, self._project = tags, project
         #: Each family's releases, in the order of their versions.
         self.families = _families(tags)
         #: Whether the tags have versions. If not, only their history orders them.
@@ -125,6 +125,28 @@ class Releases:
             key=lambda name: (0 if own else len(self.families[name]), ends[name]),
             default="",
         )
+
+    def with_tag(
+        self, name: str, family: str, commit: str, date: datetime
+    ) -> "tuple[Releases, Release | None]":
+        """Return the releases with one more of `family`, and that one if `name` is a version."""
+        if not (self.versioned and (number := read_version(name))):
+            return self, None
+        name = f"{family}-{name}" if family and not number.family else name
+        tag = Ref(f"refs/tags/{name}", commit, commit, int(date.timestamp()), date.isoformat())
+        others = (ref for ref in self._tags if ref.name != tag.name)
+        releases = Releases([*others, tag], "*", self._project)
+        own = (r for r in releases.families.get(family, ()) if r.tag is tag)
+        return releases, next(own, None)
+
+    def earliest(self, refs: Iterable[Ref]) -> str | None:
+        """Return the name of the first release among `refs`; a final one, if there is any."""
+        wanted = set(refs)
+        found = (r for own in self.families.values() for r in own if r.tag in wanted)
+        first = min(
+            found, key=lambda r: (r.family != self.main, not r.is_final, r.time), default=None
+        )
+        return first.name if first else None
 
     def by_commit(self, family: str, *, final: bool | None = None) -> dict[str, Release]:
         """Return the release that names each tagged commit: 1.4.0 and not 1.4.0.rc3 or 1.4.1."""
@@ -151,9 +173,10 @@ def _families(tags: list[Ref]) -> dict[str, list[Release]]:
 
 
 def _with_candidates(family: list[Release]) -> list[Release]:
-    """Read each `1.2.3-1` as a candidate, if such tags mostly come before their `1.2.3`.
+    """Return the family with each `1.2.3-1` as the pre-release that semantic versioning makes it.
 
-    Other projects give that name to a rebuild, which comes after.
+    Some projects give that name to a rebuild. It shows in such tags coming after their `1.2.3`, or
+    in a project that goes on to higher versions without ever tagging that.
     """
     finals = {release.number.version: release for release in family}
     revised = (release for release in family if release.number.version.is_postrelease)
@@ -170,7 +193,15 @@ def _with_candidates(family: list[Release]) -> list[Release]:
         candidate = Version(f"{own.base_version}rc{own.post}")
         return Release(release.tag, release.number._replace(version=candidate))
 
-    return list(map(as_candidate, family)) if lead > 0 else family
+    awaited = {Version(own.base_version) for own in numbered.values()} - finals.keys()
+    is_npm = any(own.post == 0 for own in numbered.values())
+    is_pending = (
+        len(awaited) == 1
+        and max(finals).base_version == str(min(awaited))
+        and len(numbered) < len(family)
+    )
+    is_candidate = lead > 0 or (lead == 0 and (is_npm or is_pending))
+    return list(map(as_candidate, family)) if is_candidate else family
 
 
 def _without_floating(family: list[Release]) -> list[Release]:

@@ -1,13 +1,17 @@
-"""Omit a change and its revert, where both are in the same notes."""
+"""How much a revert takes back, whether it took effect, and which changes of a range cancel."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
+from itertools import takewhile
 from typing import Literal
 
 from commitlens.diff.loose import changed_lines, squash
 from commitlens.diff.paths import CUT
 from commitlens.git.changes import load
-from commitlens.git.repository import Repository
+from commitlens.git.clone import Clone
+from commitlens.git.graph import Graph
+from commitlens.history.effect import effect_at
 from commitlens.history.units import Selection, Unit
 from commitlens.messages.prefix import conventional
 from commitlens.messages.references import (
@@ -22,8 +26,38 @@ from commitlens.model import Commit, Detail, FileChange
 _MAX_CANDIDATES = 20  # of the earlier changes to the same files, how many are read
 
 
+def discarding_merges(
+    repo: Clone, graph: Graph, revert: Commit, target: str
+) -> Callable[[str], str | None]:
+    """Return a function that gives, for a branch's tip, the merge that did not take a revert.
+
+    That is the merge which brought the revert to the branch's first parents, if they had `target`
+    before it and its files still have most of what the revert took out.
+    """
+    after, arrivals = graph.descendants([revert.id or ""]), dict[str, str]()
+
+    @cache
+    def discards(merge: str) -> bool:
+        if merge == revert.id or not graph.holds(graph.parents[merge][0], target):
+            return False
+        load(repo, [revert], Detail.PATCHES)
+        made, unmade = effect_at(repo, revert, merge)
+        return len(unmade) > len(made)
+
+    def merge_of(tip: str) -> str | None:
+        line = []
+        for id in takewhile(after.__contains__, graph.first_parents(tip)):
+            line.append(arrivals.get(id, id))
+            if id in arrivals:
+                break
+        arrivals.update((id, line[-1]) for id in line)
+        return line[-1] if line and discards(line[-1]) else None
+
+    return merge_of
+
+
 def cancel_reverts(
-    selections: Sequence[Selection], repo: Repository | None, classify: Callable[[FileChange], None]
+    selections: Sequence[Selection], repo: Clone | None, classify: Callable[[FileChange], None]
 ) -> None:
     """Omit each pair that cancels. The entries must have their files and kinds.
 
@@ -43,7 +77,7 @@ def cancel_reverts(
     for file in (file for commit in compared.values() for file in commit.files or ()):
         classify(file)
     for selection, named, candidates in work:
-        _cancel(selection, named, candidates)
+        _cancel(repo, selection, named, candidates)
 
 
 def _candidates(selection: Selection) -> Iterator[tuple[str, list[Unit]]]:
@@ -62,7 +96,9 @@ def _candidates(selection: Selection) -> Iterator[tuple[str, list[Unit]]]:
         yield unit.id, same[place + 1 :][:_MAX_CANDIDATES]
 
 
-def _cancel(selection: Selection, named: "_Named", candidates: dict[str, list[Unit]]) -> None:
+def _cancel(
+    repo: Clone | None, selection: Selection, named: "_Named", candidates: dict[str, list[Unit]]
+) -> None:
     """Omit the pairs, newest first, so that a revert which was itself reverted cancels nothing."""
     for id, older in candidates.items():
         if not (unit := selection.units.get(id)):
@@ -75,10 +111,17 @@ def _cancel(selection: Selection, named: "_Named", candidates: dict[str, list[Un
             inverse = (o for o in older if _is_inverse(unit.commit, o.commit))
             targets = [next((o for o in inverse if o.id in selection.units), None)]
         live = [t.id for t in targets if t and t is not unit and t.id in selection.units]
+        if repo and live and unit.commit.loaded:
+            graph = Graph.of(each.commit for each in selection.all.values())
+            if merge := discarding_merges(repo, graph, unit.commit, live[0])(
+                next(iter(graph.parents))
+            ):
+                selection.omit(id, "discarded", f"a revert that the merge {merge[:7]} did not take")
+                continue
         for target in dict.fromkeys(live):
             selection.omit(target, "reverted", f"reverted by {id[:7]}")
         # Else it also takes back released work, or does work of its own, and either is news.
-        if live and all(targets) and is_undone(unit.commit, [t.commit for t in targets if t]):
+        if live and all(targets) and _is_undone(unit.commit, [t.commit for t in targets if t]):
             ids = ", ".join(dict.fromkeys(target[:7] for target in live))
             selection.omit(id, "revert", f"reverts {ids}")
 
@@ -109,7 +152,7 @@ class _Named:
             older = (u for u in alike if self._order[u.id] > self._order[unit.id])
             targets = [next((u for u in older if u.id in self._units), None)]
         # A squash names the reverts that its branch made and then took back, too.
-        shares = [(t, t and _undone(unit.commit, t.commit)) for t in targets]
+        shares = [(t, t and how_much_undone(unit.commit, t.commit)) for t in targets]
         return [t if share == "all" else None for t, share in shares if share != "none"]
 
 
@@ -117,13 +160,13 @@ def _paths(commit: Commit) -> frozenset[str]:
     return frozenset(p for file in commit.files or () for p in (file.path, file.old_path) if p)
 
 
-def _undone(revert: Commit, target: Commit) -> Literal["all", "some", "none"]:
-    """How much of its target a revert takes back: all, unless its diff or words show otherwise."""
+def how_much_undone(revert: Commit, target: Commit) -> Literal["all", "some", "none"]:
+    """Return how much of its target a revert takes back: all, unless diff or words say less."""
     touched = _paths(revert)
     paths = {file.path for file in target.files or () if not file.path.startswith(CUT)}
     if touched and "files" not in revert.cut and not paths <= touched:
         return "some" if paths & touched else "none"
-    return "all" if is_undone(target, [revert]) and not reverts_in_part(revert, target) else "some"
+    return "all" if _is_undone(target, [revert]) and not reverts_in_part(revert, target) else "some"
 
 
 def _is_inverse(revert: Commit, target: Commit) -> bool:
@@ -151,7 +194,7 @@ _Change = tuple[str, str]
 _OPPOSITE = {"+": "-", "-": "+"}
 
 
-def is_undone(commit: Commit, others: Sequence[Commit]) -> bool:
+def _is_undone(commit: Commit, others: Sequence[Commit]) -> bool:
     """Whether `others` take back some line of each hunk in the source files of `commit`.
 
     One line is enough, as a conflict may have changed the rest. What a mail has cut is believed.

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from functools import cached_property
 
-from commitlens.history.equivalents import likeness, paths_of
+from commitlens.history.copies import likeness, paths_of
 from commitlens.index.archive import Stored
 from commitlens.messages.titles import subject_key
 from commitlens.model import Commit, PushNotice, Series

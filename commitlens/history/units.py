@@ -6,9 +6,10 @@ from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
+from commitlens.history.copies import origins_of, paths_of
 from commitlens.messages.footers import breaking
 from commitlens.messages.forges import Merge, read_merge
-from commitlens.messages.titles import clean, is_housekeeping, subject_key, title_of
+from commitlens.messages.titles import clean, is_housekeeping, title_of
 from commitlens.model import Commit, Kind
 
 _DOTTED = r"v?\d+(?:\.(?:\d+|x))+"
@@ -175,7 +176,7 @@ class Selection:
         return [unit.commit for unit in self.units.values()]
 
     @property
-    def telling(self) -> list[Commit]:
+    def described(self) -> list[Commit]:
         """The commits from which the entries take their words and kinds."""
         untitled = (unit for unit in self.units.values() if unit.is_untitled)
         return [*self.commits, *(commit for unit in untitled for commit in unit.members)]
@@ -280,11 +281,7 @@ class Selection:
         first: dict[object, str] = {}
         for unit in reversed(list(self.units.values())):
             commit = unit.commit
-            key = (
-                subject_key(commit.subject),
-                commit.author_date,
-                tuple(f.path for f in commit.files or ()),
-            )
+            key = next(origins_of(commit)), paths_of(commit)
             if commit.author_date and first.setdefault(key, unit.id) != unit.id:
                 self.omit(unit.id, "duplicate", f"the same change as {first[key][:7]}")
 

@@ -1,10 +1,11 @@
-"""Questions to the mail at hand: the index, and a temporary one for `--mail`, as one."""
+"""Query the index and `--mail` together. The latter goes into a temporary index."""
 
 import heapq
 import os
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
+from copy import copy
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from pathlib import Path
@@ -145,6 +146,12 @@ class Archive(ExitStack):
 
     def __enter__(self) -> "Archive":
         return self
+
+    def only(self, projects: Sequence[str] | None) -> "Archive":
+        """Return the same mail, as far as it is about these repositories. This one stays whole."""
+        view = copy(self)
+        view.projects = projects
+        return view
 
     def is_empty(self) -> bool:
         return not any(db.execute("SELECT 1 FROM notices LIMIT 1").fetchone() for db in self.stores)

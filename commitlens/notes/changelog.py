@@ -6,15 +6,14 @@ from typing import Unpack
 from commitlens.checks import Check, chosen_rules
 from commitlens.config import GROUPINGS, choose
 from commitlens.errors import InputError
-from commitlens.git.repository import REFETCH
+from commitlens.git.clone import REFETCH
 from commitlens.history.filters import Filter
 from commitlens.history.ranges import empty_range, lone_ref, split_range
 from commitlens.history.releases import same_version
 from commitlens.index.unread import describe_unread, not_understood
 from commitlens.notes.entries import Changelog
 from commitlens.notes.spans import Spans
-from commitlens.notes.writer import Writer
-from commitlens.pins.finder import PinFinder
+from commitlens.notes.writer import Request, Writer
 from commitlens.project.lookup import is_about_mail
 from commitlens.project.project import Inputs, Project
 
@@ -44,45 +43,52 @@ def changelog(
     `fail_on=["missing-note"]` sets `failed` if a change that users would notice has no note.
     """
     with Project(**inputs) as project:
-        return write_changelog(
-            project,
-            PinFinder(project),
+        request = Request(
             range,
+            where or Filter(),
             all_releases,
             group_by,
-            where or Filter(),
             release,
             pin_commits,
-            package=package,
-            brief=brief,
-            fail_on=fail_on,
+            package,
+            brief,
+            fail_on,
         )
+        return write_changelog(project, request)
 
 
 RULES = ("missing-note",)
 
 
-def write_changelog(
-    project: Project, pins: PinFinder, range: str | None, all_releases: bool, group_by: str | None,
-    where: Filter, release: str | None, pin_commits: bool, *, package: str | None = None,
-    brief: bool | None = False, fail_on: Sequence[str] = (),
-) -> Changelog:  # fmt: skip
+def write_changelog(project: Project, request: Request) -> Changelog:
     """Return the notes that `commitlens.changelog` describes."""
-    (grouping,) = choose([group_by or project.config.group_by], GROUPINGS, "grouping")[:1]
-    rules, is_auto = chosen_rules(fail_on, RULES), release == "auto"
+    range, where, brief = request.range, request.where, request.brief
+    (grouping,) = choose([request.group_by or project.config.group_by], GROUPINGS, "grouping")[:1]
+    rules, is_auto = chosen_rules(request.fail_on, RULES), request.release == "auto"
     if brief is None:
-        brief = project.config.brief and (all_releases or not range or ".." in range)
+        brief = project.config.brief and (request.all_releases or not range or ".." in range)
+    request = request._replace(group_by=grouping, release=None if is_auto else request.release)
 
     def write(project: Project, brief: bool) -> Changelog:
-        writer = Writer(project, pins, where, grouping, pin_commits, brief)
-        notes = _write(writer, range, all_releases, None if is_auto else release, package)
+        writer = Writer(project, request._replace(brief=brief))
+        notes = _write(writer)
         notes.warnings += [] if notes.snippet else writer.corrections.unused()
         return notes
 
     notes = write(project, brief)
     chosen = write(project, True) if is_auto and not brief else notes
     if is_auto:
-        _name_by_changes(*((each.releases or [each])[0] for each in (notes, chosen)))
+        newest = (notes.releases or [notes])[0]
+        _name_by_changes(newest, (chosen.releases or [chosen])[0])
+        if not (range or request.all_releases or where.start or where.branches) and newest.ends:
+            spans = Spans(project, project.clone("a range"), "HEAD", request.package)
+            if spans.latest(newest.version).base != newest.ends[0]:  # as it will be once tagged
+                request = request._replace(release=newest.version)
+                notes = write(project, brief)
+                notes.next_version, notes.next_version_reason = (
+                    newest.version,
+                    newest.next_version_reason,
+                )
     if rules:
         # Notes from mail have no commits of the clone to stand between, so HEAD is their base.
         base, head = notes.ends or (project.head, None)
@@ -125,10 +131,10 @@ def _name_by_changes(notes: Changelog, brief: Changelog) -> None:
     notes.next_version_reason = brief.next_version_reason
 
 
-def _write(
-    writer: Writer, range: str | None, all_releases: bool, release: str | None, package: str | None
-) -> Changelog:
-    project, where = writer.project, writer.where
+def _write(writer: Writer) -> Changelog:
+    project, request = writer.project, writer.request
+    range, where, release = request.range, request.where, request.release
+    all_releases, package = request.all_releases, request.package
     start, end = split_range(range or "")
     of_mail = not (all_releases or package) and is_about_mail(project, range, where)
     if len(where.branches) + (all_releases or bool(end)) > 1 and not of_mail:

@@ -4,9 +4,10 @@ from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Se
 from datetime import datetime
 
 from commitlens.git.changes import load
+from commitlens.git.clone import Clone
 from commitlens.git.graph import Graph
-from commitlens.git.repository import Repository
-from commitlens.history.equivalents import CLOCK_SLACK, find_equivalents, paths_of
+from commitlens.history.copies import CLOCK_SLACK, Copy, blobs_of, find_copies
+from commitlens.history.effect import lacks_part
 from commitlens.history.units import Selection
 from commitlens.messages.references import picked_ids, reverted_ids
 from commitlens.messages.titles import subject_key
@@ -16,7 +17,7 @@ _MAX_ALIKE = 10  # on each side in time: "Fix typo" must not cost the square of 
 
 
 def omit_cherry_picks(
-    repo: Repository,
+    repo: Clone,
     selections: Sequence[tuple[Selection, str | None]],
     history: Callable[[datetime | None], Mapping[str, Commit]],
 ) -> None:
@@ -37,12 +38,21 @@ def omit_cherry_picks(
         units = list(selection.units.values())
         age = {commit.id: number for number, unit in enumerate(units) for commit in unit.work}
         for number, unit in enumerate(units):
-            firsts = [
-                next((id for id in copies.get(commit.id, ()) if age.get(id, -1) > number
-                      or (base and id not in age and holds(base, id))), None)
-                for commit in unit.work
-            ]  # fmt: skip
-            if all(firsts) and (first := firsts[0]):
+            firsts = []
+            for commit in unit.work:
+                for copy in copies.get(commit.id, ()):
+                    id = copy.commit.id or ""
+                    is_released = base and id not in age and holds(base, id)
+                    is_whole = copy.extent in ("same", "adapted") or (
+                        # The branch may have taken the rest in a later commit.
+                        is_released
+                        and copy.extent == "part"
+                        and not lacks_part(repo, commit, copy.commit, base or "")
+                    )
+                    if is_whole and (is_released or age.get(id, -1) > number):
+                        firsts.append(id)
+                        break
+            if len(firsts) == len(unit.work) and (first := firsts[0]):
                 if first in age:
                     selection.omit(unit.id, "duplicate", f"the same change as {first[:7]}")
                 else:
@@ -57,18 +67,31 @@ def _earliest_copy(commits: Iterable[Commit]) -> datetime | None:
 
 
 def _copies(
-    repo: Repository, commits: Mapping[str, Commit], work: Container[str | None], bases: list[str]
-) -> tuple[dict[str | None, list[str]], Callable[[str, str], bool]]:
+    repo: Clone, commits: Mapping[str, Commit], work: Container[str | None], bases: list[str]
+) -> tuple[dict[str | None, list[Copy]], Callable[[str, str], bool]]:
     """Return the copies of each of `work`, and a test of ancestry among those and `bases`."""
     alike = _alike(commits, work)
     involved = [id for own, others in alike.items() for id in (own, *others)]
-    holds = Graph.of(repo, commits.values()).ancestry([*involved, *bases] if involved else ())
+    holds = Graph.of(commits.values()).ancestry([*involved, *bases] if involved else ())
     # A change can be made on top of itself only if something took it back, so that is no copy.
-    apart = (
-        (commits[own], [commits[id] for id in others if not (holds(own, id) or holds(id, own))])
-        for own, others in alike.items()
+    apart = {
+        (own, id) for own, others in alike.items() for id in others
+        if not (holds(own, id) or holds(id, own))
+    }  # fmt: skip
+    sides = [[commits[id] for id in sorted({pair[side] for pair in apart})] for side in (0, 1)]
+    load(repo, list({c.id: c for side in sides for c in side}.values()), Detail.PATHS)
+    # Equal blobs settle most pairs without their patches.
+    equal = {
+        (a, b)
+        for a, b in apart
+        if commits[a].files and blobs_of(commits[a]) == blobs_of(commits[b])
+    }
+    found = find_copies(
+        repo, sides[0], sides[1], lambda a, b: (a.id, b.id) in apart and (a.id, b.id) not in equal
     )
-    return _confirmed(repo, [(commit, others) for commit, others in apart if others]), holds
+    for own, id in sorted(equal):
+        found[own].insert(0, Copy(commits[id], "same", []))
+    return {id: copies for id, copies in found.items() if copies}, holds
 
 
 def _alike(commits: Mapping[str, Commit], work: Container[str | None]) -> dict[str, list[str]]:
@@ -93,46 +116,4 @@ def _alike(commits: Mapping[str, Commit], work: Container[str | None]) -> dict[s
 def _keys(commit: Commit) -> Iterator[object]:
     yield subject_key(commit.subject)
     yield commit.author.email, commit.author_date
-    yield (commit.id or "")[:7]
-    yield from (id[:7] for id in picked_ids(commit))
-
-
-def _confirmed(
-    repo: Repository, suspects: list[tuple[Commit, list[Commit]]]
-) -> dict[str | None, list[str]]:
-    """Return, for each suspect, the ids of those beside it that make the same change."""
-    compared = {c.id: c for commit, others in suspects for c in [commit, *others]}
-    load(repo, list(compared.values()), Detail.PATHS)
-    copies: dict[str | None, list[str]] = {}
-    unsure: set[tuple[str | None, str | None]] = set()
-    for commit, others in suspects:
-        for other in others:
-            same_paths = bool(commit.files) and paths_of(commit) == paths_of(other)
-            noted = _noted(commit, other) or _noted(other, commit)
-            if noted or (same_paths and _was_picked(commit, other)):
-                copies.setdefault(commit.id, []).append(other.id or "")
-            elif same_paths:
-                unsure.add((commit.id, other.id))
-    originals, candidates = (
-        [compared[id] for id in dict.fromkeys(pair[side] for pair in sorted(unsure))]
-        for side in (0, 1)
-    )
-    found = find_equivalents(repo, originals, candidates, lambda a, b: (a.id, b.id) in unsure)
-    for id, matches in found.items():
-        copies.setdefault(id, []).extend(m.commit.id or "" for m in matches if not m.larger)
-    return copies
-
-
-def _was_picked(one: Commit, other: Commit) -> bool:
-    """Whether one was committed anew with the other's author, timestamp and subject."""
-    ours, theirs = ((c.author.email, c.author_date, subject_key(c.subject)) for c in (one, other))
-    return ours == theirs and one.commit_date != other.commit_date
-
-
-def _noted(copy: Commit, original: Commit) -> bool:
-    """Whether the note of `git cherry-pick -x`, on the copy or on both, ties the two."""
-    sources = picked_ids(copy)
-    # A squash lists the notes of its parts; only a message that ends with one is a whole copy.
-    if len(sources) != 1 or "\n* " in (copy.message or ""):
-        return False
-    return (original.id or "").startswith(sources[0]) or sources == picked_ids(original)
+    yield from (id[:7] for id in (commit.id or "", *picked_ids(commit)))

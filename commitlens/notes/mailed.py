@@ -5,10 +5,8 @@ from dataclasses import replace
 from functools import cached_property
 
 from commitlens.git.changes import load
-from commitlens.git.commits import read_commits
+from commitlens.git.clone import DEEPEN, Clone
 from commitlens.git.graph import Graph
-from commitlens.git.objects import find_objects
-from commitlens.git.repository import DEEPEN, Repository
 from commitlens.history.announced import Announced, Removals
 from commitlens.history.filters import Filter, unmatched_pushes
 from commitlens.history.landings import States
@@ -33,7 +31,7 @@ def mailed_commits(project: Project, where: Filter) -> tuple[list[Commit], list[
     repo = project.repo
     pushed = Filter(branches=where.branches, since=where.start, until=where.end)
     mails = list(announced(project, pushed))
-    found = find_objects(repo, (mail.id for mail in mails), "commit") if repo else {}
+    found = repo.find_objects((mail.id for mail in mails), "commit") if repo else {}
     patches = [mail for mail in mails if _is_patch(mail)]
     landed, left_out = _judge_patches(project, patches)
     pushes = [mail for mail in mails if not _is_patch(mail)]
@@ -44,7 +42,7 @@ def mailed_commits(project: Project, where: Filter) -> tuple[list[Commit], list[
             left_out[id] = "duplicate", f"the same change as {commit_id[:7]}"
         found[id] = commit_id
         listed.add(commit_id)
-    true = read_commits(repo, (found[id] for id in found.keys() - left_out)) if repo else {}
+    true = repo.commits(found[id] for id in found.keys() - left_out) if repo else {}
     if repo:
         load(repo, list(true.values()), Detail.PATHS)
     commits, gone = [], []
@@ -67,7 +65,7 @@ def _say_why_none(project: Project, where: Filter) -> None:
     history = [push for push in push_history(project) if push.ref]
     for warning in unmatched_pushes(where, history):
         project.warn(warning)
-    if not history and any(project.archive.patches(files=False)):
+    if not history and any(project.own_mail.patches(files=False)):
         project.warn("the mail has patches and no push; `log --patches` tells which of them landed")
 
 
@@ -81,12 +79,12 @@ def _judge_patches(
     """Return the commit that each patch became, and why each of the others has none."""
     if not mails:
         return {}, {}
-    every = arrange(Mailed(stored.notice, stored) for stored in project.archive.patches())
+    every = arrange(Mailed(stored.notice, stored) for stored in project.own_mail.patches())
     sent = sorted((patch for series in every for patch in series), key=lambda p: p.notice.when)
     last_sent = {patch.commit.id: patch for patch in sent}
     patches = [last_sent[mail.id] for mail in mails]
     records = [patch.record() for patch in patches]
-    states = States(project.repo, project.refs, project.releases)
+    states = States(project.repo, project.releases)
     states.judge(patches, records)
     landed: dict[str, str] = {}
     left_out: dict[str, _Why] = {}
@@ -153,9 +151,9 @@ class _Pushes:
         return gone
 
     def _by_clone(
-        self, repo: Repository, mails: Sequence[Announced], found: dict[str, str]
+        self, repo: Clone, mails: Sequence[Announced], found: dict[str, str]
     ) -> dict[str, _Why]:
-        graph = Graph(repo, (ref.commit for ref in self._project.refs if mails))
+        graph = repo.history.graph(ref.commit for ref in self._project.refs if mails)
         gone: dict[str, _Why] = {}
         for mail in mails:
             id, arrivals = found.get(mail.id), self._arrivals(mail)

@@ -1,21 +1,16 @@
 """The commits that notes are about: those of a range, of one release, or of each release."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import partial
 
-from commitlens.errors import InputError
+from commitlens.errors import GitError, InputError
 from commitlens.git.changes import pair_of
-from commitlens.git.commits import read_commits, walk
-from commitlens.git.graph import Graph
-from commitlens.git.objects import resolve
-from commitlens.git.refs import Ref, tag_named
-from commitlens.git.repository import DEEPEN, Repository
-from commitlens.git.trees import with_folder
+from commitlens.git.clone import DEEPEN, Clone, Ref
 from commitlens.history.lineage import Lineage, Product, folders_of, product_named
 from commitlens.history.ranges import origin_of
-from commitlens.history.releases import Release, read_version
-from commitlens.model import Commit
+from commitlens.history.releases import Release, Releases, read_version
+from commitlens.model import EPOCH, Commit
 from commitlens.project.project import Project
 
 
@@ -51,12 +46,12 @@ class Span:
     def base(self) -> str | None:
         return self.start.commit if self.start else None
 
-    def is_cut(self, repo: Repository) -> bool:
+    def is_cut(self, repo: Clone) -> bool:
         """Whether a shallow clone ends before the span's start."""
         boundary = repo.boundary
         return any(c.id in boundary and c.parents not in ([], [self.base]) for c in self.commits)
 
-    def origin(self, repo: Repository) -> str | None:
+    def origin(self, repo: Clone) -> str | None:
         """Return the commit from which the span's net change counts."""
         if not (start := self.start):
             return None
@@ -70,10 +65,10 @@ class Span:
 class Spans:
     """Finds the spans that end at `end`, of `package` or of the project as a whole."""
 
-    def __init__(self, project: Project, repo: Repository, end: str, package: str | None) -> None:
+    def __init__(self, project: Project, repo: Clone, end: str, package: str | None) -> None:
         self._repo, self._releases = repo, project.releases
-        self._tag = partial(tag_named, project.refs)
-        self._head = resolve(repo, end)
+        self._tag = repo.tag_named
+        self._head = repo.resolve(end)
         self._named = product_named(package, repo, self._releases, self._head) if package else None
         self._release = self._release_at(end)
         self._end = End(end, self._head, self._release.tag if self._release else self._tag(end))
@@ -84,14 +79,17 @@ class Spans:
     def latest(self, name: str | None = None) -> Span:
         """Return the release that is tagged at the end, or else what is new since the last one.
 
-        `name` is that of the release to come, which may follow a candidate without a change.
+        `name` is that of the release to come. It starts where it will once it is tagged.
         """
         product = self._product()
         lineage, release, newer = self._lineage(product), self._release, None
-        coming = read_version(name) if name else None
-        is_final = bool(name) and not (coming and coming.version.is_prerelease)
+        tagged, coming = self._once_tagged(name, product) if name else (self._releases, None)
+        is_final = bool(name) and (not coming or coming.is_final)
         if release and (release.is_final or not is_final):
             previous = lineage.before(release)
+        elif coming:
+            self._end = End(self._end.name, self._head)
+            previous = self._lineage(product, tagged).before(coming)
         else:
             self._end = End(self._end.name, self._head)
             previous, newer = lineage.latest()
@@ -126,11 +124,11 @@ class Spans:
         graph = lineage.graph
         # Releases are often tagged on branches of their own, which the main one does not lead to.
         wanted = graph.reach([self._head]) if first or self._end.name != "HEAD" else graph.parents
-        older = set(Graph(self._repo, [first.commit]).parents) if first else set()
+        older = set(self._repo.history.graph([first.commit]).parents) if first else set()
         ends = [(lineage.before(release), End.of(release)) for release in lineage.listed]
         if all(end.commit != self._head for _, end in ends):
             ends.append((lineage.latest()[0], self._end))
-        self._commits = read_commits(self._repo, graph.parents)
+        self._commits = self._repo.commits(graph.parents)
         spans = []
         for previous, end in reversed(ends):
             if end.commit in wanted and end.commit not in older:
@@ -149,7 +147,7 @@ class Spans:
         if not (self._base and since):
             return self._commits
         recent = f"--max-age={max(int(since.timestamp()), 0)}"
-        released = walk(self._repo, [self._base], "--topo-order", recent)
+        released = self._repo.history.walk([self._base], "--topo-order", recent)
         return self._commits | {commit.id or "": commit for commit in released}
 
     def release_before(self, span: Span) -> Release | None:
@@ -167,7 +165,7 @@ class Spans:
 
     def _read(self, start: End | None, product: Product | None) -> Span:
         repo, base = self._repo, start.commit if start else None
-        commits = walk(repo, [self._head, *([f"^{base}"] if base else [])], "--topo-order")
+        commits = repo.history.walk([self._head, *([f"^{base}"] if base else [])], "--topo-order")
         self._commits, self._base = {commit.id or "": commit for commit in commits}, base
         span = Span(start, self._end, commits)
         self._narrow([span], product)
@@ -181,7 +179,9 @@ class Spans:
         """Give each span the package's folder, unless the package was elsewhere at either end."""
         if product and product.folder:
             ends = [[end.commit for end in (span.start, span.end) if end] for span in spans]
-            there = with_folder(self._repo, [id for both in ends for id in both], product.folder)
+            there = {
+                id for both in ends for id in both if _has_folder(self._repo, id, product.folder)
+            }
             for span, both in zip(spans, ends, strict=True):
                 span.folder = product.folder if self._named or there.issuperset(both) else None
 
@@ -193,9 +193,16 @@ class Spans:
             return Product(family)
         return Product(family, folders_of(self._repo, self._releases, self._head).get(family))
 
-    def _lineage(self, product: Product) -> Lineage:
+    def _once_tagged(self, name: str, product: Product) -> tuple[Releases, Release | None]:
+        """Return the releases as they will be once the end is tagged `name`, and that release."""
+        date = self._repo.commit(self._head).commit_date or EPOCH
+        return self._releases.with_tag(name, product.family, self._head, date)
+
+    def _lineage(self, product: Product, releases: Releases | None = None) -> Lineage:
         heir = not product.folder or product.family == self._releases.main
-        return Lineage(self._repo, self._releases, product.family, self._head, heir=heir)
+        return Lineage(
+            self._repo, releases or self._releases, product.family, self._head, heir=heir
+        )
 
     def _release_at(self, end: str) -> Release | None:
         """Return the release that `end` names, or else one whose tag is at its commit."""
@@ -206,4 +213,10 @@ class Spans:
         return next(named, None) or next(filter(None, there), None)
 
     def _start(self, name: str | None) -> End | None:
-        return End(name, resolve(self._repo, name), self._tag(name)) if name else None
+        return End(name, self._repo.resolve(name), self._tag(name)) if name else None
+
+
+def _has_folder(repo: Clone, commit: str, folder: str) -> bool:
+    with suppress(GitError):  # a partial clone lacks the tree
+        return bool((entry := repo.entry_at(commit, folder)) and entry.is_folder)
+    return False

@@ -1,13 +1,12 @@
 """The notes of a range, of every release, of one commit, or of a stretch of mail."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
+from typing import NamedTuple
 
 from commitlens.git.changes import load
-from commitlens.git.commits import iso_date, map_people
-from commitlens.git.refs import tag_named
-from commitlens.git.repository import Repository
+from commitlens.git.clone import Clone
 from commitlens.history.filters import Filter
 from commitlens.history.lacking import unjudged
 from commitlens.history.releases import Release
@@ -42,33 +41,42 @@ class _Draft:
     last: Release | None = None
 
 
-@dataclass(slots=True)
-class Writer:
-    project: Project
-    pins: PinFinder
+class Request(NamedTuple):
+    """Which notes are asked for. `commitlens.changelog` describes each field."""
+
+    range: str | None
     where: Filter
-    group_by: str
-    pin_commits: bool
-    brief: bool
-    corrections: Corrections = field(init=False)
+    all_releases: bool = False
+    group_by: str | None = None
+    release: str | None = None
+    pin_commits: bool = False
+    package: str | None = None
+    brief: bool | None = False
+    fail_on: Sequence[str] = ()
 
-    def __post_init__(self) -> None:
-        self.corrections = Corrections(self.project.config.corrections)
 
-    def of_spans(self, repo: Repository, spans: Sequence[Span], found: Spans) -> list[Changelog]:
+class Writer:
+    def __init__(self, project: Project, request: Request) -> None:
+        self.project, self.request, self.where = project, request, request.where
+        self.group_by, self.brief = request.group_by or "kind", bool(request.brief)
+        self.pins, self.corrections = PinFinder(project), Corrections(project.config.corrections)
+
+    def of_spans(self, repo: Clone, spans: Sequence[Span], found: Spans) -> list[Changelog]:
         """Return each span's notes. Every step asks git once for all of them."""
         forge = self.project.forge()
         owner = forge.home.split("/")[3] if forge else None
         tagged = {r.commit for family in self.project.releases.families.values() for r in family}
         selections = [Selection(span.commits, tagged=tagged, owner=owner) for span in spans]
-        telling = {commit.id: commit for selection in selections for commit in selection.telling}
+        described = {
+            commit.id: commit for selection in selections for commit in selection.described
+        }
         by_component = bool(self.where.areas) or self.group_by == "component"
-        self.project.load(list(telling.values()), Detail.PATHS, place=by_component)
+        self.project.load(list(described.values()), Detail.PATHS, place=by_component)
         for selection in selections if self.where.start or self.where.end else ():
             for commit in selection.commits:
                 if not self.where.in_time(commit.commit_date):
                     selection.omit(commit.id or "", "filtered", "outside the dates asked for")
-        self.weed(selections)
+        self.omit_reverts_and_housekeeping(selections)
         bases = [span.base for span in spans]
         omit_cherry_picks(repo, list(zip(selections, bases, strict=True)), found.history)
         drafts = [
@@ -120,7 +128,7 @@ class Writer:
         span = Span.of_commit(found.true) if found.true else None
         notes.ends = (span.base, span.end.commit) if span else None
         self.fill([_Draft(notes, selection, span)], repo if found.true else None)
-        if repo and tag_named(self.project.refs, revision):
+        if repo and repo.tag_named(revision):
             previous = Spans(self.project, repo, revision, None).latest().start
             range = f"{previous.name if previous else 'PREVIOUS'}..{revision}"
             notes.warnings.append(f"{revision} is one commit; for its release, give {range}")
@@ -130,7 +138,7 @@ class Writer:
         self.project.need_mail("without a clone, changelog")
         commits, gone = mailed_commits(self.project, self.where)
         selection = Selection(commits)
-        self.weed([selection])
+        self.omit_reverts_and_housekeeping([selection])
         selection.omit_copies_in_mail()
         selection.omitted += gone
         dates = [push.date for commit in commits for push in commit.pushes if push.date]
@@ -139,7 +147,7 @@ class Writer:
         self.fill([_Draft(notes, selection)], self.project.repo)
         return notes
 
-    def weed(self, selections: Sequence[Selection]) -> None:
+    def omit_reverts_and_housekeeping(self, selections: Sequence[Selection]) -> None:
         cancel_reverts(selections, self.project.repo, self.project.describer.classifier.classify)
         for selection in selections:
             selection.omit_housekeeping()
@@ -150,7 +158,7 @@ class Writer:
         notes = Changelog(tag.short if tag else None, range=span.range, warnings=span.warnings)
         notes.folder, notes.ends = span.folder, (span.base, end.commit)
         if tag:
-            notes.date = iso_date(tag.created)
+            notes.date = tag.date
         elif head := next(iter(span.commits), None) or in_clone(self.project, end.commit):
             notes.date = head.commit_date
         if start and (forge := self.project.forge()):
@@ -158,7 +166,7 @@ class Writer:
             notes.compare_url = forge.compare(old, new)
         return notes
 
-    def fill(self, drafts: Sequence[_Draft], repo: Repository | None) -> None:
+    def fill(self, drafts: Sequence[_Draft], repo: Clone | None) -> None:
         """Apply the filters, and write an entry for what is left."""
         commits = [commit for draft in drafts for commit in draft.selection.commits]
         if self.where.pusher:
@@ -170,7 +178,7 @@ class Writer:
             self.narrow(draft)
         units = (unit for draft in drafts for unit in draft.selection.units.values())
         contacts = [contact for unit in units for contact in contacts_of(unit)]
-        name = namer(map_people(repo, contacts) if repo else {c: c for c in contacts})
+        name = namer(repo.map_people(contacts) if repo else {c: c for c in contacts})
         for draft in drafts:
             self.add_entries(draft, name)
 
@@ -183,7 +191,7 @@ class Writer:
             from commitlens.notes.brief.write import Brief
 
             brief = Brief(self.project, notes, selection, span, draft.last, self.where)
-            brief.welcome(name)
+            brief.find_new_contributors(name)
             entries = self.corrections.apply(brief.entries(entry_of, self.corrections), selection)
             brief.conclude(entries)
         else:
@@ -211,7 +219,7 @@ class Writer:
             elif folder and commit.files and not any(p.startswith(f"{folder}/") for p in paths):
                 selection.omit(commit.id or "", "filtered", f"it changes nothing in {folder}/")
 
-    def add_pins(self, repo: Repository, spans: Sequence[Span], notes: Sequence[Changelog]) -> None:
+    def add_pins(self, repo: Clone, spans: Sequence[Span], notes: Sequence[Changelog]) -> None:
         """Add each submodule's net move. A shallow clone is measured from where it begins."""
         if self.where.start and not any(span.start for span in spans):
             return  # dates choose commits, but give no one state to measure from
@@ -232,5 +240,7 @@ class Writer:
             file = FileChange(pin.path, pin.old_path, new_mode=GITLINK)
             self.project.describer.classifier.classify(file)
             if self.where.takes_files(Commit(None, kind="dependency", files=[file])):
-                chosen.append(pin if self.pin_commits else replace(pin, gained=None, lost=None))
+                chosen.append(
+                    pin if self.request.pin_commits else replace(pin, gained=None, lost=None)
+                )
         return chosen

@@ -1,28 +1,27 @@
 """What a clone of a submodule tells: which way a pin moved, and what its remote holds."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from commitlens.errors import GitError, InputError
-from commitlens.git.cherry import without_equivalent
-from commitlens.git.graph import Distance, Graph, distances
-from commitlens.git.objects import find_objects, try_resolve
-from commitlens.git.refs import TAGS, list_refs, tag_names
-from commitlens.git.repository import Repository, is_repository
-from commitlens.pins.moves import Measure, Move
+from commitlens.git.changes import load, merges_with_edits
+from commitlens.git.clone import Clone, is_repository
+from commitlens.git.history import Distance
+from commitlens.history.copies import blobs_of, find_copies
+from commitlens.model import Detail, Dropped, Summary
+from commitlens.pins.moves import Move
 from commitlens.pins.steps import steps_between
 from commitlens.urls import public_url
 
 
 class Remote:
-    def __init__(self, clone: Repository, *, fetched: bool = False, given: bool = False) -> None:
+    def __init__(self, clone: Clone, *, fetched: bool = False, given: bool = False) -> None:
         """Read the refs of `clone`. One just `fetched` holds only what the remote does.
 
         One that the user has `given`, and that has no remote, is taken for the remote itself.
         """
-        settings, refs = clone.settings, list_refs(clone)
+        settings, refs = clone.settings, clone.refs
         remotes = [key[7:-6] for key in settings if re.fullmatch(r"remote\..+\.fetch", key)]
         remote = "origin" if "origin" in remotes or not remotes else remotes[0]
         # A checkout's own branches and tags may be unpushed. A mirror's are the remote's.
@@ -39,12 +38,11 @@ class Remote:
         }
         self.tags = {ref.short: ref.commit for ref in refs if ref.is_tag}
         head = f"{space}HEAD" if tracking else "HEAD"
-        named = clone.text("symbolic-ref", "--quiet", head, check=False)
-        self.default_branch = named.removeprefix(space) or None
+        self.default_branch = clone.remote_default(remote) if tracking else clone.current_branch
         #: The tip of the remote's default branch.
-        self.head = self.branches.get(self.default_branch or "") or try_resolve(clone, head)
+        self.head = self.branches.get(self.default_branch or "") or clone.try_resolve(head)
         #: What its branches and tags lead to.
-        self.graph = Graph(clone, [*self.branches.values(), *self.tags.values()])
+        self.graph = clone.history.graph([*self.branches.values(), *self.tags.values()])
         self.tags_are_pushed = fetched or not tracking
         #: Whether the clone is shallow, or fetches only some branches.
         self.is_incomplete = bool(self.graph.cut) or not clone.fetches(remote=remote)
@@ -63,22 +61,28 @@ _MAX_NESTING = 8
 class SubmoduleClones:
     """The clones of a superproject's submodules: those given, checked out or in `modules/`."""
 
-    def __init__(self, repo: Repository | None, given: Mapping[str, Path], depth: int = 0) -> None:
-        self._repo, self._depth = repo, depth
+    def __init__(
+        self,
+        repo: Clone | None,
+        given: Mapping[str, Path],
+        open: Callable[[Path], Clone],
+        depth: int = 0,
+    ) -> None:
+        self._repo, self._open_clone, self._depth = repo, open, depth
         self._given = {path.strip("/").removeprefix("./"): folder for path, folder in given.items()}
-        self._opened: dict[Path, Repository | GitError | None] = {}
-        self._found: dict[tuple[str | None, ...], list[Repository | GitError]] = {}
+        self._opened: dict[Path, Clone | GitError | None] = {}
+        self._found: dict[tuple[str | None, ...], list[Clone | GitError]] = {}
         for path, folder in self._given.items():
             if not is_repository(folder):
                 raise InputError(f"{folder}, given for submodule {path}, is not a git repository")
 
-    def _candidates(self, move: Move) -> list[Repository | GitError]:
+    def _candidates(self, move: Move) -> list[Clone | GitError]:
         key = move.last.path, move.first.path, move.last.name
         if key not in self._found:
             self._found[key] = list(self._find(*key))
         return self._found[key]
 
-    def _find(self, path: str, old_path: str, name: str | None) -> Iterator[Repository | GitError]:
+    def _find(self, path: str, old_path: str, name: str | None) -> Iterator[Clone | GitError]:
         """Yield the submodule's own clones, then the others given, as paths change over time."""
         folders = [self._given[key] for key in (path, old_path, name) if key in self._given]
         if self._repo:
@@ -94,19 +98,14 @@ class SubmoduleClones:
             if clone := self._opened[folder]:
                 yield clone
 
-    def likely(self, moves: Sequence[Move]) -> set[Repository]:
-        """Return the clones in which `measure` will look first."""
-        first = (clone for move in moves for clone in self._candidates(move)[:1])
-        return {clone for clone in first if isinstance(clone, Repository)}
-
-    def remote_of(self, clone: Repository) -> Remote:
+    def remote_of(self, clone: Clone) -> Remote:
         """Return what `clone` tells of its remote."""
         places = (clone.work_tree, clone.git_dir)
         return Remote(clone, given=any(f.resolve() in places for f in self._given.values()))
 
-    def _open(self, folder: Path) -> Repository | GitError | None:
+    def _open(self, folder: Path) -> Clone | GitError | None:
         try:
-            return Repository(folder, secondary=True) if is_repository(folder) else None
+            return self._open_clone(folder) if is_repository(folder) else None
         except GitError as error:  # such as a checkout whose folder in `modules/` is gone
             if folder in self._given.values():
                 raise
@@ -116,14 +115,14 @@ class SubmoduleClones:
         """Give each move its direction, distance and tags, or the reason why it has none."""
         candidates = {move: self._candidates(move) for move in moves}
         for clone in dict.fromkeys(clone for own in candidates.values() for clone in own):
-            if isinstance(clone, Repository):
+            if isinstance(clone, Clone):
                 waiting = [m for m in moves if clone in candidates[m] and not _is_settled(m)]
                 self.measure_in(clone, waiting, nested=nested)
         for move in moves:
-            if move.change == "unknown" and not move.measure.reason:
-                move.measure.reason = self._why_unknown(move, candidates[move])
+            if move.change == "unknown" and not move.reason:
+                move.reason = self._why_unknown(move, candidates[move])
 
-    def _why_unknown(self, move: Move, candidates: list[Repository | GitError]) -> str:
+    def _why_unknown(self, move: Move, candidates: list[Clone | GitError]) -> str:
         option = f"--submodule-repo {move.last.path}=DIR"
         if refusal := next((c for c in candidates if isinstance(c, GitError)), None):
             return f"{refusal.message}; mend that, or give {option}"
@@ -136,38 +135,40 @@ class SubmoduleClones:
         update = "run `git submodule update --init`, or " if checked_out else ""
         return f"the submodule's history is not at hand; {update}give {option}"
 
-    def measure_in(self, clone: Repository, moves: Sequence[Move], *, nested: bool = True) -> None:
+    def measure_in(self, clone: Clone, moves: Sequence[Move], *, nested: bool = True) -> None:
         """Measure those of `moves` whose commits are in `clone`."""
         if not moves:
             return
-        found = find_objects(clone, (id for move in moves for id in move.ends if id), "commit")
-        tags = tag_names(list_refs(clone, TAGS)) if found else {}
+        found = clone.find_objects((id for move in moves for id in move.ends if id), "commit")
+        # Of a commit's tags, the shortest: 1.4.0 and not 1.4.0.rc3.
+        by_length = sorted(clone.tags.values() if found else (), key=lambda tag: -len(tag.name))
+        tags = {tag.commit: tag.short for tag in by_length}
         pairs: dict[Move, tuple[str, str]] = {}
         for move in moves:
-            (old, new), measure = (found.get(id or "") for id in move.ends), move.measure
-            measure.old_tag = tags.get(old or "", measure.old_tag)
-            measure.new_tag = tags.get(new or "", measure.new_tag)
+            old, new = (found.get(id or "") for id in move.ends)
+            move.old_tag = tags.get(old or "", move.old_tag)
+            move.new_tag = tags.get(new or "", move.new_tag)
             if new or (old and not move.new):
-                measure.clone = clone
+                move.clone = clone
             if old and new and old != new:
                 pairs[move] = old, new
             elif move.change == "unknown" and (old or new):
                 absent = move.ends[bool(old)] or ""
                 how = "fetch --unshallow" if clone.boundary else "fetch"
-                measure.reason = (
-                    f"our copy of the submodule lacks {absent[:7]}; run `git {how}` in it"
-                )
-        measured = distances(clone, pairs.values())
+                move.reason = f"our copy of the submodule lacks {absent[:7]}; run `git {how}` in it"
+        measured = clone.history.distances(pairs.values())
         for move, pair in pairs.items():
-            _set_distance(move.measure, measured[pair])
-        _set_dropped(clone, pairs)
+            _set_distance(move, measured[pair])
+        for move in pairs:
+            if move.lost:
+                move.dropped = _dropped(clone, move.lost, move.gained or [])
         if nested and pairs and self._depth < _MAX_NESTING:
             self._add_nested(clone, pairs)
 
-    def _add_nested(self, clone: Repository, pairs: dict[Move, tuple[str, str]]) -> None:
+    def _add_nested(self, clone: Clone, pairs: dict[Move, tuple[str, str]]) -> None:
         steps = steps_between(clone, [(new, old) for old, new in pairs.values()])
         for move, step in zip(pairs, steps, strict=True):
-            move.measure.nested = step.moves if step else None
+            move.nested = step.moves if step else None
         given = {
             path.removeprefix(prefix): folder
             for path, folder in self._given.items()
@@ -175,38 +176,51 @@ class SubmoduleClones:
             if path.startswith(prefix)
         }
         inner = [move for step in steps if step for move in step.moves]
-        SubmoduleClones(clone, given, self._depth + 1).measure(inner)
+        SubmoduleClones(clone, given, self._open_clone, self._depth + 1).measure(inner)
 
 
 def _is_settled(move: Move) -> bool:
-    return bool(move.measure.clone) and move.change != "unknown" and not move.measure.reason
+    return bool(move.clone) and move.change != "unknown" and not move.reason
 
 
-def _set_distance(measure: Measure, distance: Distance) -> None:
+def _set_distance(move: Move, distance: Distance) -> None:
     gained, lost = distance.gained, distance.lost
-    measure.reason = None
+    move.reason = None
     if not distance.exact:
-        measure.reason = "our copy of the submodule is shallow; run `git fetch --unshallow` in it"
+        move.reason = "our copy of the submodule is shallow; run `git fetch --unshallow` in it"
         if gained and lost:
             return  # what looks like a fork may be one line with its middle missing
-    measure.direction = "diverged" if gained and lost else "forward" if gained else "rewind"
+    move.direction = "diverged" if gained and lost else "forward" if gained else "rewind"
     if distance.exact:
-        measure.gained, measure.lost = gained, lost
+        move.gained, move.lost = gained, lost
 
 
-def _set_dropped(clone: Repository, pairs: dict[Move, tuple[str, str]]) -> None:
-    """Find what each move truly loses. Comparing patches is slow, so git does several at once."""
-    losing = [move for move in pairs if move.measure.lost]
-    diverged = list({pairs[move]: None for move in losing if move.measure.gained})
-    with ThreadPoolExecutor(2) as pool:
-        answers = pool.map(lambda pair: without_equivalent(clone, *pair), diverged)
-        unmatched = dict(zip(diverged, answers, strict=True))
-    for move in losing:
-        measure = move.measure
-        if not measure.gained:
-            measure.dropped = measure.lost
-        elif (ids := unmatched[pairs[move]]) is not None:
-            measure.dropped = [commit for commit in measure.lost or () if commit.id in ids]
+def _dropped(clone: Clone, lost: list[Summary], gained: list[Summary]) -> list[Dropped] | None:
+    """Return the `lost` commits whose patch is not among the `gained`; None if we cannot tell.
+
+    A merge has no patch. It counts if it brings such a commit, or makes changes of its own.
+    """
+    if not gained:
+        return [Dropped(commit.id, commit.subject) for commit in lost]
+    old, new = (list(clone.commits(c.id for c in side).values()) for side in (lost, gained))
+    work, candidates = ([commit for commit in side if not commit.is_merge] for side in (old, new))
+    load(clone, [*work, *candidates], Detail.PATHS)
+    made = {*map(blobs_of, candidates), ()}
+    work = [commit for commit in work if commit.lacking or blobs_of(commit) not in made]
+    copies = find_copies(clone, work, candidates, lambda one, other: True, by_anyone=True)
+    edited = merges_with_edits(clone, [commit.id or "" for commit in old if commit.is_merge])
+    if edited is None or (work and any(commit.lacking for commit in (*work, *candidates))):
+        return None
+    dropped = edited | {id for id, own in copies.items() if all(c.extent != "same" for c in own)}
+    after_one = set[str | None]()
+    for commit in reversed(old):
+        follows = not after_one.isdisjoint(commit.parents or ())
+        if follows and commit.is_merge:
+            dropped.add(commit.id)
+        if follows or commit.id in dropped:
+            after_one.add(commit.id)
+    again = {id: own[0].commit.id for id, own in copies.items() if own}
+    return [Dropped(c.id, c.subject, again.get(c.id)) for c in lost if c.id in dropped]
 
 
 def _stays_inside(name: str) -> bool:

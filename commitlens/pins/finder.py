@@ -6,10 +6,9 @@ from functools import cached_property
 
 from commitlens.classify.describe import Describer
 from commitlens.config import Config, user_path
-from commitlens.git.changes import Pair, load
-from commitlens.git.commits import read_commits
-from commitlens.git.refs import TAGS, list_refs
-from commitlens.git.repository import Repository
+from commitlens.git.changes import load
+from commitlens.git.clone import Clone
+from commitlens.git.trees import Pair
 from commitlens.history.releases import Releases
 from commitlens.history.reverts import cancel_reverts
 from commitlens.history.units import Selection, areas_of
@@ -32,7 +31,9 @@ class PinFinder:
         config = self._project.config
         named = config.submodule_repos.items()
         configured = {path: config.checked(folder) for path, folder in named if path not in folders}
-        return SubmoduleClones(self._project.repo, configured | folders)
+        return SubmoduleClones(
+            self._project.repo, configured | folders, self._project.submodule_clone
+        )
 
     def add_to(self, commits: Sequence[Commit]) -> None:
         """Set `submodules` on commits that have their files."""
@@ -94,24 +95,24 @@ MAX_MOVES = 20
 
 def summarise(moves: Sequence[Move]) -> None:
     """Give a summary to each measured move that gained commits."""
-    gaining = [m for m in moves if m.measure.gained and not m.is_ordinary_merge]
+    gaining = [m for m in moves if m.gained and not m.is_ordinary_merge]
     for move in gaining if len(gaining) <= MAX_MOVES else ():
-        if clone := move.measure.clone:
-            move.measure.summary = _bump(clone, [c.id for c in move.measure.gained or ()])
+        if clone := move.clone:
+            move.summary = _bump(clone, [c.id for c in move.gained or ()])
 
 
-def _bump(clone: Repository, ids: list[str]) -> Bump:
-    config, commits = Config(), read_commits(clone, ids)  # the superproject's settings are its own
+def _bump(clone: Clone, ids: list[str]) -> Bump:
+    config, commits = Config(), clone.commits(ids)  # the superproject's settings are its own
     selection = Selection([commits[id] for id in ids])
-    load(clone, selection.telling, Detail.PATHS)
+    load(clone, selection.described, Detail.PATHS)
     describer = Describer(config)
-    for commit in selection.telling:
+    for commit in selection.described:
         describer.describe(commit, None)
     cancel_reverts([selection], clone, describer.classifier.classify)
     selection.omit_housekeeping()
     units = list(selection.units.values())
     changes = [(Summary(u.id, clean(u.headline()[0])[0]), u.headline()[1], u) for u in units]
-    releases = Releases(list_refs(clone, TAGS))
+    releases = Releases(clone.tags.values())
     return Bump(
         tags=[r.name for own in releases.families.values() for r in own if r.commit in commits],
         breaking=[summary for summary, _, unit in changes if unit.announced_break()[0]],

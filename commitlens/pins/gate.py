@@ -1,7 +1,6 @@
 """`submodules`: find the moves and judge them, fetching what it takes to decide."""
 
 from collections.abc import Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -10,8 +9,7 @@ from typing import Unpack
 from commitlens.checks import Check, chosen_rules
 from commitlens.config import listed
 from commitlens.errors import ConfigError, GitError, InputError
-from commitlens.git.refs import current_branch
-from commitlens.git.repository import Repository
+from commitlens.git.clone import Clone
 from commitlens.model import FileChange, Pin
 from commitlens.pins.clones import Remote, SubmoduleClones
 from commitlens.pins.finder import PinFinder, summarise
@@ -124,15 +122,15 @@ class Gate:
             rules,
             [*project.config.allow, *listed(allow)],
         )
-        self._repo, self._clones = project.repo, clones
+        self._repo, self._clones, self._keep = project.repo, clones, project.enter_context
         self._words = {move: words for step, words in found.steps for move in step.moves}
         self._verdicts: dict[Move, Judged] = {}
-        self._remotes: dict[Repository, Remote] = {}
+        self._remotes: dict[Clone, Remote] = {}
         #: The moves whose remote did not answer, so that a checkout's word for it will not do.
         self._unconfirmed: set[Move] = set()
         follows = project.repo and any(move.last.branch == "." for move in self._words)
         self._branch = found.branch or (
-            current_branch(project.repo) if follows and project.repo else None
+            project.repo.current_branch if follows and project.repo else None
         )
 
     def run(self, fetch_within: float | None, nested: bool) -> SubmoduleReport:
@@ -140,7 +138,7 @@ class Gate:
         found, waiting, moves = self._found, list(self._words), []
         unseen, warnings = [*found.unseen], [*found.warnings]
         outermost = set(waiting)
-        self._measure(waiting)
+        self._clones.measure(waiting)
         while waiting:
             self._judge(waiting)
             if fetch_within is not None:
@@ -151,7 +149,7 @@ class Gate:
         summarise(moves)
         for move in moves:
             pin = self._verdicts[move].pin
-            pin.summary = move.measure.summary
+            pin.summary = move.summary
             if move not in outermost:  # only a commit in the outer submodule could restore it
                 pin.restore = None
         if any(step.entries.unknown for step, _ in found.steps):
@@ -168,26 +166,16 @@ class Gate:
         report.decide(broken=bool(codes - {"undecided"}), undecided="undecided" in codes)
         return report
 
-    def _measure(self, moves: Sequence[Move]) -> None:
-        """Measure the moves, and meanwhile read the remotes by which they will be judged."""
-        with ThreadPoolExecutor(1) as background:
-            likely = self._clones.likely(moves)
-            reading = {clone: background.submit(self._clones.remote_of, clone) for clone in likely}
-            self._clones.measure(moves)
-        for clone, remote in reading.items():
-            with suppress(GitError):  # `_judge` meets it again, if that clone is used
-                self._remotes[clone] = remote.result()
-
     def _inner_moves(self, moves: Sequence[Move], unseen: list[str]) -> list[Move]:
         """Return the moves one level inside `moves`, and add to `unseen` where we cannot look."""
         inner = []
         for move in moves:
-            if move.measure.nested is None and move.change not in ("added", "removed", "unchanged"):
+            if move.nested is None and move.change not in ("added", "removed", "unchanged"):
                 unseen.append(
                     f"cannot see the pins inside {move.last.path}, as no copy of it has the files"
                     " of both commits; run `git submodule update --init --recursive`"
                 )
-            words, subjects = self._words[move], [c.subject for c in move.measure.gained or ()]
+            words, subjects = self._words[move], [c.subject for c in move.gained or ()]
             for nested in move.inner_moves():
                 self._words[nested] = replace(words, remarks=[*words.remarks, *subjects])
                 inner.append(nested)
@@ -195,7 +183,7 @@ class Gate:
 
     def _judge(self, moves: Sequence[Move], cause: str | None = None) -> None:
         for move in moves:
-            if (clone := move.measure.clone) and clone not in self._remotes:
+            if (clone := move.clone) and clone not in self._remotes:
                 self._remotes[clone] = self._clones.remote_of(clone)
             remote = self._remotes[clone] if clone and move not in self._unconfirmed else None
             branch = move.ref.removeprefix("refs/heads/") if move.ref else self._branch
@@ -208,7 +196,7 @@ class Gate:
         by_url: dict[str | None, list[Move]] = {}
         asks_remote = any("remote" in RULES[name].reads for name in self._rules)
         for move in moves:
-            verdict, clone = self._verdicts[move], move.measure.clone
+            verdict, clone = self._verdicts[move], move.clone
             # Only the remote itself can say what it holds now.
             is_stale = asks_remote and clone and self._remotes[clone].may_be_stale
             is_doubted = any(
@@ -227,16 +215,12 @@ class Gate:
                 reason = reason.removeprefix("git fetch failed: ")
                 cause = f"cannot fetch {shown or own[0].last.path}: {reason}"
                 warnings.append(cause)
-                stale = [
-                    m
-                    for m in own
-                    if m.measure.clone and self._remotes[m.measure.clone].may_be_stale
-                ]
+                stale = [m for m in own if m.clone and self._remotes[m.clone].may_be_stale]
                 self._unconfirmed.update(stale)
                 self._judge(stale, cause)
             still_open = [move for move in own if self._verdicts[move].is_open]
             for move in still_open:
-                move.measure.reason = move.measure.reason and cause
+                move.reason = move.reason and cause
             self._judge(still_open, cause)
         return warnings
 
@@ -246,13 +230,13 @@ class Gate:
         if not url:
             raise GitError("its URL is not known")
         wanted = list(dict.fromkeys(id for move in moves for id in move.ends if id))
-        with closing(deepening(url, wanted, timeout)) as rounds:
+        with closing(deepening(url, wanted, timeout, self._keep)) as rounds:
             for cache in rounds:
                 self._remotes[cache] = Remote(cache, fetched=True)
-                unmeasured = [move for move in moves if move.measure.reason]
+                unmeasured = [move for move in moves if move.reason]
                 self._clones.measure_in(cache, unmeasured, nested=False)
                 for move in moves:
-                    move.measure.clone = cache
+                    move.clone = cache
                 self._judge(moves)
                 if not any(self._verdicts[move].is_open for move in moves):
                     return

@@ -1,8 +1,6 @@
 """The moves in the mail that was given, each with what its author said."""
 
-from commitlens.git.commits import read_commits
-from commitlens.git.objects import find_objects
-from commitlens.git.repository import Repository
+from commitlens.git.clone import Clone
 from commitlens.history.announced import gather
 from commitlens.index.unread import describe_unread, not_understood
 from commitlens.model import Commit, PushNotice
@@ -16,7 +14,7 @@ from commitlens.project.project import Project
 
 def mailed(project: Project) -> Found:
     """Return the moves in the mail given, not in the index. A clone fills in for that mail."""
-    archive = project.own_mail(project.open_archive(None))
+    archive = project.narrowed(project.open_archive(None))
     stored = list(archive.pushes())
     mails = [mail for mail in gather(stored) if mail.descriptions or mail.arrivals]
     commits = [(mail.versions(patches=True)[0], mail.notices[0].repo_url) for mail in mails]
@@ -65,20 +63,20 @@ def mailed(project: Project) -> Found:
     return found
 
 
-def _in_clone(repo: Repository, ids: list[str]) -> dict[str | None, tuple[Commit, Step | None]]:
-    full = find_objects(repo, ids, "commit")
-    true = read_commits(repo, full.values())
+def _in_clone(repo: Clone, ids: list[str]) -> dict[str | None, tuple[Commit, Step | None]]:
+    full = repo.find_objects(ids, "commit")
+    true = repo.commits(full.values())
     steps = steps_of_commits(repo, [true[id] for id in full.values()])
     return {id: (true[full[id]], step) for id, step in zip(full, steps, strict=True)}
 
 
-def _add_forced(found: Found, push: PushNotice, repo: Repository | None, quiet: set[str]) -> None:
+def _add_forced(found: Found, push: PushNotice, repo: Clone | None, quiet: set[str]) -> None:
     """Add what a force push did to the pins, unless all that it dropped is `quiet`."""
     dropped = [row.id[:7] for row in push.revisions if row.is_removal]
     if dropped and quiet.issuperset(dropped):
         return
     old, new = push.old or "", push.new or ""
-    full = find_objects(repo, (old, new), "commit") if repo else {}
+    full = repo.find_objects((old, new), "commit") if repo else {}
     if repo and old in full and new in full:
         found.steps[:0] = as_a_whole(repo, Comparison(full[old], full[new], "a force push")).steps
     else:

@@ -4,69 +4,33 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
-from commitlens.git.gitmodules import Module, Modules
-from commitlens.git.repository import Repository
+from commitlens.git.clone import Clone
+from commitlens.git.gitmodules import Modules, Submodule
 from commitlens.messages.forges import Forge
-from commitlens.model import GITLINK, Bump, Commit, FileChange, Pin, PinChange, Summary
-from commitlens.urls import public_url, repository_key, resolve_url
+from commitlens.model import GITLINK, Bump, Commit, Dropped, FileChange, Pin, PinChange, Summary
+from commitlens.urls import repository_key, resolve_url
 
 #: The pinned commits before and after a move.
 Ends = tuple[str | None, str | None]
 
 
 @dataclass(slots=True)
-class Gitlink:
-    """A submodule on one side of a change."""
-
-    path: str
-    #: None where a mail shows only that its entry in .gitmodules changed.
-    commit: str | None
-    name: str | None = None
-    #: Absolute where the superproject's is known, and with any credentials that it has.
-    fetch_url: str | None = field(default=None, repr=False)
-    branch: str | None = None
-
-    @property
-    def url(self) -> str | None:
-        return self.fetch_url and public_url(self.fetch_url)
-
-
-@dataclass(slots=True)
 class Entries:
     """The two versions of .gitmodules, as they are written."""
 
-    before: dict[str, Module] = field(default_factory=dict)
+    before: dict[str, Submodule] = field(default_factory=dict)
     #: None if it cannot be read, or if only a mail's hunks show it.
     after: Modules = None
     #: Whether the file changed in ways that we cannot see.
     unknown: bool = False
 
 
-@dataclass(slots=True)
-class Measure:
-    """What a clone of the submodule tells of a move."""
-
-    #: The clone that has the commits.
-    clone: Repository | None = None
-    direction: PinChange = "unknown"
-    gained: list[Summary] | None = None
-    lost: list[Summary] | None = None
-    #: Those of `lost` that have no equivalent among `gained`.
-    dropped: list[Summary] | None = None
-    summary: Bump | None = None
-    old_tag: str | None = None
-    new_tag: str | None = None
-    #: Why the direction or the distance is unknown, and what would tell.
-    reason: str | None = None
-    nested: "list[Move] | None" = None
-
-
 @dataclass(slots=True, eq=False)
 class Move:
     """A submodule that was added or removed, or whose commit, path or entry changed."""
 
-    old: Gitlink | None
-    new: Gitlink | None
+    old: Submodule | None
+    new: Submodule | None
     entries: Entries
     #: The commit that made it, where moves are listed commit by commit.
     made_by: Commit | None = None
@@ -74,17 +38,30 @@ class Move:
     parent: str | None = None
     #: The ref that it is pushed to, in a server's hook.
     ref: str | None = None
-    measure: Measure = field(default_factory=Measure)
+    # The rest is what a clone of the submodule tells.
+    #: The clone that has the commits.
+    clone: Clone | None = None
+    direction: PinChange = "unknown"
+    gained: list[Summary] | None = None
+    lost: list[Summary] | None = None
+    #: Those of `lost` that have no equivalent among `gained`.
+    dropped: list[Dropped] | None = None
+    summary: Bump | None = None
+    old_tag: str | None = None
+    new_tag: str | None = None
+    #: Why the direction or the distance is unknown, and what would tell.
+    reason: str | None = None
+    nested: "list[Move] | None" = None
 
     @property
-    def last(self) -> Gitlink:
+    def last(self) -> Submodule:
         """The submodule after the move; if it was removed, before."""
         side = self.new or self.old
         assert side
         return side
 
     @property
-    def first(self) -> Gitlink:
+    def first(self) -> Submodule:
         return self.old or self.last
 
     @property
@@ -95,7 +72,7 @@ class Move:
     def change(self) -> PinChange:
         if not (self.old and self.new):
             return "added" if self.new else "removed"
-        return "unchanged" if self.old.commit == self.new.commit else self.measure.direction
+        return "unchanged" if self.old.commit == self.new.commit else self.direction
 
     @property
     def is_ordinary_merge(self) -> bool:
@@ -105,7 +82,7 @@ class Move:
     def inner_moves(self) -> "list[Move]":
         """Return the moves inside this submodule, with their paths from the superproject."""
         inner = []
-        for move in self.measure.nested or ():
+        for move in self.nested or ():
             old, new = (
                 side and replace(side, path=f"{self.last.path}/{side.path}")
                 for side in (move.old, move.new)
@@ -115,23 +92,23 @@ class Move:
 
     def as_pin(self) -> Pin:
         """Return the move as the API gives it, before the gate's verdict."""
-        (old, new), last, measure = self.ends, self.last, self.measure
+        (old, new), last = self.ends, self.last
         pin = Pin(last.path, None, last.name, last.url, old, new, self.change)
-        pin.branch, pin.reason = last.branch, measure.reason
+        pin.branch, pin.reason = last.branch, self.reason
         if self.old:
             pin.old_path = self.old.path if self.old.path != last.path else None
             pin.old_url, pin.old_branch = self.old.url, self.old.branch
-        pin.old_tag, pin.new_tag = measure.old_tag, measure.new_tag
-        if measure.gained is not None and measure.lost is not None:
-            pin.gained, pin.lost = measure.gained, measure.lost
-            pin.ahead, pin.behind = len(measure.gained), len(measure.lost)
-        if measure.dropped is not None:
-            pin.dropped, pin.dropped_commits = len(measure.dropped), measure.dropped or None
+        pin.old_tag, pin.new_tag = self.old_tag, self.new_tag
+        if self.gained is not None and self.lost is not None:
+            pin.gained, pin.lost = self.gained, self.lost
+            pin.ahead, pin.behind = len(self.gained), len(self.lost)
+        if self.dropped is not None:
+            pin.dropped, pin.dropped_commits = len(self.dropped), self.dropped or None
         elif pin.change in ("forward", "unchanged"):
             pin.dropped = 0
-        pin.parent, pin.ref, pin.summary = self.parent, self.ref, measure.summary
-        if measure.nested is not None:
-            pin.nested = [move.as_pin() for move in measure.nested]
+        pin.parent, pin.ref, pin.summary = self.parent, self.ref, self.summary
+        if self.nested is not None:
+            pin.nested = [move.as_pin() for move in self.nested]
         if (forge := Forge.of(pin.url)) and old and new and old != new:
             # A forge lists what the second end has and the first lacks: here, what a rewind lost.
             ends = (new, old) if pin.change == "rewind" else (old, new)
@@ -174,10 +151,10 @@ def read_moves(
         if file.new_mode == GITLINK and file.new_blob:
             new[file.path] = file.new_blob
 
-    def side(path: str, commits: dict[str, str], modules: dict[str, Module]) -> Gitlink:
-        module = modules.get(path, Module())
+    def side(path: str, commits: dict[str, str], modules: dict[str, Submodule]) -> Submodule:
+        module = modules.get(path, Submodule(path))
         url = module.fetch_url and resolve_url(module.fetch_url, base)
-        return Gitlink(path, commits.get(path), module.name, url, module.branch)
+        return Submodule(path, module.name, url, module.branch, commits.get(path))
 
     sources = _renames(
         [side(p, old, was) for p in old if p not in new],
@@ -189,7 +166,7 @@ def read_moves(
     pairs += [(path, None) for path in old.keys() - {source for source, _ in pairs} if path]
     if before is not None and after is not None:
         for path in (was.keys() | now.keys()) - old.keys() - new.keys():
-            one, other = was.get(path, Module()), now.get(path, Module())
+            one, other = was.get(path, Submodule(path)), now.get(path, Submodule(path))
             if (one.fetch_url, one.branch) != (other.fetch_url, other.branch):
                 pairs.append((path, path))
     moves = (
@@ -199,10 +176,10 @@ def read_moves(
     return sorted(moves, key=lambda move: move.last.path)
 
 
-def _renames(removed: list[Gitlink], added: list[Gitlink]) -> dict[str, str]:
+def _renames(removed: list[Submodule], added: list[Submodule]) -> dict[str, str]:
     """Return the path that each renamed submodule left, so that a rename cannot hide a rewind."""
 
-    def marks(link: Gitlink) -> tuple[str | None, ...]:
+    def marks(link: Submodule) -> tuple[str | None, ...]:
         """Return what may show two paths to be one submodule, the surest first."""
         return link.name, link.commit, link.url and repository_key(link.url)
 

@@ -3,11 +3,7 @@
 from dataclasses import dataclass, field
 
 from commitlens.errors import GitError, InputError, RevisionError
-from commitlens.git.commits import read_commits
-from commitlens.git.graph import is_whole_between, merge_bases
-from commitlens.git.objects import find_objects, resolve, try_resolve
-from commitlens.git.refs import current_branch, default_branch
-from commitlens.git.repository import DEEPEN, Repository
+from commitlens.git.clone import DEEPEN, Clone
 from commitlens.history.ranges import empty_range, lone_ref
 from commitlens.pins.ci import Job
 
@@ -49,9 +45,9 @@ class Comparison:
         return [self.head, *(f"^{id}" for id in (self.base, self.target) if id)]
 
 
-def compare_range(repo: Repository, start: str, end: str, *, direct: bool) -> Comparison:
+def compare_range(repo: Clone, start: str, end: str, *, direct: bool) -> Comparison:
     """Return the change to `end` from its merge base with `start`; if `direct`, from `start`."""
-    old, new = resolve(repo, start), resolve(repo, end)
+    old, new = repo.resolve(start), repo.resolve(end)
     if direct:
         ends = Comparison(old, new, f"{start} to {end}, directly")
     else:
@@ -61,28 +57,26 @@ def compare_range(repo: Repository, start: str, end: str, *, direct: bool) -> Co
     return ends
 
 
-def compare_commit(repo: Repository, revision: str) -> Comparison:
+def compare_commit(repo: Clone, revision: str) -> Comparison:
     """Return the change to a commit from its first parent, or from nothing if it has none."""
-    id = resolve(repo, revision)
-    parents = read_commits(repo, [id])[id].parents
+    id = repo.resolve(revision)
+    parents = repo.commit(id).parents
     slip = lone_ref(repo, revision)
     return Comparison(parents[0] if parents else None, id, f"commit {id[:7]}", slip=slip)
 
 
-def compare_branch(repo: Repository, *, direct: bool) -> Comparison:
+def compare_branch(repo: Clone, *, direct: bool) -> Comparison:
     """Return the change from the default branch to HEAD, as `compare_range` finds it."""
-    resolve(repo, "HEAD")
-    if not (default := default_branch(repo)):
+    repo.resolve("HEAD")
+    if not (default := repo.default_branch):
         raise RevisionError("cannot tell which branch is the default", "name a range: main..HEAD")
     comparison = compare_range(repo, default, "HEAD", direct=direct)
-    name = _origins_default(repo)
+    name = repo.remote_default()
     comparison.source = f"the default branch, {f'origin/{name}' if name else default}"
     return comparison
 
 
-def compare_job(
-    repo: Repository, job: Job, *, direct: bool, each: bool = False
-) -> Comparison | None:
+def compare_job(repo: Clone, job: Job, *, direct: bool, each: bool = False) -> Comparison | None:
     """Return the change that a CI job is about, or None for a push that deleted its ref.
 
     Raises InputError if the job gives no range or an empty one, and GitError if the clone lacks
@@ -108,7 +102,7 @@ def compare_job(
 
 
 def _pull_request(
-    repo: Repository, job: Job, head: str, title: str, *, direct: bool, each: bool
+    repo: Clone, job: Job, head: str, title: str, *, direct: bool, each: bool
 ) -> Comparison:
     """Return what the trial merge did to the target, or else the change from the merge base."""
     source, forked = " and ".join(job.names), job.forked
@@ -121,20 +115,20 @@ def _pull_request(
     else:
         base = _target(repo, job)
     head = _present(repo, head)
-    if merge_bases(repo, base, head) == [head]:
+    if repo.history.merge_bases(base, head) == [head]:
         raise _untold(job, f"{job.branch or 'its target'} has {head[:7]} already")
     whole = forked or direct
     comparison = Comparison(base, head, title) if whole else _merging(repo, base, head, title)
     comparison.source = source
     if forked and job.branch:
-        comparison.target_tip = try_resolve(repo, f"refs/remotes/origin/{job.branch}")
+        comparison.target_tip = repo.try_resolve(f"refs/remotes/origin/{job.branch}")
     return comparison
 
 
-def _trial_merge(repo: Repository, job: Job, head: str) -> tuple[str, str, str] | None:
+def _trial_merge(repo: Clone, job: Job, head: str) -> tuple[str, str, str] | None:
     """Return the checked-out trial merge, its parent on the target and the proposed tip, if any."""
-    merge = resolve(repo, "HEAD")
-    commit = read_commits(repo, [merge])[merge]
+    merge = repo.resolve("HEAD")
+    commit = repo.commit(merge)
     parents = commit.parents or []
     if len(parents) != 2:
         return None
@@ -144,24 +138,24 @@ def _trial_merge(repo: Repository, job: Job, head: str) -> tuple[str, str, str] 
         return merge, base, tip
     if is_head and job.merger and commit.committer and commit.committer.email == job.merger:
         # Anyone can commit under that address, so the target must really have the other parent.
-        on_target = merge_bases(repo, _target(repo, job), merge) == [base]
+        on_target = repo.history.merge_bases(_target(repo, job), merge) == [base]
         return (merge, base, tip) if on_target else None
     return None
 
 
-def _against_default(repo: Repository, job: Job, head: str, title: str) -> Comparison:
+def _against_default(repo: Clone, job: Job, head: str, title: str) -> Comparison:
     """Return the change from the default branch, for a job that names no earlier commit."""
     untold = f"{job.names[0]} is the commit itself" if job.base else "no earlier commit is named"
     is_push = job.event == "push"  # of a tag, if it has no branch
-    branch = job.branch if is_push else job.branch or current_branch(repo)
-    default = job.default or _origins_default(repo)
+    branch = job.branch if is_push else job.branch or repo.current_branch
+    default = job.default or repo.remote_default()
     if not default:
         raise _untold(job, f"{untold}, and the default branch is unknown")
     if branch == default or not (branch or is_push):
         raise _untold(job, untold)
     target = _branch_tip(repo, default, "the default branch")
     created = is_push and not job.base  # at a commit that is there already, which changes nothing
-    if not created and merge_bases(repo, target, head) == [head]:
+    if not created and repo.history.merge_bases(target, head) == [head]:
         raise _untold(job, f"{untold}, and {default} has {head[:7]} already")
     comparison = _merging(repo, target, head, title)
     comparison.source = f"the default branch, {default}, and {job.names[1]}"
@@ -173,13 +167,7 @@ def _untold(job: Job, cause: str) -> InputError:
     return InputError(message, job.hint)
 
 
-def _origins_default(repo: Repository) -> str | None:
-    """Return the name of the branch that origin/HEAD points at, if the clone has that ref."""
-    ref = repo.text("symbolic-ref", "--quiet", "refs/remotes/origin/HEAD", check=False)
-    return ref.removeprefix("refs/remotes/origin/") if try_resolve(repo, ref) else None
-
-
-def _target(repo: Repository, job: Job) -> str:
+def _target(repo: Clone, job: Job) -> str:
     """Return the commit that a pull request is to be merged into."""
     if job.base:
         return _present(repo, job.base)
@@ -189,10 +177,10 @@ def _target(repo: Repository, job: Job) -> str:
     return _branch_tip(repo, job.branch, "the target branch", remote)
 
 
-def _branch_tip(repo: Repository, name: str, role: str, remote: str = "origin") -> str:
+def _branch_tip(repo: Clone, name: str, role: str, remote: str = "origin") -> str:
     """Return the commit of a remote's branch `name`; for origin, else of the local one."""
     for space in (f"refs/remotes/{remote}", *["refs/heads"] * (remote == "origin")):
-        if tip := try_resolve(repo, f"{space}/{name}"):
+        if tip := repo.try_resolve(f"{space}/{name}"):
             return tip
     raise GitError(
         f"cannot tell what changed: the clone lacks {role}, {name}",
@@ -200,26 +188,26 @@ def _branch_tip(repo: Repository, name: str, role: str, remote: str = "origin") 
     )
 
 
-def _present(repo: Repository, id: str) -> str:
+def _present(repo: Clone, id: str) -> str:
     """Return the full id of the commit that `id` names. No ref can stand in for a short id."""
     if id == "HEAD":
-        return resolve(repo, id)
+        return repo.resolve(id)
     is_full = len(id) in (40, 64)
-    if found := try_resolve(repo, id) if is_full else find_objects(repo, [id], "commit").get(id):
+    if found := repo.try_resolve(id) if is_full else repo.find_objects([id], "commit").get(id):
         return found
     hint = f"fetch it with `git fetch origin {id}`" if is_full else DEEPEN
     raise GitError(f"cannot tell what changed: the clone lacks commit {id[:7]}", hint)
 
 
-def _merging(repo: Repository, target: str, head: str, title: str) -> Comparison:
+def _merging(repo: Clone, target: str, head: str, title: str) -> Comparison:
     """Return the change from the merge base of `target` and `head` to `head`."""
-    bases = merge_bases(repo, target, head)
+    bases = repo.history.merge_bases(target, head)
     if repo.boundary and not bases:
         raise GitError("cannot tell what changed: the shallow clone has no merge base", DEEPEN)
     if not bases:
         raise GitError("the two ends share no history", "compare them with --direct")
     forks = bases[0] not in (target, head)
-    if forks and not is_whole_between(repo, target, head):
+    if forks and not repo.history.is_whole_between(target, head):
         cause = "the shallow clone may hide a later merge base"
         raise GitError(f"cannot tell what changed: {cause}", DEEPEN)
     return Comparison(bases[0], head, title, target, other_bases=bases[1:])

@@ -8,6 +8,7 @@ from commitlens.model import Pin
 from commitlens.pins.clones import Remote
 from commitlens.pins.moves import Move
 from commitlens.pins.waivers import CommitMessages
+from commitlens.pins.wording import losses_of
 from commitlens.urls import repo_name, repository_key
 
 UNREADABLE = "a version of .gitmodules is malformed, or left out of this partial clone or mail"
@@ -110,6 +111,8 @@ def _dropped(case: Evidence) -> Answer:
 
 
 def _loss(pin: Pin) -> str:
+    if any(commit.came_back_as for commit in pin.dropped_commits or ()):
+        return f"leaving {pin.behind:,} commits behind: {losses_of(pin)}"
     if pin.dropped is None or pin.dropped == pin.behind:
         return f"going back{_by(pin.behind)}"
     return f"dropping {pin.dropped:,} of the {pin.behind:,} commits that it leaves behind"

@@ -6,10 +6,8 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 
 from commitlens.errors import GitError, InputError
-from commitlens.git.commits import read_commits, walk
+from commitlens.git.clone import DEEPEN, REFETCH, Clone
 from commitlens.git.graph import Graph
-from commitlens.git.objects import find_objects, resolve, try_resolve
-from commitlens.git.repository import DEEPEN, REFETCH, Repository
 from commitlens.history.ranges import split_range
 from commitlens.model import FileChange, object_id
 from commitlens.pins.ci import current_job
@@ -73,7 +71,7 @@ def some_ids(ids: list[str]) -> str:
 
 
 def comparison_for(
-    repo: Repository, range: str | None, *, direct: bool, each: bool
+    repo: Clone, range: str | None, *, direct: bool, each: bool
 ) -> Comparison | None:
     """Return the ends of `range`; without one, those of this CI job or of this branch.
 
@@ -83,7 +81,7 @@ def comparison_for(
     if start:
         return compare_range(repo, start, end, direct=direct)
     if end and each:
-        return Comparison(None, resolve(repo, end), f"the history of {end}")
+        return Comparison(None, repo.resolve(end), f"the history of {end}")
     if end:
         return compare_commit(repo, end)
     if job := current_job(os.environ):
@@ -91,7 +89,7 @@ def comparison_for(
     return compare_branch(repo, direct=direct)
 
 
-def moves_in(repo: Repository, ends: Comparison, rules: Collection[str], *, each: bool) -> Found:
+def moves_in(repo: Clone, ends: Comparison, rules: Collection[str], *, each: bool) -> Found:
     """Return the moves of a comparison, as a whole or for `each` commit."""
     found = each_commit(repo, ends, rules) if each else as_a_whole(repo, ends)
     found.branch = ends.branch
@@ -102,11 +100,11 @@ def moves_in(repo: Repository, ends: Comparison, rules: Collection[str], *, each
     return found
 
 
-def as_a_whole(repo: Repository, ends: Comparison) -> Found:
+def as_a_whole(repo: Clone, ends: Comparison) -> Found:
     """Return the moves from one end to the other, and what merges on the way lost for good."""
     found = Found(ends.title, compared=[Compared(ends.base, ends.head, ends.source)])
     steps = _net_steps(repo, ends, found)
-    graph = Graph(repo, ends.revisions)
+    graph = repo.history.graph(ends.revisions)
     merged = _merged(graph, ends, found) if ends.base else []
     others = _against_parents(repo, graph, merged, found, optional=bool(ends.proposed))
     steps += [
@@ -118,10 +116,10 @@ def as_a_whole(repo: Repository, ends: Comparison) -> Found:
     return found
 
 
-def _net_steps(repo: Repository, ends: Comparison, found: Found) -> list[Step]:
+def _net_steps(repo: Clone, ends: Comparison, found: Found) -> list[Step]:
     """Return the moves from each merge base to the head. Raises if the clone cannot tell."""
     steps = steps_between(repo, [(ends.head, base) for base in (ends.base, *ends.other_bases)])
-    if None in steps and ends.base and not try_resolve(repo, ends.base):
+    if None in steps and ends.base and not repo.try_resolve(ends.base):
         cause = "the shallow clone lacks its parent"
         raise GitError(f"cannot tell what {ends.title} changed: {cause}", DEEPEN)
     if None in steps:
@@ -135,7 +133,7 @@ def _net_steps(repo: Repository, ends: Comparison, found: Found) -> list[Step]:
     return list(filter(None, steps))
 
 
-def _still_lost(repo: Repository, head: str, merge: str, parent: str, step: Step) -> Step:
+def _still_lost(repo: Clone, head: str, merge: str, parent: str, step: Step) -> Step:
     """Return the moves of `step`, measured up to `head`: a later commit may have mended them."""
     later = steps_between(repo, [(head, parent)])[0] if merge != head else None
     paths = {move.first.path for move in step.moves}
@@ -158,7 +156,7 @@ def _merged(graph: Graph, ends: Comparison, found: Found) -> list[tuple[str, str
 
 
 def _against_parents(
-    repo: Repository, graph: Graph, merged: list[tuple[str, str]], found: Found, *, optional: bool
+    repo: Clone, graph: Graph, merged: list[tuple[str, str]], found: Found, *, optional: bool
 ) -> dict[tuple[str, str], Step]:
     """Return the moves by which each merge departs from what its other parent did.
 
@@ -171,7 +169,7 @@ def _against_parents(
         (found.warnings if optional else found.unseen).append(text)
     known = {side: Step(step.moves if step else []) for side, step in steps.items()}
     firsts = {id: graph.cut.get(id, graph.parents[id])[0] for id, _ in merged}
-    present = find_objects(repo, firsts.values(), "commit") if repo.boundary else {*firsts.values()}
+    present = repo.find_objects(firsts.values(), "commit") if repo.boundary else {*firsts.values()}
     sides = [
         Side(firsts[id] if firsts[id] in present else None, p, known[id, p]) for id, p in merged
     ]
@@ -179,9 +177,9 @@ def _against_parents(
     return known
 
 
-def messages_of(repo: Repository, comparison: Comparison) -> CommitMessages:
+def messages_of(repo: Clone, comparison: Comparison) -> CommitMessages:
     """Return the messages of the commits that a comparison covers."""
-    commits = walk(repo, comparison.revisions, "--topo-order", "--reverse")
+    commits = repo.history.walk(comparison.revisions, "--topo-order", "--reverse")
     boundary = repo.boundary
     ends = [c.parents for c in commits if boundary and (c.id in boundary or not c.parents)]
     at_base = [comparison.base] if comparison.base else []
@@ -201,10 +199,10 @@ def messages_of(repo: Repository, comparison: Comparison) -> CommitMessages:
     return CommitMessages(comparison.words, lacking, own)
 
 
-def each_commit(repo: Repository, ends: Comparison, rules: Collection[str]) -> Found:
+def each_commit(repo: Clone, ends: Comparison, rules: Collection[str]) -> Found:
     """Return the moves of each commit along first parents, after those of the range alone."""
     found = Found(ends.title, compared=[Compared(ends.base, ends.head, ends.source)])
-    graph = Graph(repo, ends.revisions, "--first-parent")
+    graph = repo.history.graph(ends.revisions, "--first-parent")
     parents = {id: graph.cut.get(id, ids) for id, ids in reversed(graph.parents.items())}
     pairs = [(id, next(iter(ids), None)) for id, ids in parents.items()]
     steps = dict(zip(parents, steps_between(repo, pairs), strict=True))
@@ -221,7 +219,7 @@ def each_commit(repo: Repository, ends: Comparison, rules: Collection[str]) -> F
         own[id] += [step] if step.moves else []
 
     reads_words = any("words" in RULES[name].reads for name in rules)
-    for id, commit in read_commits(repo, (id for id in own if own[id])).items():
+    for id, commit in repo.commits(id for id in own if own[id]).items():
         words = CommitMessages([*ends.words, commit.message or ""])
         # What a merge brings is explained in the commits that it brings: a git process each.
         if commit.is_merge and reads_words:
@@ -252,9 +250,7 @@ _UPDATE = re.compile(r"([0-9a-f]{40,64}) ([0-9a-f]{40,64}) (\S+)")
 _HINT = "run it from a pre-receive hook, before anything else reads standard input"
 
 
-def received(
-    repo: Repository, lines: Iterable[str], *, each: bool, rules: Collection[str]
-) -> Found:
+def received(repo: Clone, lines: Iterable[str], *, each: bool, rules: Collection[str]) -> Found:
     """Return the moves on each ref of git's `old new ref` lines."""
     updates = [line.strip() for line in lines if line.strip()]
     if not updates:
@@ -276,23 +272,23 @@ def received(
     return found
 
 
-def _commit(repo: Repository, id: str) -> str | None:
+def _commit(repo: Clone, id: str) -> str | None:
     """Return the commit that a ref's value leads to; None for zeros, a blob or a tree."""
     if not object_id(id):
         return None
-    commit = try_resolve(repo, id)
-    if not (commit or any(find_objects(repo, [id], kind) for kind in ("tag", "tree", "blob"))):
+    commit = repo.try_resolve(id)
+    if not (commit or any(repo.find_objects([id], kind) for kind in ("tag", "tree", "blob"))):
         raise GitError(f"cannot tell what was pushed: the repository lacks {id[:7]}", _HINT)
     return commit
 
 
-def _ends(repo: Repository, old: str | None, new: str | None, ref: str) -> Comparison | None:
+def _ends(repo: Clone, old: str | None, new: str | None, ref: str) -> Comparison | None:
     """Return what to compare; None if the ref is deleted, or made at a commit that is there."""
     if not new:
         return None
     if old:
         return Comparison(old, new, ref, source=ref)
-    fresh = Graph(repo, [new], "--not", "--branches", "--tags")
+    fresh = repo.history.graph([new], "--not", "--branches", "--tags")
     if not (line := list(fresh.first_parents(new))):
         return None
     fork = next(iter(fresh.parents[line[-1]]), None)

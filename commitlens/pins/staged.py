@@ -5,15 +5,12 @@ from dataclasses import replace
 
 from commitlens.errors import GitError
 from commitlens.git import gitmodules
-from commitlens.git.commits import read_commits
-from commitlens.git.graph import Graph, merge_bases
+from commitlens.git.clone import DEEPEN, Clone
+from commitlens.git.gitmodules import Submodule
 from commitlens.git.hooks import merge_heads
-from commitlens.git.objects import try_resolve
-from commitlens.git.refs import list_refs
-from commitlens.git.repository import DEEPEN, Repository
 from commitlens.model import Summary
 from commitlens.pins.clones import SubmoduleClones
-from commitlens.pins.moves import Entries, Gitlink, Move, Step
+from commitlens.pins.moves import Entries, Move, Step
 from commitlens.pins.ranges import Comparison
 from commitlens.pins.sources import Compared, Found, messages_of
 from commitlens.pins.steps import Side, keep_own_moves, step_of, steps_between
@@ -23,17 +20,17 @@ _NO_MESSAGE = "there is no message yet; use a commit-msg hook with --message-fil
 _OURS, _THEIRS = 2, 3  # stages in the index
 
 
-def staged(repo: Repository, clones: SubmoduleClones, message: str | None, amend: bool) -> Found:
+def staged(repo: Clone, clones: SubmoduleClones, message: str | None, amend: bool) -> Found:
     """Return the moves from each parent of the next commit to the index."""
     if not repo.work_tree:
         raise GitError("--staged needs a work tree, and this repository is bare")
-    head = try_resolve(repo, "HEAD")
+    head = repo.try_resolve("HEAD")
     if conflicts := gitmodules.conflicts(repo):
         raise _conflict_error(repo, clones, head, conflicts)
     parents = [head, *merge_heads(repo)] if head else []
     if head and amend:
-        parents = read_commits(repo, [head])[head].parents or []
-        if not all(try_resolve(repo, parent) for parent in parents):
+        parents = repo.commit(head).parents or []
+        if not all(repo.try_resolve(parent) for parent in parents):
             raise GitError(
                 "cannot tell what the amended commit changes: its parent is gone", DEEPEN
             )
@@ -53,7 +50,7 @@ def staged(repo: Repository, clones: SubmoduleClones, message: str | None, amend
     found.compared = [Compared(parent, None, "--staged") for parent in (first, *parents[1:])]
     # A merged branch's trailers count only for a move that is taken from it as it was made there.
     for side, own in zip(sides, merged, strict=True):
-        base = next(iter(merge_bases(repo, first or side.parent, side.parent)), None)
+        base = next(iter(repo.history.merge_bases(first or side.parent, side.parent)), None)
         (theirs,) = steps_between(repo, [(side.parent, base)])
         made = {(move.last.path, move.ends) for move in theirs.moves} if theirs else set()
         taken = [move for move in steps[0].moves if (move.last.path, move.ends) in made]
@@ -64,30 +61,32 @@ def staged(repo: Repository, clones: SubmoduleClones, message: str | None, amend
     return found
 
 
-def staged_base(repo: Repository, amend: bool) -> str | None:
+def staged_base(repo: Clone, amend: bool) -> str | None:
     """Return the first parent of the commit that is being made."""
-    return try_resolve(repo, "HEAD^" if amend else "HEAD")
+    return repo.try_resolve("HEAD^" if amend else "HEAD")
 
 
-def step_to_index(repo: Repository, commit: str | None) -> Step:
+def step_to_index(repo: Clone, commit: str | None) -> Step:
     files, after = gitmodules.staged(repo, commit)
-    before = gitmodules.modules_at(repo, [commit])[commit] if commit else {}
+    before = gitmodules.modules_at(repo, commit)
     return step_of(repo, files, before, after, commit)
 
 
 def _conflict_error(
-    repo: Repository,
+    repo: Clone,
     clones: SubmoduleClones,
     head: str | None,
     conflicts: dict[str, dict[int, str]],
 ) -> GitError:
     """Return an error whose hint says, for each gitlink, which commit would lose nothing."""
-    modules = (gitmodules.modules_at(repo, [head])[head] if head else None) or {}
+    modules = gitmodules.modules_at(repo, head) or {}
     moves = []
     for path, stages in conflicts.items():
         if _OURS in stages and _THEIRS in stages:
-            name = modules.get(path, gitmodules.Module()).name
-            ours, theirs = (Gitlink(path, stages[stage], name) for stage in (_OURS, _THEIRS))
+            name = modules.get(path, Submodule(path)).name
+            ours, theirs = (
+                Submodule(path, name, commit=stages[stage]) for stage in (_OURS, _THEIRS)
+            )
             moves.append(Move(ours, theirs, Entries()))
     clones.measure(moves, nested=False)
     advice = "; ".join(map(_resolution, moves)) or "resolve it, and stage the result"
@@ -97,7 +96,7 @@ def _conflict_error(
 
 def _resolution(move: Move) -> str:
     """Return in words how our pin and theirs relate, and the command that keeps both."""
-    pin, clone = move.as_pin(), move.measure.clone
+    pin, clone = move.as_pin(), move.clone
     ours, theirs = pin.old or "", pin.new or ""
     lead = f"in {pin.path}, ours ({ours[:7]}) and theirs ({theirs[:7]})"
     if pin.change == "unknown" or not clone:
@@ -118,13 +117,11 @@ def _resolution(move: Move) -> str:
     return f"{lead}; take it with: {shlex.join(command)}"
 
 
-def _first_holding(clone: Repository, *ids: str) -> Summary | None:
-    tips = [ref.commit for ref in list_refs(clone)] + list(
-        filter(None, [try_resolve(clone, "HEAD")])
-    )
-    one, other = (Graph(clone, [*tips, f"^{id}"], "--ancestry-path") for id in ids)
+def _first_holding(clone: Clone, *ids: str) -> Summary | None:
+    tips = [ref.commit for ref in clone.refs] + list(filter(None, [clone.try_resolve("HEAD")]))
+    one, other = (clone.history.graph([*tips, f"^{id}"], "--ancestry-path") for id in ids)
     both = {id for id in one.parents if id in other}
     firsts = [id for id in one.parents if id in both and both.isdisjoint(one.parents[id])]
     if not (first := min(firsts, key=one.times.__getitem__, default=None)):
         return None
-    return Summary(first, read_commits(clone, [first])[first].subject or "")
+    return Summary(first, clone.commit(first).subject or "")

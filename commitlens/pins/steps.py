@@ -5,45 +5,41 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from commitlens.diff.submodules import parent_blobs
-from commitlens.git.changes import Pair, all_pins, changed_paths, pair_of
-from commitlens.git.gitmodules import Module, Modules, gitlinks_at, modules_at
-from commitlens.git.graph import merge_bases_of
-from commitlens.git.repository import Repository
+from commitlens.git.changes import changed_paths, pair_of
+from commitlens.git.clone import Clone
+from commitlens.git.gitmodules import Modules, Submodule, gitlink_at, modules_at
+from commitlens.git.trees import Pair
 from commitlens.model import GITLINK, Commit, FileChange
 from commitlens.pins.moves import Entries, Step, read_moves, touches_pins
 
 
 def steps_between(
-    repo: Repository,
+    repo: Clone,
     pairs: Sequence[Pair],
 ) -> list[Step | None]:
     """Return the moves of each pair; None where we cannot tell."""
-    based = iter(changed_paths(repo, [pair for pair in pairs if pair[1]], only_pins=True))
-    listed = [next(based) if base else all_pins(repo, head) for head, base in pairs]
-    touched = [pair for pair, files in zip(pairs, listed, strict=True) if touches_pins(files)]
-    modules = modules_at(repo, (id for pair in touched for id in pair if id))
+    listed = changed_paths(repo, pairs, only_pins=True)
     steps: list[Step | None] = []
     for (id, parent), files in zip(pairs, listed, strict=True):
         if files and touches_pins(files):
-            steps.append(step_of(repo, files, modules[parent] if parent else {}, modules[id], id))
+            steps.append(step_of(repo, files, modules_at(repo, parent), modules_at(repo, id), id))
         else:
             steps.append(None if files is None else Step())
     return steps
 
 
 def step_of(
-    repo: Repository, files: list[FileChange], before: Modules, after: Modules, commit: str | None
+    repo: Clone, files: list[FileChange], before: Modules, after: Modules, commit: str | None
 ) -> Step:
     """Return the moves that `files` make. `commit` has the gitlinks that they leave alone."""
     edited = any(file.path == ".gitmodules" for file in files)
     entries = Entries(before or {}, after, edited and None in (before, after))
     base = repo.fetch_url or str(repo.work_tree or repo.git_dir)
     moves = read_moves(files, before, after, entries, base)
-    resting = [move for move in moves if not any(move.ends)]
-    if resting and commit:
-        pinned = gitlinks_at(repo, commit, [move.last.path for move in resting])
-        for move in resting:
-            move.first.commit = move.last.commit = pinned.get(move.last.path)
+    for move in moves:
+        if commit and move.old and move.new and not any(move.ends):
+            pinned = gitlink_at(repo, commit, move.new.path)
+            move.old, move.new = replace(move.old, commit=pinned), replace(move.new, commit=pinned)
     # An entry without a gitlink is no submodule.
     return Step([move for move in moves if any(move.ends)], entries)
 
@@ -59,7 +55,7 @@ class Side:
     step: Step
 
 
-def keep_own_moves(repo: Repository, sides: Sequence[Side]) -> None:
+def keep_own_moves(repo: Clone, sides: Sequence[Side]) -> None:
     """Leave in each side's step only the pins that its branch moved and the result does not have.
 
     A stale branch, which left a pin as it was at the merge base, has nothing to lose.
@@ -67,7 +63,8 @@ def keep_own_moves(repo: Repository, sides: Sequence[Side]) -> None:
     for side in sides:
         side.step.moves = [m for m in side.step.moves if m.change in ("unknown", "removed")]
     sides = [side for side in sides if side.step.moves]
-    bases = merge_bases_of(repo, [(side.first or side.parent, side.parent) for side in sides])
+    repo.history.prepare(merged := [(side.first or side.parent, side.parent) for side in sides])
+    bases = [repo.history.merge_bases(*pair) for pair in merged]
     pairs = [(side.parent, base) for side, own in zip(sides, bases, strict=True) for base in own]
     listed = iter(changed_paths(repo, pairs, only_pins=True))
     for side, own in zip(sides, bases, strict=True):
@@ -81,7 +78,7 @@ def keep_own_moves(repo: Repository, sides: Sequence[Side]) -> None:
             move.parent = side.parent
 
 
-def steps_of_commits(repo: Repository, commits: Sequence[Commit]) -> list[Step | None]:
+def steps_of_commits(repo: Clone, commits: Sequence[Commit]) -> list[Step | None]:
     """Return each commit's moves against all its parents; None where the clone cannot tell."""
     firsts = steps_between(repo, [pair_of(commit) for commit in commits])
     merged = [
@@ -136,19 +133,20 @@ def may_hide_a_move(commit: Commit) -> bool:
     return short and not (commit.loaded or commit.is_merge)
 
 
-def _entries(patch: str, other_side: str) -> tuple[dict[str, Module], list[Module]]:
+def _entries(patch: str, other_side: str) -> tuple[dict[str, Submodule], list[Submodule]]:
     """Return one side's entries by path, and those whose path is outside the hunks."""
-    entries: dict[str, Module] = {}
-    modules = [Module()]
+    sections: list[dict[str, str]] = [{}]
     for line in patch.split("\n"):
         if line.startswith("@@"):
-            modules.append(Module())
+            sections.append({})
         elif line[:1] != other_side and (match := _SETTING.match(line[1:300].rstrip())):
             if match[1] is not None:
-                modules.append(Module(match[1]))
-            elif match[2].lower() == "path":
-                entries[match[3]] = modules[-1]
+                sections.append({"name": match[1]})
             else:
-                setattr(modules[-1], match[2].lower().replace("url", "fetch_url"), match[3])
-    placed = set(map(id, entries.values()))
-    return entries, [m for m in modules if id(m) not in placed and (m.url or m.branch)]
+                sections[-1][match[2].lower()] = match[3]
+    modules = [
+        Submodule(s.get("path", ""), *map(s.get, ("name", "url", "branch"))) for s in sections
+    ]
+    return {m.path: m for m in modules if m.path}, [
+        m for m in modules if not m.path and (m.url or m.branch)
+    ]

@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 
-from commitlens.git.gitmodules import Module
+from commitlens.git.gitmodules import Submodule
 from commitlens.model import Pin, Problem
 from commitlens.pins.moves import Entries
 from commitlens.pins.rules import RULES, Evidence, Undecided
@@ -96,17 +96,19 @@ def restore(pin: Pin, entries: Entries) -> str | None:
         add = ["--add"] if pin.change == "removed" or pin.old_path else []
         commands.append(["git", "update-index", *add, "--cacheinfo", f"160000,{pin.old},{home}"])
     if not entries.unknown:
-        was = Module() if pin.change == "added" else entries.before.get(home, Module())
-        now = entries.after.get(pin.path, Module()) if entries.after else Module()
+        was = Submodule("") if pin.change == "added" else entries.before.get(home, Submodule(""))
+        now = entries.after.get(pin.path, Submodule("")) if entries.after else Submodule("")
         if entries.after is None and pin.change != "removed":  # a mail has only the hunks
-            now = Module(pin.name, was.url if pin.url == pin.old_url else pin.url, pin.branch)
+            now = Submodule(
+                pin.path, pin.name, was.url if pin.url == pin.old_url else pin.url, pin.branch
+            )
         if edits := _edits(was, home, now, pin.path):
             commands += [["git", "config", "-f", ".gitmodules", *edit] for edit in edits]
             commands.append(["git", "add", ".gitmodules"])
     return " && ".join(map(shlex.join, commands)) or None
 
 
-def _edits(was: Module, old_path: str, now: Module, path: str) -> list[list[str]]:
+def _edits(was: Submodule, old_path: str, now: Submodule, path: str) -> list[list[str]]:
     """Return the arguments to `git config` that turn the entry `now` back into what it `was`."""
     old = {"path": old_path, "url": was.url, "branch": was.branch}
     new = {"path": path, "url": now.url, "branch": now.branch}

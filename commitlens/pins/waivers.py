@@ -6,8 +6,8 @@ request, or in the message of the commit being made, covers the whole change.
 
 from dataclasses import dataclass, field
 
+from commitlens.git.clone import Clone
 from commitlens.git.graph import Graph
-from commitlens.git.repository import Repository
 from commitlens.messages.footers import trailers
 from commitlens.model import Commit
 from commitlens.pins.clones import SubmoduleClones
@@ -41,7 +41,7 @@ def tidy_path(path: str) -> str:
 
 
 def is_waived(
-    move: Move, said: CommitMessages, repo: Repository | None, clones: SubmoduleClones
+    move: Move, said: CommitMessages, repo: Clone | None, clones: SubmoduleClones
 ) -> bool:
     """Whether a trailer names the submodule, and no commit after that trailer redirects it
     or takes it back.
@@ -57,7 +57,7 @@ def is_waived(
     waivers = [commit.id or "" for commit in said.commits if waives(commit.message or "")]
     if not (waivers and repo):
         return False
-    covered = Graph.of(repo, reversed(said.commits)).reach(waivers)
+    covered = Graph.of(reversed(said.commits)).reach(waivers)
     pairs = [(c, p or None) for c in said.commits for p in c.parents or [""]]
     steps = steps_between(repo, [(commit.id or "", parent) for commit, parent in pairs])
     made: list[Ends] = []
@@ -73,7 +73,7 @@ def is_waived(
             if is_later and not (commit.is_merge and add_up_to(made, other.ends)):
                 same.append(other)
             made.append(other.ends)
-    if clone := move.measure.clone:
+    if clone := move.clone:
         clones.measure_in(clone, same, nested=False)
     return all(
         other.change in ("forward", "unchanged")

@@ -13,8 +13,18 @@ def movement(pin: Pin) -> str:
         sides = f"diverged, {pin.ahead:,} ahead and {pin.behind:,} behind"
         if pin.dropped is None:
             return sides
-        return f"{count(pin.dropped, 'commit') if pin.dropped else 'nothing'} dropped; {sides}"
+        return f"{losses_of(pin) or 'nothing dropped'}; {sides}"
     return {"unknown": "direction unknown", "unchanged": "same commit"}.get(pin.change, pin.change)
+
+
+def losses_of(pin: Pin) -> str:
+    """Return how many commits a pin dropped, and how many came back with other contents."""
+    changed = sum(bool(commit.came_back_as) for commit in pin.dropped_commits or ())
+    gone = (pin.dropped or 0) - changed
+    parts = [f"{count(gone, 'commit')} dropped"] * bool(gone)
+    return ", ".join(
+        parts + [f"{count(changed, 'commit')} came back with other contents"] * bool(changed)
+    )
 
 
 def ends(pin: Pin) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from commitlens.git.changes import load
-from commitlens.git.objects import Blobs
+from commitlens.git.trees import Blobs
 from commitlens.model import ApiChange, Commit, Dependency, Detail, FileChange
 from commitlens.project.project import Project
 
@@ -24,7 +24,9 @@ class Sides:
     def blobs(self) -> Blobs | None:
         if not self.project.repo:
             return None
-        return lambda id: self.known[id] if id in self.known else self.project.objects.read(id)
+        return lambda id: (
+            self.known[id] if id in self.known else self.project.clone("reading files").read(id)
+        )
 
     def add_definitions(self, files: Sequence[FileChange]) -> None:
         """Set `definitions` on those of `files` of which something can be said."""
@@ -93,5 +95,9 @@ def attribute_api(project: Project, changes: Sequence[ApiChange], commits: list[
     elif changes:
         load(project.clone("a range"), work, Detail.PATHS)
         attribute(
-            changes, work, lambda id: project.tree(id).blobs, project.objects.read, project.config
+            changes,
+            work,
+            lambda id: project.tree(id).blobs,
+            project.clone("reading files").read,
+            project.config,
         )

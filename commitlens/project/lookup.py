@@ -6,11 +6,11 @@ from itertools import islice
 from typing import TypeVar
 
 from commitlens.errors import RevisionError
-from commitlens.git.commits import read_commits
-from commitlens.git.objects import ambiguous, is_hex, resolve, try_resolve
+from commitlens.git.clone import ambiguous, is_hex
 from commitlens.history.announced import Announced, gather, look_up
 from commitlens.history.filters import Filter
 from commitlens.history.pushes import one_per_push
+from commitlens.index.archive import Archive
 from commitlens.model import Commit, PushNotice, same_id
 from commitlens.project.project import Project
 
@@ -23,14 +23,14 @@ class Found:
     true: Commit | None
 
 
-def announced_as(project: Project, id: str) -> list[Announced]:
+def announced_as(archive: Archive, id: str) -> list[Announced]:
     """The announced commits that `id` could be."""
-    return [mail for mail in gather(project.archive.about(id)) if same_id(mail.id, id)]
+    return [mail for mail in gather(archive.about(id)) if same_id(mail.id, id)]
 
 
 def mail_of(project: Project, true: Commit) -> Announced | None:
     """What the mail says of a commit in the clone."""
-    return next(iter(announced_as(project, true.id or "")), None)
+    return next(iter(announced_as(project.archive, true.id or "")), None)
 
 
 def in_clone(project: Project, revision: str) -> Commit | None:
@@ -38,10 +38,10 @@ def in_clone(project: Project, revision: str) -> Commit | None:
     revision, repo = revision.strip(), project.repo
     if not repo:
         return None
-    id = try_resolve(repo, revision) or (
-        is_hex(revision.lower()) and try_resolve(repo, revision.lower())
+    id = repo.try_resolve(revision) or (
+        is_hex(revision.lower()) and repo.try_resolve(revision.lower())
     )
-    return read_commits(repo, [id])[id] if id else None
+    return repo.commit(id) if id else None
 
 
 def find(project: Project, revision: str, true: Commit | None) -> Found:
@@ -49,26 +49,25 @@ def find(project: Project, revision: str, true: Commit | None) -> Found:
     revision, repo = revision.strip(), project.repo
     prefix = revision.lower() if is_hex(revision.lower()) else None
     if true and (id := true.id):
-        if prefix and id.startswith(prefix) and _rivals(project, prefix, id):
-            project.own_mail()  # another repository's commit is no rival
-            if others := _rivals(project, prefix, id):
-                raise ambiguous(prefix, [id, *others])
+        # Another repository's commit is no rival, but telling which that is takes time.
+        is_shared = prefix and id.startswith(prefix) and _rivals(project.archive, prefix, id)
+        if prefix and is_shared and (others := _rivals(project.own_mail, prefix, id)):
+            raise ambiguous(prefix, [id, *others])
         return Found(mail_of(project, true), true)
     if prefix:
-        project.own_mail()
-        mails = announced_as(project, prefix)
+        mails = announced_as(project.own_mail, prefix)
         if len(mails) > 1:
             raise ambiguous(prefix, [mail.id for mail in mails])
         if mails:
-            id = try_resolve(repo, mails[0].id) if repo and len(mails[0].id) > len(prefix) else None
-            return Found(mails[0], read_commits(repo, [id])[id] if repo and id else None)
+            id = repo.try_resolve(mails[0].id) if repo and len(mails[0].id) > len(prefix) else None
+            return Found(mails[0], repo.commit(id) if repo and id else None)
         if not project.archive.is_empty():
             where = "the mail or the clone" if repo else "the mail"
             raise RevisionError(
                 f"no commit {prefix} in {where}", "`commitlens log` lists those announced"
             )
     if repo:
-        resolve(repo, revision)  # raises, with the hint that fits the clone
+        repo.resolve(revision)  # raises, with the hint that fits the clone
     if prefix:
         hint = "give --mail SOURCE, or run it inside a clone"
         raise RevisionError(f"no commit {prefix}: there is no mail and no clone to look in", hint)
@@ -76,8 +75,8 @@ def find(project: Project, revision: str, true: Commit | None) -> Found:
     raise RevisionError(f"'{revision}' is not a commit id, and there is no clone to ask", hint)
 
 
-def _rivals(project: Project, prefix: str, id: str) -> list[str]:
-    return [mail.id for mail in announced_as(project, prefix) if not same_id(mail.id, id)]
+def _rivals(archive: Archive, prefix: str, id: str) -> list[str]:
+    return [mail.id for mail in announced_as(archive, prefix) if not same_id(mail.id, id)]
 
 
 T = TypeVar("T")
@@ -97,7 +96,7 @@ def is_about_mail(project: Project, range: str | None, where: Filter) -> bool:
 
 def push_history(project: Project) -> list[PushNotice]:
     """Return every announced push once, oldest first."""
-    return one_per_push(stored.notice for stored in project.own_mail().pushes(files=False))
+    return one_per_push(stored.notice for stored in project.own_mail.pushes(files=False))
 
 
 def add_pushes(project: Project, commits: Sequence[Commit]) -> None:
@@ -112,7 +111,7 @@ def add_pushes(project: Project, commits: Sequence[Commit]) -> None:
 def announced(project: Project, where: Filter) -> Iterator[Announced]:
     """Yield the commits that pushes within `where` brought, each once, the last pushed first."""
     seen: set[str] = set()
-    archive = project.own_mail()
+    archive = project.own_mail
     for ids in growing(id for id in archive.search(where.search(project.config)) if id not in seen):
         for id, mails in zip(ids, look_up(archive, ids), strict=True):
             for mail in mails:

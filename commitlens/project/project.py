@@ -15,10 +15,7 @@ from commitlens.config import Config, load_config, user_path
 from commitlens.diff.loose import same_subject
 from commitlens.errors import CommitlensError, ConfigError, GitError, InputError
 from commitlens.git.changes import load
-from commitlens.git.commits import read_commits
-from commitlens.git.objects import ObjectReader, find_objects, try_resolve
-from commitlens.git.refs import Ref, list_refs
-from commitlens.git.repository import REFETCH, Repository, find_repository, find_root
+from commitlens.git.clone import REFETCH, Clone, Ref, find_clone, find_root
 from commitlens.git.trees import Tree
 from commitlens.index.archive import Archive
 from commitlens.messages.forges import Forge
@@ -27,6 +24,7 @@ from commitlens.project.settings import TrackedSettings, find_settings
 from commitlens.urls import repo_name
 
 if TYPE_CHECKING:
+    from commitlens.git.gitpython import Repo
     from commitlens.history.filters import Filter
     from commitlens.history.releases import Releases
 
@@ -37,8 +35,8 @@ _UNMISTAKABLE = 12  # digits of an id that resolve in no unrelated clone by chan
 class Inputs(TypedDict, total=False):
     """Keyword arguments that every job takes. They match the command line's options."""
 
-    #: The clone. False for none; by default the one around the current folder.
-    repo: StrPath | Literal[False] | None
+    #: The clone: its folder or a `git.Repo`. False for none; by default the one around here.
+    repo: "StrPath | Repo | Literal[False] | None"
     #: Mail to read now, besides the index; by default `mail` in the settings.
     mail: StrPath | Sequence[StrPath] | None
     index: StrPath | None
@@ -65,7 +63,7 @@ class Project(ExitStack):
         self.warnings: list[str] = []
         #: Says so if the change under test edits the settings.
         self.settings_warnings: list[str] = []
-        self._tree: Tree | None = None
+        self._clones: dict[Path, Clone] = {}
         self._layouts: dict[str, Layout] = {}
         self._forges: dict[str | None, Forge | None] = {}
 
@@ -85,18 +83,34 @@ class Project(ExitStack):
                 self.warn(warning)
 
     @cached_property
-    def repo(self) -> Repository | None:
+    def repo(self) -> Clone | None:
         given = self.inputs.get("repo")
         if given is False:
             return None
-        if given is None:
-            return find_repository()
-        folder = user_path(given)
-        if not (repo := find_repository(folder) if folder.is_dir() else None):
+        folder = self._repo_folder
+        repo = find_clone(folder) if not folder or folder.is_dir() else None
+        if folder and not repo:
             raise GitError(f"not a git repository: {folder}")
-        return repo
+        return self.enter_context(repo) if repo else None
 
-    def clone(self, purpose: str) -> Repository:
+    @property
+    def _repo_folder(self) -> Path | None:
+        given = self.inputs.get("repo")
+        if given is None or given is False:
+            return None
+        if isinstance(given, str | os.PathLike):
+            return user_path(given)
+        from commitlens.git.gitpython import folder_of
+
+        return folder_of(given)
+
+    def submodule_clone(self, folder: Path) -> Clone:
+        """Return the one `Clone` of a submodule's repository."""
+        if (key := folder.resolve()) not in self._clones:
+            self._clones[key] = self.enter_context(Clone(folder, secondary=True))
+        return self._clones[key]
+
+    def clone(self, purpose: str) -> Clone:
         if not self.repo:
             raise GitError(f"{purpose} needs a clone", "run it inside one, or give --repo DIR")
         return self.repo
@@ -117,7 +131,7 @@ class Project(ExitStack):
         repo = self.repo
         if self.inputs.get("config") or not repo or (not repo.work_tree and self.config.path):
             return self
-        tracked = TrackedSettings(repo, self.objects, self._settings_folders)
+        tracked = TrackedSettings(repo, self._settings_folders)
         try:
             config = tracked.at(base, head, undone)
         except ConfigError as error:
@@ -160,10 +174,10 @@ class Project(ExitStack):
 
     @cached_property
     def _settings_folders(self) -> list[Path]:
-        here, named = Path.cwd(), self.inputs.get("repo")
-        if named is None and os.environ.get("GIT_DIR") and self.repo:
+        here, named = Path.cwd(), self._repo_folder
+        if self.inputs.get("repo") is None and os.environ.get("GIT_DIR") and self.repo:
             named = self.repo.work_tree
-        own, other = find_root(here), user_path(named) if named else None
+        own, other = find_root(here), named
         other = other and (find_root(other) or other)
         # Settings that lie in one clone are not about another.
         folders = [] if own and other and own != other else [here]
@@ -202,30 +216,34 @@ class Project(ExitStack):
                 raise InputError(
                     f"the mail has no repository '{project}'", f"it has: {', '.join(names)}"
                 )
-            archive.projects = [project]
+            return archive.only([project])
         return archive
 
-    def own_mail(self, archive: Archive | None = None) -> Archive:
-        """The archive, narrowed to the repositories that have an announced id in the clone."""
-        archive = archive or self.archive
+    @cached_property
+    def own_mail(self) -> Archive:
+        """The mail of the repositories that have an announced id in the clone."""
+        return self.narrowed(self.archive)
+
+    def narrowed(self, archive: Archive) -> Archive:
+        """Return the part of `archive` that is about the clone; all of it if none is."""
         if archive.projects is None and self.repo and len(names := archive.repos()) > 1:
-            archive.projects = [n for n in names if _is_cloned(archive, n, self.repo)] or None
+            return archive.only([n for n in names if _is_cloned(archive, n, self.repo)] or None)
         return archive
 
     def need_mail(self, purpose: str) -> Archive:
         if self.archive.is_empty():
             hint = "give --mail SOURCE, or keep an archive with `commitlens ingest`"
             raise InputError(f"{purpose} needs mail, and there is none", hint)
-        return self.own_mail()
+        return self.own_mail
 
     @cached_property
     def describer(self) -> Describer:
         return Describer(self.config)
 
-    @cached_property
+    @property
     def refs(self) -> list[Ref]:
         """The clone's branches and tags."""
-        return list_refs(self.repo) if self.repo else []
+        return self.repo.refs if self.repo else []
 
     @cached_property
     def releases(self) -> "Releases":
@@ -267,20 +285,12 @@ class Project(ExitStack):
         if place and (files := [file for commit in commits for file in commit.files or ()]):
             self.place(files)
 
-    @cached_property
-    def objects(self) -> ObjectReader:
-        """A reader of the clone's objects, for the main thread."""
-        return self.enter_context(ObjectReader(self.clone("reading files")))
-
-    @cached_property
+    @property
     def head(self) -> str | None:
-        return try_resolve(self.repo, "HEAD") if self.repo else None
+        return self.repo.head if self.repo else None
 
     def tree(self, commit: str) -> Tree:
-        """Return a commit's files. The last tree that was asked for is kept."""
-        if not (self._tree and self._tree.commit == commit):
-            self._tree = Tree(self.clone("reading files"), self.objects, commit)
-        return self._tree
+        return self.clone("reading files").tree(commit)
 
     def place(self, files: Sequence[FileChange], commit: str | None = None) -> None:
         """Give files that have their areas the component and owners of `commit`, or of HEAD."""
@@ -295,13 +305,13 @@ class Project(ExitStack):
         return self.describer.describe(commit, self.forge(repo, cloned=bool(commit.loaded)))
 
 
-def _is_cloned(archive: Archive, name: str, repo: Repository) -> bool:
+def _is_cloned(archive: Archive, name: str, repo: Clone) -> bool:
     mentions, size = archive.announced_ids(name), 16
     while batch := dict(islice(mentions, size)):
-        found = find_objects(repo, batch, "commit")
+        found = repo.find_objects(batch, "commit")
         if any(len(id) >= _UNMISTAKABLE for id in found):
             return True
-        true = read_commits(repo, found.values())
+        true = repo.commits(found.values())
         if any(
             same_subject(Commit(id, batch[id], cut=["subject"]), true[found[id]]) for id in found
         ):

@@ -11,9 +11,8 @@ from pathlib import Path
 
 from commitlens.config import Config, Read, find_config, read_file
 from commitlens.errors import ConfigError, GitError
-from commitlens.git.objects import ObjectReader
-from commitlens.git.repository import Repository, find_root
-from commitlens.git.trees import Entry, entry_at, is_tracked
+from commitlens.git.clone import Clone, find_root
+from commitlens.git.trees import Entry
 from commitlens.model import FileChange
 
 _SYMLINK = "120000"
@@ -36,9 +35,7 @@ def _confine(settings: Path, path: Path, *, tracked: bool = False) -> Path:
         return path
     is_bare = not os.path.lexists(root / ".git")
     leaving = next((own for own in _with_links(path) if is_bare or not _is_inside(own, root)), None)
-    if leaving and (
-        tracked or (not is_bare and is_tracked(Repository(root), _name_in(root, settings)))
-    ):
+    if leaving and (tracked or (not is_bare and Clone(root).is_tracked(_name_in(root, settings)))):
         raise ConfigError(
             f"{settings}: {leaving.name} leads out of the work tree, or into .git",
             "a file that git tracks may not do that; give the real path as an option, or in"
@@ -57,9 +54,9 @@ def template_of(config: Config) -> Path | None:
     if not (config.template and config.path):
         return None
     path = config.checked(config.template)
-    if (root := find_root(config.path.parent)) and (repo := Repository(root)).work_tree:
-        is_theirs = is_tracked(repo, _name_in(root, config.path))
-        if is_theirs and not is_tracked(repo, _name_in(root, path.resolve())):
+    if (root := find_root(config.path.parent)) and (repo := Clone(root)).work_tree:
+        is_theirs = repo.is_tracked(_name_in(root, config.path))
+        if is_theirs and not repo.is_tracked(_name_in(root, path.resolve())):
             hint = "`git add` it, or name it with --template"
             raise ConfigError(f"{config.path}: git does not track the template {path.name}", hint)
     return path
@@ -84,8 +81,8 @@ def _name_in(root: Path, path: Path) -> str:
 class TrackedSettings:
     """Reads the settings as they stand in any commit of a clone. Untracked ones come from disk."""
 
-    def __init__(self, repo: Repository, objects: ObjectReader, folders: Sequence[Path]) -> None:
-        self._repo, self._objects, self._folders = repo, objects, folders
+    def __init__(self, repo: Clone, folders: Sequence[Path]) -> None:
+        self._repo, self._folders = repo, folders
 
     def at(self, commit: str | None, head: str | None, undone: Sequence[FileChange] = ()) -> Config:
         """Return the settings in `commit`, or in no commit, as they were before `undone`.
@@ -110,7 +107,7 @@ class TrackedSettings:
             name = _name_in(root, path)
             if not (found := entry(name)):
                 is_own = os.path.lexists(path) and not (
-                    name in before or self._entry(head, name) or is_tracked(self._repo, name)
+                    name in before or self._entry(head, name) or self._repo.is_tracked(name)
                 )
                 return read_file(path) if is_own else None
             from_git.add(path)
@@ -129,10 +126,10 @@ class TrackedSettings:
         return config
 
     def _entry(self, commit: str | None, name: str) -> Entry | None:
-        return entry_at(self._objects, commit, name) if commit else None
+        return self._repo.entry_at(commit, name) if commit else None
 
     def _content(self, name: str, entry: Entry) -> bytes:
-        if (content := self._objects.read(entry.id)) is None:
+        if (content := self._repo.read(entry.id)) is None:
             raise GitError(
                 f"cannot read the settings: the clone lacks {name} as it was before the change",
                 f"fetch it with `git cat-file -e {entry.id}`, or name settings with --config",

@@ -153,10 +153,11 @@ def later_text(later: Later) -> str:
         return f"superseded by {later.id}"
     word = "by" if later.relation in ("reverted", "reapplied", "fixed") else "as"
     facts = [
-        f"{later.relation} {word} {short(later.id)}"
+        "partly " * bool(later.partial)
+        + f"{later.relation} {word} {short(later.id)}"
         + (f" on {listing(later.branches, 2)}" if later.branches else ""),
         later.first_tag and f"first in {later.first_tag}",
-        later.changed and "with changes",
+        later.changed and not later.partial and "with changes",
     ]
     return ", ".join(fact for fact in facts if isinstance(fact, str) and fact)
 

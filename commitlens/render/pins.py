@@ -49,7 +49,14 @@ def _labelled(screen: Screen, indent: int, label: str, text: str, style: str = "
 
 def losses(pin: Pin) -> list[Summary] | None:
     """Return the commits that were truly dropped, where that is known; else all left behind."""
-    return pin.lost if pin.dropped is None else pin.dropped_commits
+    if pin.dropped is None:
+        return pin.lost
+    return [
+        Summary(c.id, f"(now {short(c.came_back_as)}, with other contents) {c.subject}")
+        if c.came_back_as
+        else c
+        for c in pin.dropped_commits or ()
+    ] or None
 
 
 def _overview(pin: Pin, most: int) -> Iterator[tuple[str, str]]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from commitlens.diff.rawhunk import split_hunks
-from commitlens.git.objects import Blobs
+from commitlens.git.trees import Blobs
 from commitlens.model import FileChange
 from commitlens.semantics.grammars import (
     GRAMMARS,

@@ -7,7 +7,7 @@ from itertools import accumulate
 from typing import NamedTuple, TypeVar
 
 from commitlens.diff.rawhunk import RawHunk, split_hunks
-from commitlens.git.objects import Blobs
+from commitlens.git.trees import Blobs
 from commitlens.model import Definition, FileChange
 from commitlens.semantics.grammars import GRAMMARS, Grammar, read_sides
 from commitlens.semantics.outline import Outline, Span

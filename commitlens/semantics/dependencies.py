@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from commitlens.git.objects import Blobs
+from commitlens.git.trees import Blobs
 from commitlens.model import Dependency, FileChange
 from commitlens.semantics.dependency_files import Neighbour, Side, Unreadable, join, read_sides
 from commitlens.semantics.dependency_formats import REQUIREMENTS, Ecosystem, Format, format_of

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import webencodings
 
-from commitlens.git.objects import Blobs
+from commitlens.git.trees import Blobs
 from commitlens.model import FileChange
 from commitlens.semantics.dependency_formats import FORMATS, Ecosystem, Format, format_of
 from commitlens.semantics.listing import Listing

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from commitlens.git.objects import Blobs
+from commitlens.git.trees import Blobs
 from commitlens.model import ApiChange, FileChange
 from commitlens.semantics.exported import crates, entry_points, go, java, rust, typescript
 from commitlens.semantics.exported.compare import Names, compare

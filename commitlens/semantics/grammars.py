@@ -7,7 +7,7 @@ from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
 
-from commitlens.git.objects import Blobs
+from commitlens.git.trees import Blobs
 from commitlens.model import FileChange
 
 if TYPE_CHECKING:

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING
 
 from commitlens.classify.files import Classifier
 from commitlens.config import Config
-from commitlens.git.objects import Blobs
+from commitlens.git.trees import Blobs
 from commitlens.model import ApiChange, Commit, FileChange
 from commitlens.semantics.trees import Tree, Trees, both_trees
 

@@ -3,7 +3,7 @@
 import pytest
 
 import commitlens
-from commitlens.git.changes import MAX_FILE
+from commitlens.git.trees import MAX_FILE
 
 ROW = "neap," + "0" * 1018 + "\n"
 ROWS = MAX_FILE // len(ROW)

@@ -2,8 +2,7 @@
 
 import pytest
 
-from commitlens.git.commits import read_commits
-from commitlens.history.fate import add_later
+from commitlens.history.relations import add_later
 from commitlens.project.project import Project
 
 TABLE = "def high_water(port):\n    return TABLES[port].highest()\n"
@@ -18,8 +17,8 @@ def fate(request, repo):
     def later(id, clone=repo, warnings=()):
         with Project(repo=clone) as project:
             ids = [id] if request.param == "alone" or clone is not repo else [id, *filler]
-            commits = read_commits(project.repo, ids)
-            said = add_later(project.repo, list(commits.values()), project.refs, project.releases)
+            commits = project.repo.commits(ids)
+            said = add_later(project.repo, list(commits.values()), project.releases)
         assert len(said) == len(warnings)
         assert all(part in text for part, text in zip(warnings, said, strict=True))
         return commits[id].later

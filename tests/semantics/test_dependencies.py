@@ -3,8 +3,7 @@ import json
 import pytest
 
 from commitlens.diff.parse import parse_diff
-from commitlens.git.objects import ObjectReader
-from commitlens.git.repository import Repository
+from commitlens.git.clone import Clone
 from commitlens.semantics.dependencies import (
     dependency_changes,
     is_lock_file,
@@ -26,12 +25,12 @@ class Change:
         def neighbour(path):
             return (repo.path / path).read_bytes() if path in files else None
 
-        with ObjectReader(Repository(repo.path)) as reader:
-            read = reader.read if blobs else None
-            self.found = dependency_changes(
-                self.files, read, self.warnings.append, neighbour if blobs else None
-            )
-            self.only = [bool(routine_change(file, read)) for file in self.files]
+        reader = Clone(repo.path)
+        read = reader.read if blobs else None
+        self.found = dependency_changes(
+            self.files, read, self.warnings.append, neighbour if blobs else None
+        )
+        self.only = [bool(routine_change(file, read)) for file in self.files]
         self.rows = [(d.name, d.old, d.new, d.change) for d in self.found]
         self.flags = {d.name: (d.direct, d.development) for d in self.found}
 

@@ -6,9 +6,7 @@ import pytest
 
 from benchmarks.public_api import listing
 from commitlens.git.changes import changed_paths, load
-from commitlens.git.commits import walk
-from commitlens.git.objects import ObjectReader
-from commitlens.git.repository import Repository
+from commitlens.git.clone import Clone
 from commitlens.model import Detail, FileChange
 from commitlens.semantics.public_api import api_changes, attribute
 
@@ -18,17 +16,17 @@ READ = "def read(scale): ...\n"
 
 def between(repo, old, warn=pytest.fail, lacking=()):
     """The changes from `old` to HEAD, each with its commit."""
-    clone = Repository(repo.path)
+    clone = Clone(repo.path)
     (files,) = changed_paths(clone, [(repo.id(), old)])
-    commits = walk(clone, [repo.id(), f"^{old}"], "--no-merges")
+    commits = clone.history.walk([repo.id(), f"^{old}"], "--no-merges")
     load(clone, commits, Detail.PATHS)
-    with ObjectReader(clone) as objects:
+    objects = clone
 
-        def blobs(id):
-            return None if id in lacking else objects.read(id)
+    def blobs(id):
+        return None if id in lacking else objects.read(id)
 
-        changes = api_changes(files, partial(listing, clone, old), blobs, warn)
-        attribute(changes, commits, partial(listing, clone), blobs)
+    changes = api_changes(files, partial(listing, clone, old), blobs, warn)
+    attribute(changes, commits, partial(listing, clone), blobs)
     return changes
 
 

@@ -5,7 +5,7 @@ import os
 import pytest
 
 from commitlens.errors import GitError, InputError
-from commitlens.git.repository import Repository
+from commitlens.git.clone import Clone
 from commitlens.pins.ci import SERVICES, current_job
 from commitlens.pins.ranges import compare_branch, compare_job
 from tests.submodules import jobs
@@ -60,7 +60,7 @@ def enter(history, clone):
 
 
 def compare(clone, env, each=False):
-    return compare_job(Repository(clone.path), current_job(env), direct=False, each=each)
+    return compare_job(Clone(clone.path), current_job(env), direct=False, each=each)
 
 
 @pytest.mark.parametrize(
@@ -187,7 +187,7 @@ def test_the_command_fails_the_rewind_on_an_unknown_service(clone, check, monkey
 
 def test_outside_ci_the_default_branch_is_named(clone):
     assert current_job({"CI": "false"}) is None
-    found = compare_branch(Repository(clone.path), direct=False)
+    found = compare_branch(Clone(clone.path), direct=False)
     assert found.source == "the default branch, origin/main"
 
 

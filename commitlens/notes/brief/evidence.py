@@ -123,7 +123,7 @@ class Evidence:
         lines = {line for commit in features for line in _added(commit)}
         for file in self._net.files or ():
             if lines and file.old_blob and file.role == "source":
-                old = self._project.objects.read(file.old_blob)
+                old = self._project.clone("reading files").read(file.old_blob)
                 if old is None:
                     return set()
                 lines.difference_update(map(_bare, old.decode(errors="replace").split("\n")))

@@ -61,7 +61,8 @@ def _versioned(project: Project, end: str, last: Release | None) -> Callable[[Fi
     modules = {
         posixpath.dirname(path): bool(re.search(rb'(?m)^module .*[/.]v\d+"?\s*$', text))
         for path, blob in blobs.items()
-        if posixpath.basename(path) == "go.mod" and (text := project.objects.read(blob))
+        if posixpath.basename(path) == "go.mod"
+        and (text := project.clone("reading files").read(blob))
     }
 
     def is_versioned(file: FileChange) -> bool:

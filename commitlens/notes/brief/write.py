@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from commitlens.git.changes import drop_patches
+from commitlens.git.clone import DEEPEN, REFETCH, Clone
 from commitlens.git.graph import Graph
-from commitlens.git.repository import DEEPEN, REFETCH, Repository
 from commitlens.history.filters import Filter
 from commitlens.history.lacking import unjudged
 from commitlens.history.releases import Release
@@ -49,7 +49,7 @@ class Brief:
         self._is_blind = False
         self._files = NoteFiles(project, span.end.commit, self._warn) if span else None
 
-    def welcome(self, name: Callable[[str], str]) -> None:
+    def find_new_contributors(self, name: Callable[[str], str]) -> None:
         """Set the notes' `new_contributors`, if there is a whole history to look into."""
         notes, span, repo = self._notes, self._span, self._project.repo
         if span and span.base and repo and not notes.snippet:
@@ -65,7 +65,7 @@ class Brief:
         if not span or notes.snippet:
             return
         # A range may pass releases. The next version follows the last of them.
-        graph = Graph.of(self._project.clone("a range"), span.commits)
+        graph = Graph.of(span.commits)
         tagged = self._project.releases.by_commit(last.family, final=True) if last else {}
         passed = (r for id, r in tagged.items() if id in graph and id != span.end.commit)
         last = max([last, *passed], key=lambda release: release.number) if last else None
@@ -210,12 +210,12 @@ _PEOPLE = "--format=%an <%ae>%n%aN <%aE>%n%(trailers:key=Co-authored-by,valueonl
 
 
 def first_timers(
-    repo: Repository, base: str, contacts: Iterable[str], name: Callable[[str], str]
+    repo: Clone, base: str, contacts: Iterable[str], name: Callable[[str], str]
 ) -> set[str] | None:
     """Return the names of the `contacts` that wrote nothing up to `base`; None if unknown."""
     if repo.boundary:
         return None
-    listed = repo.text("rev-list", "--encoding=UTF-8", _PEOPLE, "--stdin", lines=[base])
+    listed = repo.git.text("rev-list", "--encoding=UTF-8", _PEOPLE, "--stdin", lines=[base])
     known = {part for line in set(listed.split("\n")) if "<" in line for part in _parts(line)}
     people = {contact: name(contact) for contact in contacts}
     old = {n for c, n in people.items() if n.casefold() in known or known & _parts(c)}

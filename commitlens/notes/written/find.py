@@ -113,7 +113,7 @@ class NoteFiles:
         return _pairs(" ".join(new - old)) - _pairs(" ".join(old - new))
 
     def _text(self, blob: str | None) -> str | None:
-        objects = self._project.objects
+        objects = self._project.clone("reading notes")
         if not blob or (objects.size(blob) or 0) > MAX_NOTES or (raw := objects.read(blob)) is None:
             return None
         return str(webencodings.decode(raw, "utf-8")[0]).replace("\r\n", "\n")

@@ -9,7 +9,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cache
 from typing import NamedTuple, Protocol
 
-from commitlens.git.objects import Blobs
+from commitlens.git.trees import Blobs
 from commitlens.semantics.exported.records import Export
 from commitlens.semantics.trees import Tree
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 from functools import cache
 
-from commitlens.git.objects import Blobs
+from commitlens.git.trees import Blobs
 from commitlens.model import ApiChange, FileChange
 from commitlens.semantics.python.layout import SUFFIXES, find_sources
 from commitlens.semantics.python.outline import outline

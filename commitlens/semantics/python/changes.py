@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import griffe
 
-from commitlens.git.objects import Blobs
+from commitlens.git.trees import Blobs
 from commitlens.model import ApiChange
 from commitlens.semantics.python.compare import Comparison, Found
 from commitlens.semantics.python.layout import Source

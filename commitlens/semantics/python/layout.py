@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from posixpath import dirname, join, split, splitext
 
-from commitlens.git.objects import Blobs
+from commitlens.git.trees import Blobs
 from commitlens.semantics.trees import Tree, Trees
 
 SUFFIXES = (".py", ".pyi")

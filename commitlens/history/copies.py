@@ -1,19 +1,22 @@
 """Find the same change under another id, after a rebase, a cherry-pick or a squash.
 
-`git patch-id` will not do: it needs the context lines, which archives damage and rebases change.
+`show`, the changelog, the gate and the audit all ask here. `git patch-id` will not do: it needs the
+context lines, which archives damage and rebases change, and it ignores indentation.
 """
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from itertools import product
+from typing import Literal, NamedTuple
 
 from commitlens.diff.loose import changed_lines, same_person, squash
 from commitlens.git.changes import drop_patches, load, with_patches
-from commitlens.git.commits import walk
-from commitlens.git.repository import Repository
+from commitlens.git.clone import Clone
+from commitlens.history.effect import in_same_places, lacks_part
+from commitlens.messages.references import picked_ids
 from commitlens.messages.titles import subject_key
 from commitlens.model import Commit, Detail, FileChange, same_id
 
@@ -21,7 +24,12 @@ from commitlens.model import Commit, Detail, FileChange, same_id
 TRIVIAL = 24
 #: A copy is committed after its original was written, give or take a wrong clock.
 CLOCK_SLACK = timedelta(days=2)
-_PART = "changed lines, as part of a larger commit"
+_Content = Literal["blobs", "lines", "within"]
+_IN_WORDS = {
+    "blobs": "blob ids",
+    "lines": "changed lines",
+    "within": "changed lines, as part of a larger commit",
+}
 #: With more commits than this on both sides of one set of paths, reading all beats pairing them.
 _MAX_PAIRED = 32
 _PATHSPEC_MAX = 40
@@ -29,13 +37,16 @@ _NO_WORD = re.compile(r"\W+")
 _Fingerprint = tuple[str, str, str]
 
 
-@dataclass(slots=True)
-class Equivalent:
+#: How much of a change a copy makes: the "same"; all of it, "within" a larger commit such as a
+#: squash; all that applies, "adapted" to other code; or only a "part". None if we cannot tell.
+Extent = Literal["same", "within", "adapted", "part"] | None
+
+
+class Copy(NamedTuple):
     commit: Commit
+    extent: Extent
     #: What the two have in common, in words.
     matched: list[str]
-    #: Whether `commit` makes other changes too, as a squash does.
-    larger: bool
 
 
 @dataclass(slots=True)
@@ -72,7 +83,7 @@ def _weighed(commit: Commit, markers: str) -> Counter[tuple[str, str]]:
     return weights
 
 
-def _could_be_equivalent(original: Commit, other: Commit) -> bool:
+def _could_be_copy(original: Commit, other: Commit) -> bool:
     """Whether `other` can be a copy of `original`, going by ids and dates alone."""
     if other.is_merge or same_id(original.id or "?", other.id or ""):
         return False
@@ -82,13 +93,11 @@ def _could_be_equivalent(original: Commit, other: Commit) -> bool:
 
 
 def first_paths(commits: Iterable[Commit]) -> set[str]:
-    """Return one path of each commit, which any equivalent of it must touch."""
+    """Return one path of each commit, which any copy of it must touch."""
     return {commit.files[0].path for commit in commits if commit.files}
 
 
-def touching(
-    repo: Repository, paths: set[str], revisions: list[str], *options: str
-) -> list[Commit]:
+def touching(repo: Clone, paths: set[str], revisions: list[str], *options: str) -> list[Commit]:
     """Return the commits of `revisions` that may touch one of `paths`, with their own paths."""
     if not paths:
         return []
@@ -96,27 +105,89 @@ def touching(
     # A path with escaped bytes cannot be named, and a partial clone may lack the trees to look in.
     narrow = len(paths) <= _PATHSPEC_MAX and all(p.isprintable() and "\\" not in p for p in paths)
     limit = ["--full-history", "--", *pathspec] if narrow and not repo.lacks_trees else []
-    candidates = walk(repo, revisions, "--no-merges", *options, *limit)
+    candidates = repo.history.walk(revisions, "--no-merges", *options, *limit)
     load(repo, candidates, Detail.PATHS)
     return candidates
 
 
-def find_equivalents(
-    repo: Repository,
+def find_copies(
+    repo: Clone,
+    originals: Sequence[Commit],
+    candidates: Sequence[Commit],
+    may_copy: Callable[[Commit, Commit], bool] = _could_be_copy,
+    *,
+    by_anyone: bool = False,
+) -> dict[str | None, list[Copy]]:
+    """Return each original's copies: those of `find_equal`, and then those that were edited.
+
+    An edited copy is known by its cherry-pick note, or by its author, date and subject. Its effect
+    on the files then tells how much of the change it makes. All must be commits of the clone.
+    """
+    found = find_equal(repo, originals, candidates, may_copy, by_anyone=by_anyone)
+    by_origin: dict[object, list[Commit]] = {}
+    for candidate in candidates:
+        for key in origins_of(candidate):
+            by_origin.setdefault(key, []).append(candidate)
+    claimed = []
+    for original in originals:
+        equal = {original.id, *(copy.commit.id for copy in found[original.id])}
+        others = {
+            c.id: c for key in origins_of(original) for c in by_origin.get(key, ())[:_MAX_PAIRED]
+        }
+        for other in others.values():
+            if other.id not in equal and may_copy(original, other) and _is_picked(original, other):
+                claimed.append((original, other))
+    load(repo, list({id(c): c for pair in claimed for c in pair}.values()), Detail.PATCHES)
+    for original, other in claimed:
+        extent: Extent = None
+        if not (original.lacking or other.lacking or original.is_merge or other.is_merge):
+            extent = "part" if lacks_part(repo, original, other, other.id or "") else "adapted"
+        found[original.id].append(Copy(other, extent, _support(original, other)))
+    return found
+
+
+def origins_of(commit: Commit) -> Iterator[object]:
+    """Yield what a commit shares with its cherry-picks, even if their lines differ."""
+    yield commit.author.email, commit.author_date, subject_key(commit.subject)
+    yield from (id[:7] for id in (commit.id or "", *picked_ids(commit)))
+
+
+def _is_picked(one: Commit, other: Commit) -> bool:
+    """Whether one commit says or shows that it was made from the other, or both from a third."""
+    ours, theirs = picked_ids(one), picked_ids(other)
+    names = (same_id(id, c.id or "") for ids, c in ((ours, other), (theirs, one)) for id in ids)
+    if any(names) or (len(ours) == 1 and ours == theirs):
+        return True
+    is_again = next(origins_of(one)) == next(origins_of(other))
+    return is_again and not paths_of(one).isdisjoint(paths_of(other))
+
+
+def blobs_of(commit: Commit) -> Hashable:
+    """Return what a commit does to its files. Where two are equal, no patch needs to be read."""
+    return tuple(
+        (f.path, f.old_mode, f.new_mode, f.old_blob, f.new_blob) for f in commit.files or ()
+    )
+
+
+def find_equal(
+    repo: Clone,
     originals: Sequence[Commit],
     candidates: Iterable[Commit],
-    may_copy: Callable[[Commit, Commit], bool] = _could_be_equivalent,
-) -> dict[str | None, list[Equivalent]]:
-    """For each original's id, the candidates that make its change, the best supported first.
+    may_copy: Callable[[Commit, Commit], bool] = _could_be_copy,
+    *,
+    by_anyone: bool = False,
+) -> dict[str | None, list[Copy]]:
+    """Return, by each original's id, the candidates that have all its lines; the surest first.
 
     Both need their paths, and an original from mail its patches. Other patches are read as needed.
-    `may_copy` is asked about an original and a candidate before their content is compared.
+    `may_copy` is asked about an original and a candidate before their content is compared. With
+    `by_anyone`, even a very short change needs no subject or author in common.
     """
 
     def is_suspect(original: Commit, other: Commit) -> bool:
         return may_copy(original, other) and _worth_reading(original, other)
 
-    found: dict[str | None, list[Equivalent]] = {original.id: [] for original in originals}
+    found: dict[str | None, list[Copy]] = {original.id: [] for original in originals}
     originals, candidates = _suspects(originals, list(candidates), is_suspect)
     load(repo, [original for original in originals if original.loaded], Detail.PATCHES)
     own = {o.id: {f.path: _Lines.of(f) for f in o.files or ()} for o in originals}
@@ -126,13 +197,16 @@ def find_equivalents(
         prints = (key for f in other.files or () for key in _fingerprints(f, theirs[f.path]))
         for original in {o.id: o for key in prints for o in index.get(key, ())}.values():
             if is_suspect(original, other) and (
-                content := _same_content(original, own[original.id], other, theirs)
+                content := _same_content(repo, original, own[original.id], other, theirs)
             ):
-                matched = [content, *_support(original, other)]
-                found[original.id].append(Equivalent(other, matched, larger=content == _PART))
+                matched = [_IN_WORDS[content], *_support(original, other)]
+                extent: Extent = "within" if content == "within" else "same"
+                found[original.id].append(Copy(other, extent, matched))
         if other.id not in own:
             drop_patches(other)
-    return found | {id: _convincing(found[id], lines.values()) for id, lines in own.items()}
+    return found | {
+        id: _convincing(found[id], lines.values(), by_anyone) for id, lines in own.items()
+    }
 
 
 def paths_of(commit: Commit) -> frozenset[str]:
@@ -180,7 +254,7 @@ def _fingerprints(file: FileChange, lines: _Lines) -> Iterator[_Fingerprint]:
 def _by_fingerprint(
     originals: Sequence[Commit], own: dict[str | None, dict[str, _Lines]]
 ) -> dict[_Fingerprint, list[Commit]]:
-    """File each original under two fingerprints, of which any equivalent has at least one.
+    """File each original under two fingerprints, of which any copy has at least one.
 
     They are the rarest line that it adds (or removes, if it adds none), and that file's new blob.
     """
@@ -207,8 +281,12 @@ def _worth_reading(original: Commit, other: Commit) -> bool:
 
 
 def _same_content(
-    original: Commit, lines: dict[str, _Lines], other: Commit, other_lines: dict[str, _Lines]
-) -> str | None:
+    repo: Clone,
+    original: Commit,
+    lines: dict[str, _Lines],
+    other: Commit,
+    other_lines: dict[str, _Lines],
+) -> _Content | None:
     theirs = {file.path: file for file in other.files or ()}
     if not lines.keys() <= theirs.keys():
         return None
@@ -218,12 +296,36 @@ def _same_content(
     ]
     if not all(levels):
         return None
-    if len(theirs) > len(lines) or "part" in levels:
-        return _PART
-    return "blob ids" if set(levels) == {"blobs"} else "changed lines"
+    for file, level in zip(original.files or (), levels, strict=True):
+        twin = theirs[file.path]
+        if original.loaded and _mode_change(file) not in (None, _mode_change(twin)):
+            return None
+        if level == "lines" and not _is_placed_alike(repo, file, twin, exact=bool(original.loaded)):
+            return None
+    if len(theirs) > len(lines) or "within" in levels:
+        return "within"
+    return "blobs" if set(levels) == {"blobs"} else "lines"
 
 
-def _file_match(file: FileChange, lines: _Lines, other: FileChange, theirs: _Lines) -> str | None:
+def _mode_change(file: FileChange) -> str | None:
+    return file.new_mode if file.old_mode not in (None, file.new_mode) else None
+
+
+def _is_placed_alike(repo: Clone, file: FileChange, other: FileChange, *, exact: bool) -> bool:
+    """Whether lines that are equal without white space have the same indentation and blocks.
+
+    A mail may have lost its white space, so only an `exact` diff can show that they do not.
+    """
+
+    def added(own: FileChange) -> list[str]:
+        return [line.rstrip().expandtabs() for line in changed_lines(own, "+") if line.strip()]
+
+    return not exact or (added(file) == added(other) and in_same_places(repo, file, other))
+
+
+def _file_match(
+    file: FileChange, lines: _Lines, other: FileChange, theirs: _Lines
+) -> _Content | None:
     def same(one: str | None, two: str | None) -> bool:
         return same_id(one, two) if one and two else one == two
 
@@ -241,7 +343,7 @@ def _file_match(file: FileChange, lines: _Lines, other: FileChange, theirs: _Lin
     unseen = {*lines.removed} - {*theirs.removed}
     kept = (unseen - {*lines.added, *_squashed(file, " ")}) & {*_squashed(other, " ")}
     within = _in_order(lines.added, theirs.added) and not kept if lines.added else not unseen
-    return "part" if within or same_result else None
+    return "within" if within or same_result else None
 
 
 def _in_order(some: list[str], lines: list[str]) -> bool:
@@ -271,22 +373,24 @@ def _lists(squash_commit: Commit, subject: str) -> bool:
     return any(subject_key(line.lstrip("*- ")) == subject for line in lines)
 
 
-def _convincing(matches: list[Equivalent], lines: Iterable[_Lines]) -> list[Equivalent]:
+def _convincing(matches: list[Copy], lines: Iterable[_Lines], by_anyone: bool) -> list[Copy]:
     """Keep the matches whose changed lines are distinctive and occur in one commit only.
 
     Any other match needs the same subject, author or date too. The best supported comes first.
     """
     texts = [line for file in lines for line in {*file.added, *file.removed}]
     trivial = sum(len(re.findall(r"\w", text)) for text in texts) < TRIVIAL
-    exact = sum(not match.larger for match in matches)
+    exact = sum(match.extent == "same" for match in matches)
 
-    def convinces(match: Equivalent) -> bool:
+    def convinces(match: Copy) -> bool:
         matched = set(match.matched)
+        if by_anyone and match.extent == "same":
+            return True
         if "cherry-pick note" in matched or (
             {"author", "author date"} <= matched and ("subject" in matched or not trivial)
         ):
             return True
-        if match.larger:
+        if match.extent == "within":
             return "subject" in matched or (
                 not trivial and "author" in matched and len(matches) == 1
             )
@@ -295,4 +399,4 @@ def _convincing(matches: list[Equivalent], lines: Iterable[_Lines]) -> list[Equi
         return exact == 1 or "subject" in matched
 
     chosen = filter(convinces, matches)
-    return sorted(chosen, key=lambda match: (match.larger, -len(match.matched)))
+    return sorted(chosen, key=lambda match: (match.extent == "within", -len(match.matched)))
