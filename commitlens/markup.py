@@ -4,16 +4,18 @@ import re
 from datetime import datetime
 from urllib.parse import quote
 
+from commitlens.regex import lazy_regex
+
 # Control characters, and the marks that reorder or break a line unseen.
-UNSAFE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
-_CODE_SPAN = re.compile(r"(?<!`)`([^`]{1,200})`(?!`)")
+UNSAFE = lazy_regex("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+_CODE_SPAN = lazy_regex(r"(?<!`)`([^`]{1,200})`(?!`)")
 # An underscore inside a word is never emphasis, and escaping it would spoil every identifier.
-_MARKDOWN = re.compile(r"[\\`*\[\]<>~|$]|&(?=#?\w{1,30};)|(?<![^\W_])_|_(?![^\W_])")
+_MARKDOWN = lazy_regex(r"[\\`*\[\]<>~|$]|&(?=#?\w{1,30};)|(?<![^\W_])_|_(?![^\W_])")
 # GitHub notifies @name even after a backslash, but not inside code.
-_MENTION = re.compile(r"(?<![\w/])(@[A-Za-z0-9][\w-]*(?:[/.][\w-]+)*)")
-_OPENS_BLOCK = re.compile(r"^(?:[#+=-]|\d{1,9}(?=[.)](?: |$)))")
-_RST = re.compile(r"[\\`*|]|_(?![^\W_])")
-_RST_OPENS_BLOCK = re.compile(r"^(?=[^\w\\\[(\"']|\w{1,9}[.)] |\(\w{1,9}\) )")
+_MENTION = lazy_regex(r"(?<![\w/])(@[A-Za-z0-9][\w-]*(?:[/.][\w-]+)*)")
+_OPENS_BLOCK = lazy_regex(r"^(?:[#+=-]|\d{1,9}(?=[.)](?: |$)))")
+_RST = lazy_regex(r"[\\`*|]|_(?![^\W_])")
+_RST_OPENS_BLOCK = lazy_regex(r"^(?=[^\w\\\[(\"']|\w{1,9}[.)] |\(\w{1,9}\) )")
 
 
 def clean(text: object) -> str:

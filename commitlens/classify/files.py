@@ -7,6 +7,7 @@ from identify.extensions import EXTENSIONS, NAMES
 
 from commitlens.config import Config
 from commitlens.model import FileChange, Role
+from commitlens.regex import lazy_regex
 
 ROOT_AREA = "(root)"
 
@@ -30,9 +31,9 @@ _FOLDERS = _by_word(
     example="example examples sample samples demo demos playground",
     docs="doc docs documentation man tutorial tutorials",
 )
-_TEST_FOLDER_ENDS = re.compile(r"[-_]tests?/|\.tests/")
+_TEST_FOLDER_ENDS = lazy_regex(r"[-_]tests?/|\.tests/")
 # Below this, folders spell a package's name, such as com.example, and tell no role.
-_PACKAGE = re.compile(r"(?<=src/main/)(?:java|kotlin|scala|groovy)/.*")
+_PACKAGE = lazy_regex(r"(?<=src/main/)(?:java|kotlin|scala|groovy)/.*")
 # These hold tests, unless they are part of an example.
 _BENCHMARK_FOLDERS = {"benchmark", "benchmarks", "benches"}
 _TOP_FOLDERS = _by_word(
@@ -68,7 +69,7 @@ _ENDINGS = _by_word(
     build="gradle.kts",
 )
 # Matched at the start of the file's name. Each group is named after its role.
-_NAME_PATTERN = re.compile(
+_NAME_PATTERN = lazy_regex(
     r"(?P<dependency>(?:[a-z]{1,12}+[-_])?(?:requirements|constraints).{0,40}\.(?:txt|in)$"
     r"|\w++\.versions\.toml$)"
     r"|(?P<ci>jenkinsfile"
@@ -81,7 +82,7 @@ _NAME_PATTERN = re.compile(
     r"|(?P<config>\.|[jt]sconfig.{0,40}\.json$)"
 )
 # Java and C# name a test by a capital, which the lower-cased path no longer shows.
-_TEST_CLASS = re.compile(r"[a-z0-9](?:Tests?|Suite|IT)\.\w+$")
+_TEST_CLASS = lazy_regex(r"[a-z0-9](?:Tests?|Suite|IT)\.\w+$")
 _CLASS_EXTENSIONS = {"java", "kt", "scala", "cs", "php", "swift"}
 _NOT_CODE = {"CSV", "Diff", "JSON", "XML"}
 

@@ -15,6 +15,7 @@ from commitlens.messages.forges import CLOSES
 from commitlens.messages.prefix import conventional
 from commitlens.messages.titles import merge_title, without_ci_marks
 from commitlens.model import Commit, FileChange, Kind, Role
+from commitlens.regex import lazy_regex
 
 Choice = tuple[Kind, str]
 #: A kind, its points, the reason, and the word that gave them (none if the files did).
@@ -82,19 +83,19 @@ _SIGN_CLUES: dict[str, list[Clue]] = {
 }
 SCRIPT_FOLDERS = ("script/", "scripts/", "hack/")
 # Release notes come with fixes as much as with features, unlike other documentation.
-_NOTES = re.compile(r"(?:^|/)\.?(?:change|news|history|release.?notes)", re.I)
-_CLOSES = re.compile(rf"{CLOSES}:? (?:#\d|http)")
-_CLOSING = re.compile(r"^(?:Closes|Resolves) #\d+:? +")
+_NOTES = lazy_regex(r"(?:^|/)\.?(?:change|news|history|release.?notes)", re.I)
+_CLOSES = lazy_regex(rf"{CLOSES}:? (?:#\d|http)")
+_CLOSING = lazy_regex(r"^(?:Closes|Resolves) #\d+:? +")
 _PRODUCT_KINDS: set[Kind] = {"feature", "fix", "performance", "refactor"}
 
 # "[BUGFIX]", "(docs)", "net/ipv4:", a branch name's "Fix/" or "PROJ-12" before the words proper.
-_TAG = re.compile(
+_TAG = lazy_regex(
     r"[ :,-]*+(?:\[([^][]*+)\]|\(([^()]*+)\)|([\w./-]++(?: [\w./-]++)?) ?:(?!:)"
     r"|((?:bug|hot)?fix|feat(?:ure)?)/|[a-z]++-\d++ )"
 )
 # Identifiers and paths stay whole, so that `fix_point` or `test.py` is not read as English.
-_WORD = re.compile(r"`[^`]*`|--?\w[\w-]*|\w+(?:['./]\w+)*")
-_REVERT = re.compile(r"revert(?:s|ed|ing)?\b|roll(?:ed)? ?back (?:of|to|#)|back(?:ed)? out\b")
+_WORD = lazy_regex(r"`[^`]*`|--?\w[\w-]*|\w+(?:['./]\w+)*")
+_REVERT = lazy_regex(r"revert(?:s|ed|ing)?\b|roll(?:ed)? ?back (?:of|to|#)|back(?:ed)? out\b")
 # The next two are compiled on first use, to keep the import quick.
 _MERGE = r"Merged? (?:branch|remote|tag|commit|pull request|[0-9a-f]{7,64} into)"
 # "Bump the version ...", "Prepare release 1.2" or just "v1.2.0": the project's own version.

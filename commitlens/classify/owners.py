@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cached_property
 from itertools import takewhile
@@ -11,12 +10,12 @@ from typing import Generic, NamedTuple, TypeVar
 import webencodings
 
 from commitlens.classify.packages import Read
+from commitlens.regex import lazy_regex
 
 T = TypeVar("T")
 
 
-@dataclass(slots=True, frozen=True)
-class Pattern:
+class Pattern(NamedTuple):
     """A glob for each part of a path, from the root. A part `**` is any number of folders."""
 
     parts: tuple[str, ...]
@@ -68,8 +67,8 @@ LOCATIONS = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab/COD
 #: GitHub does not load a larger file.
 MAX_BYTES = 3_000_000
 
-_HEADING = re.compile(r"\^?\[([^\]]++)\](?:\[\d++\])?(?=\s|$)")
-_WORD = re.compile(r"(?:\\.|\S)++")
+_HEADING = lazy_regex(r"\^?\[([^\]]++)\](?:\[\d++\])?(?=\s|$)")
+_WORD = lazy_regex(r"(?:\\.|\S)++")
 
 
 class _Rule(NamedTuple):
@@ -140,7 +139,7 @@ def _pattern(glob: str, gitlab: bool) -> Pattern:
     return Pattern(tuple(parts), file=not folder_only, folder=folder_only or parts[-1] != "*")
 
 
-_TAGGED = re.compile(r"([A-Z]):\s++(\S++)")
+_TAGGED = lazy_regex(r"([A-Z]):\s++(\S++)")
 
 
 class Maintainers:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import webencodings
 
@@ -23,8 +23,7 @@ _SAMPLES = {
 _VENDORED = {"node_modules", "vendor", "_vendor", "third_party", "third-party", "3rdparty"}
 
 
-@dataclass(slots=True, frozen=True)
-class Package:
+class Package(NamedTuple):
     name: str
     #: Without a trailing slash; empty for the root.
     folder: str

@@ -5,7 +5,7 @@ into hunks, which differs between versions and settings.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from commitlens.diff.loose import has_gap, matches, may_hide, squash
 from commitlens.diff.rawhunk import RawHunk
@@ -17,8 +17,7 @@ _MAX_WRAPS = 12
 _State = tuple[int, int, int]  # lines used so far: of the mail, the old side and the new side
 
 
-@dataclass(slots=True)
-class Sides:
+class Sides(NamedTuple):
     """The lines of a file before a change and, if they are at hand, after it."""
 
     old: list[str]

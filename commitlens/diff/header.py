@@ -1,23 +1,22 @@
 """The lines of a file's diff before its first hunk: paths, status, modes and blob ids."""
 
-import re
-
 from commitlens.diff.paths import common_path, header_path, marker_path, quote, unquote
 from commitlens.model import FileChange, Status
+from commitlens.regex import lazy_regex
 
-_KEYWORD = re.compile(
+_KEYWORD = lazy_regex(
     r"(diff --(?:git|cc|combined)|index|---|\+\+\+|(?:old|new|new file|deleted file) mode|mode"
     r"|(?:rename|copy) (?:from|to)|(?:dis)?similarity index|Binary files|GIT binary patch)(?: |$)"
 )
-_INDEX = re.compile(r"([0-9a-f]{4,64})[0-9a-f,]*?\.\.([0-9a-f]{4,64})(?: +([0-7]{6}))?")
+_INDEX = lazy_regex(r"([0-9a-f]{4,64})[0-9a-f,]*?\.\.([0-9a-f]{4,64})(?: +([0-7]{6}))?")
 # Nine headers in ten: a file with a plain name that was edited and nothing else.
-_EDITED = re.compile(
+_EDITED = lazy_regex(
     r"diff --git a/([!#-~]++) b/\1\nindex (?!0++\.)([0-9a-f]{4,64})\.\.(?!0++ )([0-9a-f]{4,64})"
     r" ([0-7]{6})\n--- a/\1\n\+\+\+ b/\1"
 )
-_COMBINED_MODES = re.compile(r"([0-7]{6})(?:,[0-7]{6})++(?:\.\.([0-7]{6}))?")
+_COMBINED_MODES = lazy_regex(r"([0-7]{6})(?:,[0-7]{6})++(?:\.\.([0-7]{6}))?")
 # For a file that is not there, `diff -N` writes the start of 1970 in the local zone.
-_ABSENT = re.compile(
+_ABSENT = lazy_regex(
     r"\s(?:(?:1970-01-01|1969-12-31) \d\d:\d\d:00"
     r"|(?:Thu Jan +0?1|Wed Dec 31) \d\d:\d\d:00 19(?:70|69)"
     r"|\((?:revision 0|nonexistent)\))"

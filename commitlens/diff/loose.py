@@ -3,12 +3,13 @@
 import re
 
 from commitlens.model import Commit, FileChange, Person
+from commitlens.regex import lazy_regex
 
 CUT_MARK = " [...]"
 # zh...@intel.com, [email protected] and a line cut by the mailer each stand for unknown text.
-_GAP = re.compile(r"\.\.\.(?=at)|\[emailprotected\]|\[\.\.\.\]")
-_NOT_ASCII = re.compile(r"[^\x00-\x7f]")
-_CUT_LINE = re.compile(r" \[\.\.\.\]\n")
+_GAP = lazy_regex(r"\.\.\.(?=at)|\[emailprotected\]|\[\.\.\.\]")
+_NOT_ASCII = lazy_regex(r"[^\x00-\x7f]")
+_CUT_LINE = lazy_regex(r" \[\.\.\.\]\n")
 _SHORTEST_CUT = 70
 
 

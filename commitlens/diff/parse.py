@@ -12,17 +12,18 @@ from commitlens.diff.repair import repair
 from commitlens.diff.stat import Diffstat, StatRow
 from commitlens.diff.submodules import SUMMARY, expand_summaries, read_pins
 from commitlens.model import DiffState, FileChange
+from commitlens.regex import lazy_regex
 
-GIT_SECTION = re.compile(rf"\n(?:diff --(?:git|cc|combined)[ \n]|{SUMMARY})")
-_PLAIN_SECTION = re.compile(
+GIT_SECTION = lazy_regex(rf"\n(?:diff --(?:git|cc|combined)[ \n]|{SUMMARY})")
+_PLAIN_SECTION = lazy_regex(
     r"\n(?:--- [^\n]++\n\+\+\+ [^\n]++\n@@ -\d|Binary files [^\n]++(?<= differ))"
 )
-_ONLY_IN = re.compile(r"\nOnly in ([^\n]{1,4096}?): ([^\n]++)")
+_ONLY_IN = lazy_regex(r"\nOnly in ([^\n]{1,4096}?): ([^\n]++)")
 # What `diff -r` and its like may write after a file's last hunk.
 _NEXT_ENTRY = ("--", "Index: ", "diff ", "=== ", "Only in ", "Common subdirectories: ", "File ")
-_BINARY_PATCH = re.compile(r"\nGIT binary patch\n(?:(?:literal|delta) \d+\n(?:\S++\n)*+\n?){1,2}")
-_COMBINED_BODY = re.compile(r"(?:(?!-- ?\n|-{70}\n)[-+ @\\][^\n]*+\n|\n(?=[-+ @]))*+")
-_UNINDENTED = re.compile(r"\n[^-+ @\\\n]")
+_BINARY_PATCH = lazy_regex(r"\nGIT binary patch\n(?:(?:literal|delta) \d+\n(?:\S++\n)*+\n?){1,2}")
+_COMBINED_BODY = lazy_regex(r"(?:(?!-- ?\n|-{70}\n)[-+ @\\][^\n]*+\n|\n(?=[-+ @]))*+")
+_UNINDENTED = lazy_regex(r"\n[^-+ @\\\n]")
 _LISTED = 3
 _LOOK_AHEAD = 20  # rows of a diffstat that may have no diff, as in a merge
 
@@ -284,9 +285,9 @@ def _warn(diff: Diff, problem: str, files: list[FileChange]) -> None:
         diff.warnings.append(f"{problem} in {', '.join(f.path for f in files[:_LISTED])}{more}")
 
 
-_BODY = re.compile(r"((?:\n[-+ ][^\n]*+)*+)(?:\n\\[^\n]*+)?")
+_BODY = lazy_regex(r"((?:\n[-+ ][^\n]*+)*+)(?:\n\\[^\n]*+)?")
 # After the last hunk, these are a signature or a rule, not more of the diff.
-_NOT_DIFF = re.compile(r"-- ?(?:\n|$)|-{8}|[^-+ ]| *(?:\n|$)")
+_NOT_DIFF = lazy_regex(r"-- ?(?:\n|$)|-{8}|[^-+ ]| *(?:\n|$)")
 
 
 class Counted(NamedTuple):

@@ -3,18 +3,20 @@
 import re
 from itertools import islice, takewhile
 
+from commitlens.regex import lazy_regex
+
 _QUOTED = r'"(?:[^"\\]|\\.)*+"'
-_ESCAPE = re.compile(rb"\\([0-3][0-7]{2}|.)", re.DOTALL)
+_ESCAPE = lazy_regex(rb"\\([0-3][0-7]{2}|.)", re.DOTALL)
 _CHARACTERS = dict(zip(b'abtnvfr"\\', b'\a\b\t\n\v\f\r"\\', strict=True))
 _LETTERS = {code: chr(letter) for letter, code in _CHARACTERS.items()}
 _MAX_SPACES = 100
 # A tab belongs before the time, but editors and web pages turn it into spaces.
-_LABEL = re.compile(
+_LABEL = lazy_regex(
     r" (?=\d{4}-\d\d-\d\d \d\d:\d\d|[A-Z][a-z]{2} [A-Z][a-z]{2} [ \d]?\d \d\d:\d\d"
     r"|\((?:revision \d++|working copy|nonexistent)\)$)"
 )
 CUT = "..."
-_CUT_ARROW = re.compile(r"^\.\.\.=?> ")
+_CUT_ARROW = lazy_regex(r"^\.\.\.=?> ")
 
 
 def unquote(path: str) -> str:

@@ -6,7 +6,7 @@ added minus deleted, and the diffstat gives added plus deleted, so the counts fo
 whatever the lines look like. Which lines are the impostors is then a judgement, flagged as one.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from commitlens.diff.rawhunk import RawHunk
 
@@ -14,8 +14,7 @@ CONTEXT = 3  # lines that git keeps on each side of a change
 _WRAP_WIDTH = 60  # no archive wraps narrower than this
 
 
-@dataclass(slots=True)
-class Repair:
+class Repair(NamedTuple):
     patch: str
     added: int
     deleted: int

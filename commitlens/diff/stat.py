@@ -8,22 +8,22 @@ create mode 100644 path
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from commitlens.diff.paths import stat_paths
 from commitlens.model import FileChange
+from commitlens.regex import lazy_regex
 
-_SUMMARY = re.compile(
+_SUMMARY = lazy_regex(
     r"\n( *)(\d{1,9}) files? changed(?:, (\d{1,9}) insertions?\(\+\))?"
     r"(?:, (\d{1,9}) deletions?\(-\))? *(?=\n|\Z)"
 )
-_AMOUNT = re.compile(r" *(?:Bin(?: +\d+ +-> +\d+ +bytes)?|(\d{1,9})((?: +[+-]+(?= |$))*))(?: +|$)")
+_AMOUNT = lazy_regex(r" *(?:Bin(?: +\d+ +-> +\d+ +bytes)?|(\d{1,9})((?: +[+-]+(?= |$))*))(?: +|$)")
 _MAX_WRAPS = 4
 _FIRST_HEADER = 2000  # characters after a diffstat, within which its first file is named
 
 
-@dataclass(slots=True)
-class StatRow:
+class StatRow(NamedTuple):
     path: str
     old_path: str | None
     #: Lines added plus deleted; None for a binary file.
@@ -53,8 +53,7 @@ class StatRow:
         )
 
 
-@dataclass(slots=True)
-class Diffstat:
+class Diffstat(NamedTuple):
     rows: list[StatRow]
     added: int
     deleted: int

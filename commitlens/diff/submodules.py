@@ -10,6 +10,7 @@ import re
 from commitlens.diff.header import write_header
 from commitlens.diff.paths import quote
 from commitlens.model import GITLINK, FileChange
+from commitlens.regex import lazy_regex
 
 _ID = r"[0-9a-f]{4,64}+"
 #: Without its line ends. The groups are the path and, unless only the work tree differs, both ids.
@@ -17,9 +18,9 @@ SUMMARY = (
     rf"Submodule ([^\n]{{1,4096}}?) (?:({_ID})\.\.\.?({_ID})(?::| \([a-z ]{{1,40}}\):?)"
     r"|contains (?:modified|untracked) content) *+(?=\n|\Z)"
 )
-_SUMMARY = re.compile(rf"\n{SUMMARY}")
-_NEXT_FILE = re.compile(r"\n(?:diff --(?:git|cc|combined) ([^\n]*+)|Submodule ([^\n]*+))")
-_PIN_LINE = re.compile(r"^([-+ ]*?)Subproject commit\s+([0-9a-f]{40,64})", re.MULTILINE)
+_SUMMARY = lazy_regex(rf"\n{SUMMARY}")
+_NEXT_FILE = lazy_regex(r"\n(?:diff --(?:git|cc|combined) ([^\n]*+)|Submodule ([^\n]*+))")
+_PIN_LINE = lazy_regex(r"^([-+ ]*?)Subproject commit\s+([0-9a-f]{40,64})", re.MULTILINE)
 
 
 def expand_summaries(text: str) -> str:

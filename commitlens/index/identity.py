@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from commitlens.diff.loose import squash
 from commitlens.model import EventNotice, Notice, PushNotice
+from commitlens.regex import lazy_regex
 
 _WHOLE_MAIL = 8
 _UNCUT = 4
@@ -17,7 +18,7 @@ _DETAIL = 200
 _RESTAMPED = 60  # a list may put its own Date on a mail
 _ARRIVAL = 3600  # without a Date, each archive has its own time of arrival
 _DAY_ONLY = 36 * 3600  # a page may give only the day, in some zone
-_DATE_OR_BODY = re.compile(rb"(?i)(?:\A|\n)(?:(date:)|\r?\n)")
+_DATE_OR_BODY = lazy_regex(rb"(?i)(?:\A|\n)(?:(date:)|\r?\n)")
 
 
 class Identity(NamedTuple):

@@ -1,6 +1,5 @@
 """Sources into the index, a batch to a transaction, resuming where a source has only grown."""
 
-import hashlib
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
@@ -8,8 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from commitlens.errors import InputError
-from commitlens.git.inbox import epochs_of, open_inbox
-from commitlens.index.damage import salvage
 from commitlens.index.records import Prepared, prepared_batches
 from commitlens.index.schema import Damaged, files_of, transaction
 from commitlens.index.writer import Bookmark, IngestReport, Progress, Writer, writing
@@ -72,6 +69,8 @@ def ingest_into(
         except Damaged:
             if not rebuild:
                 raise
+            from commitlens.index.damage import salvage
+
             warn(salvage(index))
             writer = stack.enter_context(writing(index, rebuild, jobs, progress))
         if rebuild:
@@ -102,7 +101,7 @@ def ingest_sources(
     files = [
         _file(path, named=path == source)
         for source in sources
-        for path in list_files(source, epochs_of)
+        for path in list_files(source, _epochs_of)
         if not (path.name in names and path.resolve() in leave)
     ]
     for file in files:
@@ -144,6 +143,12 @@ def ingest_sources(
     if writer.report.read > writer.report.skipped:
         skips.note("", None)
     skips.finish(sources)
+
+
+def _epochs_of(folder: Path) -> list[Path] | None:
+    from commitlens.git.inbox import epochs_of  # mail that is given as files needs no git
+
+    return epochs_of(folder)
 
 
 def _file(path: Path, named: bool) -> _File:
@@ -216,6 +221,8 @@ def _fingerprint(path: Path, mark: Bookmark) -> str:
 
     Mail added or removed anywhere before the bookmark moves the latter.
     """
+    import hashlib
+
     try:
         with path.open("rb") as stream:
             digest = hashlib.sha256(stream.read(min(mark.offset, _SAMPLE)))
@@ -236,6 +243,8 @@ class Epoch:
     """The mail of one repository that came after the commit `last_read`, if it still has that."""
 
     def __init__(self, path: Path, last_read: str | None) -> None:
+        from commitlens.git.inbox import open_inbox
+
         self._name = name_of(path)
         self._inbox = inbox = open_inbox(path)
         self.is_resumed = bool(inbox and last_read and inbox.contains(last_read))

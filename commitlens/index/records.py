@@ -1,12 +1,10 @@
 """Raw mail as the rows of the index, prepared on every core and in order."""
 
 import os
-import re
 import signal
 import threading
 from collections import deque
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from itertools import chain, islice
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
@@ -18,12 +16,13 @@ from commitlens.mail.sources import Raw
 from commitlens.messages.forges import closed_pull_request, pull_request_of
 from commitlens.model import Commit, Notice, PushNotice
 from commitlens.notices import own_faults, read_notices
+from commitlens.regex import lazy_regex
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
 # What an archive leaves of an address, or of a character that it cannot write.
-_ALTERED = re.compile(r"\.\.\.@|\[email|[?\ufffd\0]")
+_ALTERED = lazy_regex(r"\.\.\.@|\[email|[?\ufffd\0]")
 # The few larger diffs hold half of all the text. Searching their bytes costs less than this would.
 _LARGEST_INDEXED = 32 << 10
 
@@ -53,8 +52,7 @@ class NoticeRow(NamedTuple):
     mentions: list[MentionRow]
 
 
-@dataclass(slots=True)
-class Prepared:
+class Prepared(NamedTuple):
     """A raw mail with all the work on it done, so that the writer has only to insert."""
 
     source: str

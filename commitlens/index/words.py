@@ -2,10 +2,12 @@
 
 import re
 
-_ASCII_WORD = re.compile(r"[a-z0-9]+")
+from commitlens.regex import lazy_regex
+
+_ASCII_WORD = lazy_regex(r"[a-z0-9]+")
 # Chinese and Japanese have no spaces, so each of their characters is a word.
 _UNSPACED = "\u3041-\u3096\u30a1-\u30fa\u3400-\u4dbf\u4e00-\u9fff"
-_CHANGED_LINES = re.compile(rb"\n[-+][^\n]*+(?:\n[-+][^\n]*+)*+")
+_CHANGED_LINES = lazy_regex(rb"\n[-+][^\n]*+(?:\n[-+][^\n]*+)*+")
 _LETTERS_ONLY = bytes(byte if bytes([byte]).isalnum() else 32 for byte in range(256)).lower()
 #: Opens the term of each identifier, which no word does. Alone, it stands for any identifier.
 ANY_IDENTIFIER = "\xb7"

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from commitlens.index.codec import stamp, unpack
-from commitlens.index.damage import check
 from commitlens.index.identity import IDENTITY, Identity
 from commitlens.index.records import NoticeRow, Prepared, prepared_batches
 from commitlens.index.schema import is_stale, open_index, skipped_in, storage_errors, transaction
@@ -246,6 +245,8 @@ def writing(
 
     SQLite's errors leave it as `StorageError`, and damage as `Damaged`.
     """
+    from commitlens.index.damage import check  # a temporary index is never checked
+
     db = open_index(path, write=True)
     assert db
     with storage_errors(path), closing(db):

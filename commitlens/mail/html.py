@@ -4,11 +4,13 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser
 
+from commitlens.regex import lazy_regex
+
 _BLOCKS = {
     "p", "div", "li", "tr", "td", "th", "dt", "dd", "hr", "blockquote", "h1", "h2", "h3", "h4",
     "h5", "h6", "ul", "ol", "table", "section", "article", "header", "footer", "nav", "form",
 }  # fmt: skip
-_TAG = re.compile(
+_TAG = lazy_regex(
     r"<!--.*?(?:-->|\Z)|<(script|style|title|svg|template)(?=[\s>]).*?(?:</\1\s*+>|\Z)"
     r"""|<(/?)([a-z][^\s/>]*+)(?:[^>=]++|=\s*+"[^"]*+"|=\s*+'[^']*+'|=)*+>?""",
     re.IGNORECASE | re.DOTALL,

@@ -4,7 +4,7 @@ import binascii
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from datetime import MAXYEAR, MINYEAR, UTC, datetime
+from datetime import MAXYEAR, MINYEAR, UTC, datetime, timedelta, timezone
 from functools import cache, lru_cache
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -12,27 +12,33 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import webencodings
 
 from commitlens.errors import InputError
+from commitlens.regex import lazy_regex
 
 if TYPE_CHECKING:
     import email.message
 
-_COLON_ZONE = re.compile(r"(?<= [+-]\d\d):(?=\d\d$)")
-_ZONE_BEFORE_YEAR = re.compile(r"( [+-]\d{4})( \d{4})$")
-_RAW = re.compile(r"(\d{1,12}) ([+-]\d{4})")
+_COLON_ZONE = lazy_regex(r"(?<= [+-]\d\d):(?=\d\d$)")
+_ZONE_BEFORE_YEAR = lazy_regex(r"( [+-]\d{4})( \d{4})$")
+_RAW = lazy_regex(r"(\d{1,12}) ([+-]\d{4})")
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+# "Mon, 6 May 2024 09:00:00 +0200" in mail, and "Mon May 6 09:00:00 2024 +0200" from git.
+_USUAL_DATE = lazy_regex(
+    r"(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)(?:, (\d\d?) (\w{3}) ([12]\d{3}) (\d\d:\d\d:\d\d)"
+    r"| (\w{3}) (\d\d?) (\d\d:\d\d:\d\d) ([12]\d{3})) ([+-])(\d\d)(\d\d)"
+)
 
 
 def parse_date(text: str) -> datetime | None:
     """RFC 2822, git's default or raw format, or ISO 8601. A time without a zone is UTC."""
-    from email.utils import parsedate_to_datetime
-
-    text = " ".join(text[:100].split())
+    if not (text := " ".join(text[:100].split())):
+        return None
     try:
         if raw := _RAW.fullmatch(text):
             date = datetime.fromtimestamp(int(raw[1]), datetime.strptime(raw[2], "%z").tzinfo)
         elif text[:4].isdigit():
             date = datetime.fromisoformat(re.sub(r" (?=[+-]\d\d)", "", text))
         else:
-            date = parsedate_to_datetime(_ZONE_BEFORE_YEAR.sub(r"\2\1", _COLON_ZONE.sub("", text)))
+            date = _rfc_2822_date(text)
     except (ValueError, OverflowError, OSError):
         return None
     if not MINYEAR < date.year < MAXYEAR:  # in another zone, it might not exist
@@ -40,13 +46,28 @@ def parse_date(text: str) -> datetime | None:
     return date if date.tzinfo else date.replace(tzinfo=UTC)
 
 
+def _rfc_2822_date(text: str) -> datetime:
+    """Parse a date in mail's or git's format. The usual spellings avoid the import of `email`."""
+    if usual := _USUAL_DATE.fullmatch(text):
+        day, month, year, time = usual.group(1, 2, 3, 4) if usual[1] else usual.group(6, 5, 8, 7)
+        if month in _MONTHS:
+            hour, minute, second = map(int, time.split(":"))
+            offset = timedelta(hours=int(usual[10]), minutes=int(usual[11]))
+            zone = timezone(-offset if usual[9] == "-" else offset)
+            number = _MONTHS.index(month) + 1
+            return datetime(int(year), number, int(day), hour, minute, second, tzinfo=zone)
+    from email.utils import parsedate_to_datetime
+
+    return parsedate_to_datetime(_ZONE_BEFORE_YEAR.sub(r"\2\1", _COLON_ZONE.sub("", text)))
+
+
 MAX_MESSAGE = 64 << 20
 MAX_NESTING = 32
 _MAX_HEADER = 8192
 _MAX_MIME_HEADER = 1000
 # A header with its folded lines, or an mbox's "From " line. `email` takes ten times as long.
-_HEADER = re.compile(r"(?:From |([!-9;-~]*+):[ \t]*+)([^\n]*+(?:\n[ \t][^\n]*+)*+)\n?")
-_SEPARATOR_DATE = re.compile(r"\w{3} \w{3} +\d+ \d\d:\d\d:\d\d(?: [+-]\d{4})? \d{4}")
+_HEADER = lazy_regex(r"(?:From |([!-9;-~]*+):[ \t]*+)([^\n]*+(?:\n[ \t][^\n]*+)*+)\n?")
+_SEPARATOR_DATE = lazy_regex(r"\w{3} \w{3} +\d+ \d\d:\d\d:\d\d(?: [+-]\d{4})? \d{4}")
 # format-patch and public-inbox write the same date on every mail.
 _CONSTANT_DATES = ("Mon Sep 17 00:00:00 2001", "1970")
 _ATTACHED_PATCH = ("text/x-patch", "text/x-diff")

@@ -1,33 +1,33 @@
 """Raw bytes to messages: one for a mail, any number for the text of an archive's page."""
 
 import re
-import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from commitlens.mail.message import Message, decode_mail, decode_text, parse_date, unix_lines
+from commitlens.regex import lazy_regex
 
 # A mail has nothing but headers at its top. So have some bodies ("Author:", "Commit-ID:"), so
 # one of the usual ones must be among them.
-_HEADERS = re.compile(rb"(?:From [^\n]*+\n)?+(?:[!-9;-~]{1,76}:[^\n]*+\n(?:[ \t][^\n]*+\n)*+)++")
-_MAIL_HEADER = re.compile(rb"^(?:from|subject|message-id|received):", re.IGNORECASE | re.MULTILINE)
-_HTML = re.compile(r"\s*+(?:<\?xml|<!--|<!doctype html|<html|<head|<body|<pre|<div)", re.IGNORECASE)
+_HEADERS = lazy_regex(rb"(?:From [^\n]*+\n)?+(?:[!-9;-~]{1,76}:[^\n]*+\n(?:[ \t][^\n]*+\n)*+)++")
+_MAIL_HEADER = lazy_regex(rb"^(?:from|subject|message-id|received):", re.IGNORECASE | re.MULTILINE)
+_HTML = lazy_regex(r"\s*+(?:<\?xml|<!--|<!doctype html|<html|<head|<body|<pre|<div)", re.IGNORECASE)
 # `git-multimail --stdout` puts each mail between rules; a sendmail log, in a here-document.
-_PRINTED = re.compile(rb"(?:^={75}|<<EOF)\n(?=[\w-]{1,76}:)", re.MULTILINE)
-_PRINTED_END = re.compile(rb"^(?:={75}|EOF)$", re.MULTILINE)
+_PRINTED = lazy_regex(rb"(?:^={75}|<<EOF)\n(?=[\w-]{1,76}:)", re.MULTILINE)
+_PRINTED_END = lazy_regex(rb"^(?:={75}|EOF)$", re.MULTILINE)
 
-_COLOUR = re.compile(r"\x1b\[[\d;]{0,30}m")
-_PROSE = re.compile(r"^[^-+ \n][^\n]*+", re.MULTILINE)
-_UNBROKEN_HUNK = re.compile(r"\n@@(?:\xa0| [^\n]*+\n(?:[-+][^\n]*+\n)*+\xa0)")
-_NO_PLAIN_SPACE = re.compile(r"^(?![-+])[^ \n\xa0]++\xa0[^ \n]*+$", re.MULTILINE)
-_UNPADDED_END = re.compile(rb"[^ \r\n]\r?\n")
-_LAST_SPACE = re.compile(rb" (?=\r?\n)")
-_PADDING = re.compile(rb"(?<! ) ++(?=\r?\n)")
-_PONY_MAIL = re.compile(r"Posted to \S+ by .{1,200} on (\d{4})/(\d\d)/(\d\d) ([\d:]{8}) UTC")
-_PONY_REPLY = re.compile(r"Posted by .{1,200}\.$")
-_MAIL_ARCHIVE = re.compile(r"(\d{4}-\d\d-\d\d) +Thread\b")
-_FULL_DATE = re.compile(r".{0,100}?(\w{3}, \d\d? \w{3} \d{4} [\d:]{8} [+-]\d{4})$")
-_LIST_END = re.compile(r"(?:\d+ - \d+ of )?\d+ match(?:es)?$")
+_COLOUR = lazy_regex(r"\x1b\[[\d;]{0,30}m")
+_PROSE = lazy_regex(r"^[^-+ \n][^\n]*+", re.MULTILINE)
+_UNBROKEN_HUNK = lazy_regex(r"\n@@(?:\xa0| [^\n]*+\n(?:[-+][^\n]*+\n)*+\xa0)")
+_NO_PLAIN_SPACE = lazy_regex(r"^(?![-+])[^ \n\xa0]++\xa0[^ \n]*+$", re.MULTILINE)
+_UNPADDED_END = lazy_regex(rb"[^ \r\n]\r?\n")
+_LAST_SPACE = lazy_regex(rb" (?=\r?\n)")
+_PADDING = lazy_regex(rb"(?<! ) ++(?=\r?\n)")
+_PONY_MAIL = lazy_regex(r"Posted to \S+ by .{1,200} on (\d{4})/(\d\d)/(\d\d) ([\d:]{8}) UTC")
+_PONY_REPLY = lazy_regex(r"Posted by .{1,200}\.$")
+_MAIL_ARCHIVE = lazy_regex(r"(\d{4}-\d\d-\d\d) +Thread\b")
+_FULL_DATE = lazy_regex(r".{0,100}?(\w{3}, \d\d? \w{3} \d{4} [\d:]{8} [+-]\d{4})$")
+_LIST_END = lazy_regex(r"(?:\d+ - \d+ of )?\d+ match(?:es)?$")
 _PAGE_END = ("Mail list logo", "Previous message", "Reply via email to")
 _LOOK = 6  # lines that a wrapped subject and the space around it may take
 
@@ -103,6 +103,8 @@ def _read_page(text: str, openings: Sequence[str], warnings: list[str]) -> list[
     elif "\xa0" in text:  # in a line of a diff, it may be what the commit holds
         text = _PROSE.sub(lambda line: line[0].replace("\xa0", " "), text)
     if text.startswith((" ", "\t")) and not re.search(r"\n\S", text):
+        import textwrap
+
         text = textwrap.dedent(text)
     messages = _split_page(text, openings)
     for message in messages:

@@ -7,26 +7,27 @@ import re
 import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 import webencodings
 
 from commitlens.errors import InputError
 from commitlens.mail.message import MAX_MESSAGE
 from commitlens.mail.pages import is_mail
+from commitlens.regex import lazy_regex
 
 # Bodies hold unescaped lines that start with "From ". A separator has a time in it and a header
 # after it; one without a time must have a blank line before it and two headers after.
 _HEADER = rb"[A-Za-z][\w-]{0,75}:"
-_DATED = re.compile(
+_DATED = lazy_regex(
     rb"From (?=[^\n]{0,300}\d\d:\d\d[^\n]{0,40}\d{4})[^\n]{0,400}+\n>?(?:From |%s)" % _HEADER
 )
-_BARE = re.compile(
+_BARE = lazy_regex(
     rb"From [^\s]{0,300}+ *+\r?\n%s[^\n]{0,1000}+\n(?:[ \t]|%s)" % (_HEADER, _HEADER)
 )
-_ESCAPED = re.compile(rb"\n>(>*+From )")
+_ESCAPED = lazy_regex(rb"\n>(>*+From )")
 _LOOKAHEAD = 2048
 
 
@@ -88,8 +89,7 @@ NOT_MAIL = (BINARY, EMPTY, UNRECOGNISED, NOT_AN_INBOX)
 TOO_LARGE = f"it is larger than the limit of {MAX_MESSAGE >> 20} MiB"
 
 
-@dataclass(slots=True)
-class Raw:
+class Raw(NamedTuple):
     """The bytes of one mail, or of one page with any number of them."""
 
     source: str

@@ -7,32 +7,33 @@ from commitlens.messages.forges import CLOSES
 from commitlens.messages.prefix import conventional
 from commitlens.messages.titles import BREAKING_TAG
 from commitlens.model import Commit
+from commitlens.regex import lazy_regex
 
-_BREAKING = re.compile(r"^ {0,3}(?:\* )?\**BREAKING[ -]CHANGES?\**:\**[ \t]*", re.MULTILINE)
+_BREAKING = lazy_regex(r"^ {0,3}(?:\* )?\**BREAKING[ -]CHANGES?\**:\**[ \t]*", re.MULTILINE)
 # A trailer ends a note, as the next commit of a squash does. "Before:" and its like are prose.
-_NOTE_END = re.compile(
+_NOTE_END = lazy_regex(
     r"\n(?:\n\* |(?!(?i:before|after|old|new|note|example|migration|instead|use|reason):)"
     r"(?:[A-Z][A-Za-z]*|[A-Za-z]+(?:-[A-Za-z]+)+): +\S|-{3,}\s*$|[ *]*BREAKING[ -]CHANGE"
     rf"|(?i:refs?|see|{CLOSES}):? (?:#\d|\S+/\d+\.?$)|\(cherry picked)",
     re.MULTILINE,
 )
-_NOTHING = re.compile(r"(?:none|no|n/?a|nothing)\.?", re.IGNORECASE)
+_NOTHING = lazy_regex(r"(?:none|no|n/?a|nothing)\.?", re.IGNORECASE)
 # What a pull request's template or an update bot folds away, and code blocks.
-_FOLDED = re.compile(r"(?<!`)<details>.*?(?:</details>|\Z)|<!--.*?(?:-->|\Z)", re.DOTALL)
-_QUOTED = re.compile(
+_FOLDED = lazy_regex(r"(?<!`)<details>.*?(?:</details>|\Z)|<!--.*?(?:-->|\Z)", re.DOTALL)
+_QUOTED = lazy_regex(
     rf"^ {{0,3}}(`{{3,}}+|~{{3,}}+).*?(?:^ {{0,3}}\1|\Z)|{_FOLDED.pattern}",
     re.MULTILINE | re.DOTALL,
 )
-_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
-_LISTED_FENCE = re.compile(r"^ *(?:[-*+]|\d+\.) +(?=```|~~~)", re.MULTILINE)
-_HTML_QUOTE = re.compile(r"(?<!`)<(pre|code|blockquote|details)\b.*?(?:</\1>|\Z)", re.DOTALL | re.I)
-_TRAILER = re.compile(r"([A-Za-z][\w-]*+)[ \t]*+:[ \t]*+(.*)")
+_COMMENT = lazy_regex(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_LISTED_FENCE = lazy_regex(r"^ *(?:[-*+]|\d+\.) +(?=```|~~~)", re.MULTILINE)
+_HTML_QUOTE = lazy_regex(r"(?<!`)<(pre|code|blockquote|details)\b.*?(?:</\1>|\Z)", re.DOTALL | re.I)
+_TRAILER = lazy_regex(r"([A-Za-z][\w-]*+)[ \t]*+:[ \t]*+(.*)")
 # What git, the forges and Conventional Commits put among trailers, in another form.
-_AMONG_TRAILERS = re.compile(
+_AMONG_TRAILERS = lazy_regex(
     r"\(cherry picked from commit \w+\)|See merge request \S+|-{4,}|[\w-]+ (?:#\d+|https?://\S+)\.?"
     r"|BREAKING CHANGE:.*"
 )
-_CO_AUTHOR = re.compile(r"^ *Co-authored-by: *([^<>\n]{1,200}?) *<([^<>\n]{1,200})>", re.I | re.M)
+_CO_AUTHOR = lazy_regex(r"^ *Co-authored-by: *([^<>\n]{1,200}?) *<([^<>\n]{1,200})>", re.I | re.M)
 
 
 def own_words(message: str, *, code: bool = False) -> str:
@@ -87,22 +88,22 @@ def co_authors(commit: Commit) -> list[str]:
     return [f"{name} <{address}>" for name, address in found]
 
 
-_BLOCK = re.compile(
+_BLOCK = lazy_regex(
     r"^ {0,3}```+ ?release-notes?(?:[:-]([\w-]{1,30}))?[ \t]*\n(.*?)^ {0,3}```",
     re.IGNORECASE | re.MULTILINE | re.DOTALL,
 )
 # A trailer goes on in the lines below it, up to a blank one or the next trailer.
-_NOTE_TRAILER = re.compile(
+_NOTE_TRAILER = lazy_regex(
     r"^(?:change-?log|release[- ]notes?)(?:-(?P<key>[a-z]{1,20})| \((?P<remark>[^()\n]{1,60})\))?:"
     r"[ \t]*+(?P<text>\S.*+(?:\n(?![\w-]{1,40}: |\(cherry picked|[*-] |-{3}).++)*+"
     r"|\n++(?:[*-] .++\n?(?: {2}.++\n?)*+)++)?",
     re.IGNORECASE | re.MULTILINE,
 )
-_NONE = re.compile(
+_NONE = lazy_regex(
     r"(?:none|no|n/?a|skip(?:ped)?|ignore|false|hidden|not needed|no-?changelog)(?:$|[.,;]| [-(])",
     re.IGNORECASE,
 )
-_ITEM = re.compile(r"^(?:[*-] +|(?=\[[A-Z]+\] ))", re.MULTILINE)
+_ITEM = lazy_regex(r"^(?:[*-] +|(?=\[[A-Z]+\] ))", re.MULTILINE)
 
 
 class Said(NamedTuple):

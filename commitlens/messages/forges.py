@@ -4,14 +4,14 @@ To read another forge's merges, or link to its pages, add an entry to `SERVICES`
 """
 
 import re
-from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import NamedTuple
 from urllib.parse import quote
 
+from commitlens.regex import lazy_regex
 
-@dataclass(frozen=True, slots=True)
-class Service:
+
+class Service(NamedTuple):
     name: str
     #: Found in `host/path` of the clone URLs that are surely this service's.
     remotes: str
@@ -147,13 +147,13 @@ SERVICES = (
 _BY_NAME = {service.name: service for service in SERVICES}
 _MERGES = [(words, service, form) for service in SERVICES for words, form in service.merges]
 #: Several forges end a squashed pull request's title like this.
-_SQUASHED = re.compile(r"\((?:#|[\w./-]{0,200}!)(\d{1,9})\)\.?$")
-_REMOTE = re.compile(
+_SQUASHED = lazy_regex(r"\((?:#|[\w./-]{0,200}!)(\d{1,9})\)\.?$")
+_REMOTE = lazy_regex(
     r"(?:(?P<scheme>https?|ssh|git)://(?:[^/?#\\]*@)?(?P<host>[\w.-]+)(?P<port>:\d+)?/"
     r"|[\w.-]+@(?P<scp>[\w.-]+):/?)(?P<path>[\w.~%/-]+?)(?:\.git)?/*"
 )
 # An alias from ~/.ssh/config has no dot, or has more after a public forge's own name.
-_SSH_ALIAS = re.compile(
+_SSH_ALIAS = lazy_regex(
     r"[^.]*|.*\.(?![a-z]+$|\d+$)[^.]*|.+[-_](?:git(?:hub|lab)\.com|bitbucket\.org)"
     r"|(?!(?:alt)?ssh\.).+\.(?:git(?:hub|lab)\.com|bitbucket\.org)"
     r"|(?:git(?:hub|lab)\.com|bitbucket\.org)\.(?!cn$|[a-z]{2}$)[^.]+|(?:github|gitlab)\.(?!com$)\w+"
@@ -209,8 +209,7 @@ def closed_pull_request(message: str) -> int | None:
     return int(match[1]) if match else None
 
 
-@dataclass(frozen=True, slots=True)
-class Forge:
+class Forge(NamedTuple):
     """One repository's pages on the web."""
 
     home: str

@@ -1,9 +1,9 @@
 """The prefix of a subject, as Conventional Commits or gitmoji writes it."""
 
-import re
 from typing import NamedTuple
 
 from commitlens.model import Kind
+from commitlens.regex import lazy_regex
 
 # The types of Conventional Commits. None: a real prefix that says only "routine work".
 PREFIXES: dict[Kind | None, str] = {
@@ -36,12 +36,12 @@ _GITMOJI_BY_KIND: dict[Kind | None, str] = {
 }
 _GITMOJI = {sign: kind for kind, signs in _GITMOJI_BY_KIND.items() for sign in signs.split()}
 _BOOM = {"💥", ":boom:"}
-_EMOJI = re.compile(
+_EMOJI = lazy_regex(
     r" {0,2}(:[a-z_0-9+]{2,40}:|[\u2300-\u2bff\U0001f000-\U0001faff])[\ufe0f\u200d]* *"
 )
 _DEPENDENCY_SCOPES = {"dep", "deps", "deps-dev", "dev-deps", "dependency", "dependencies"}
-_LEADING_TAGS = re.compile(r"(?: {0,8}\[[^][]{0,40}\]){0,4} {0,8}")
-_PREFIX = re.compile(r"([A-Za-z][\w./-]{1,40})(!?)(?: ?\(([^()\n]{0,80})\))?(!?) ?:(?!:)")
+_LEADING_TAGS = lazy_regex(r"(?: {0,8}\[[^][]{0,40}\]){0,4} {0,8}")
+_PREFIX = lazy_regex(r"([A-Za-z][\w./-]{1,40})(!?)(?: ?\(([^()\n]{0,80})\))?(!?) ?:(?!:)")
 
 
 class Conventional(NamedTuple):

@@ -6,22 +6,23 @@ from commitlens.messages.forges import CLOSES
 from commitlens.messages.prefix import conventional
 from commitlens.messages.titles import title_of, without_numbers
 from commitlens.model import Commit
+from commitlens.regex import lazy_regex
 
-_REVERTS = re.compile(r"This reverts\s+commit\s+([0-9a-f]{7,64})")
-_PICKED = re.compile(r"cherry[ -]picked from commit ([0-9a-f]{7,64})")
-_FIXES = re.compile(r"^[ \t]*fixes:[ \t]*(?:commit )?([0-9a-f]{7,64})\b", re.I | re.MULTILINE)
-_CLOSES = re.compile(rf"\b{CLOSES}:? ((?:#\d{{1,9}}\b(?:,? (?:and )?)?){{1,20}})", re.I)
-_BLAMED = re.compile(
+_REVERTS = lazy_regex(r"This reverts\s+commit\s+([0-9a-f]{7,64})")
+_PICKED = lazy_regex(r"cherry[ -]picked from commit ([0-9a-f]{7,64})")
+_FIXES = lazy_regex(r"^[ \t]*fixes:[ \t]*(?:commit )?([0-9a-f]{7,64})\b", re.I | re.MULTILINE)
+_CLOSES = lazy_regex(rf"\b{CLOSES}:? ((?:#\d{{1,9}}\b(?:,? (?:and )?)?){{1,20}})", re.I)
+_BLAMED = lazy_regex(
     r"\b(?:(?:introduced|broken|broke|caused|regressed) (?:in|by)|regression (?:in|from|of))"
     r"\s(?:PR\s)?(?:#|\S{1,200}/pull/)(\d{1,9})\b",
     re.IGNORECASE,
 )
-_ADVISORY = re.compile(r"\b(?:CVE-\d{4}-\d{4,9}|GHSA(?:-[0-9a-z]{4}){3})\b", re.IGNORECASE)
-_TITLE = re.compile(r'(?:\[[^\]]{0,40}\] *)*(revert|re-?apply|re-?land)\b:? *"?(.*?)"?$', re.I)
+_ADVISORY = lazy_regex(r"\b(?:CVE-\d{4}-\d{4,9}|GHSA(?:-[0-9a-z]{4}){3})\b", re.IGNORECASE)
+_TITLE = lazy_regex(r'(?:\[[^\]]{0,40}\] *)*(revert|re-?apply|re-?land)\b:? *"?(.*?)"?$', re.I)
 #: Every message that reverts or reapplies a commit has one of these, in some case.
 REVERT_WORDS = ("revert", "reappl", "re-appl", "reland", "re-land")
-_UNDOES = re.compile(r"\b(?:revert(?:s|ed|ing)?|undo|roll(?:ed)? ?back|back(?:ed)? out)\b", re.I)
-_IN_PART = re.compile(
+_UNDOES = lazy_regex(r"\b(?:revert(?:s|ed|ing)?|undo|roll(?:ed)? ?back|back(?:ed)? out)\b", re.I)
+_IN_PART = lazy_regex(
     r"\b(?:partial(?:ly)?|partly) revert|\brevert.{0,70}\b(?:partially|partly|in part)\b", re.I
 )
 

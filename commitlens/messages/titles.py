@@ -5,17 +5,18 @@ import re
 from commitlens.messages.forges import read_merge
 from commitlens.messages.prefix import conventional
 from commitlens.model import Commit
+from commitlens.regex import lazy_regex
 
-_NUMBERS = re.compile(r"\s*(?:\(#\d+\)\.?\s*)+$")
-_CI_MARK = re.compile(
+_NUMBERS = lazy_regex(r"\s*(?:\(#\d+\)\.?\s*)+$")
+_CI_MARK = lazy_regex(
     r" ?(?:[\[(](?:(?:skip|no)[ _-](?:ci|actions|tests?|travis|appveyor|azp|circle|cirrus)"
     r"|(?:ci|actions)[ _-]skip)[\])]|\*\*\*NO_CI\*\*\*)",
     re.IGNORECASE,
 )
-BREAKING_TAG = re.compile(r"\[breaking(?:[ -]changes?)?\]|^breaking(?: change)?:", re.IGNORECASE)
-_TAG = re.compile(r"\s*(?:\[([^\]]{0,40})\]|(WIP|RFC(?![ -]?\d))\b)\s*[:-]?\s*")
+BREAKING_TAG = lazy_regex(r"\[breaking(?:[ -]changes?)?\]|^breaking(?: change)?:", re.IGNORECASE)
+_TAG = lazy_regex(r"\s*(?:\[([^\]]{0,40})\]|(WIP|RFC(?![ -]?\d))\b)\s*[:-]?\s*")
 # Tags that say how the pull request was going or to which branch, or repeat the section's title.
-_NOISE = re.compile(
+_NOISE = lazy_regex(
     r"wip|rfc|draft|ready(?: (?:for|to) \w+)?|(?:for |needs? )?review(?: ready)?|do not merge"
     r"|dnm|minor|trivial|(?:bug|hot)?[ -]?fix(?:es)?|bug|feat(?:ure)?|docs?|documentation"
     r"|master|main|backport|(?:backport (?:to )?)?"
@@ -23,14 +24,14 @@ _NOISE = re.compile(
     re.IGNORECASE,
 )
 # GitHub makes "Fix/short name" of a branch's name, for want of a title.
-_BRANCH_NAME = re.compile(r"^((?:bug|hot)?fix)/(?=\S)|^feat(?:ure)?/(?=\S)", re.IGNORECASE)
+_BRANCH_NAME = lazy_regex(r"^((?:bug|hot)?fix)/(?=\S)|^feat(?:ure)?/(?=\S)", re.IGNORECASE)
 TICKET = r"[A-Z][A-Z0-9]{1,14}-\d{1,7}"
 _NOT_TICKETS = {
     "UTF", "SHA", "ISO", "RFC", "CVE", "AES", "PEP", "MD", "AVX", "FP", "INT", "CUDA", "X86", "TLS",
     "HTTP", "IEEE", "GPT",
 }  # fmt: skip
 # In "ABC-19 dashboard", a short number that the sentence goes on from is part of a name.
-_LEADING_TICKET = re.compile(rf"\s*(?![A-Z0-9]+-\d\d? [a-z])({TICKET})\b\s*[:.-]?\s*")
+_LEADING_TICKET = lazy_regex(rf"\s*(?![A-Z0-9]+-\d\d? [a-z])({TICKET})\b\s*[:.-]?\s*")
 _SUBJECT_LIMIT = 1000
 
 
@@ -82,11 +83,11 @@ def clean(title: str) -> tuple[str, str | None, list[str]]:
         scope = None if prefix.kind == "dependency" and "dep" in (scope or "") else scope
     tickets: list[str] = []
     tags = []
-    while match := _TAG.match(text) or _LEADING_TICKET.match(text):
+    while match := (tag := _TAG.match(text)) or _LEADING_TICKET.match(text):
         label = (match[1] or "").strip()
         spelt = re.sub(r" *- *(?=\d)", "-", label.upper())
         keys = [key for key in re.findall(TICKET, spelt) if _is_ticket(key)]
-        if match.re is _LEADING_TICKET and not keys:
+        if not (tag or keys):
             break
         if keys and not re.sub(rf"{TICKET}|[,&/ ]", "", spelt):
             tickets += keys
@@ -118,7 +119,7 @@ def subject_key(subject: str | None) -> str:
 
 _VERSION = r"'?(?:[\w@/-]{1,60}[-@])?v?\d+\.\d[\w.+-]*'?"
 _NOTES = r"(?:change ?log|changes|release notes|news)(?:\.\w+)?"
-_HOUSEKEEPING = re.compile(
+_HOUSEKEEPING = lazy_regex(
     rf"(?:(?:prep(?:are|aring)?|cut|tag|start|begin|open) (?:for |to )?(?:the |a )?)?"
     rf"(?:(?:next|new) )?(?:release|version|development(?: iteration| cycle| version)?"
     rf"|{_VERSION}(?: release| development)?)(?: version| candidate)?"
@@ -136,8 +137,8 @@ _HOUSEKEEPING = re.compile(
     r"|post-release version bump",
     re.IGNORECASE,
 )
-_PACKAGE = re.compile(r"(?!release|version)[\w@/-]{1,60}[-@]v?\d+\.\d[\w.+-]*", re.IGNORECASE)
-_BOT = re.compile(
+_PACKAGE = lazy_regex(r"(?!release|version)[\w@/-]{1,60}[-@]v?\d+\.\d[\w.+-]*", re.IGNORECASE)
+_BOT = lazy_regex(
     r"[a-z]Bot$|(?i:\[bot\]|\(bot\)|(?:^|[ _.-])(?:ro)?bot$|^(?:dependabot|renovate|bors|copilot"
     r"|github[ -]actions?|pre-commit[ .-]ci|semantic-release|greenkeeper|weblate|jenkins)$)"
 )

@@ -1,10 +1,9 @@
 """How each format writes text, and how a changelog lays its releases out."""
 
 import re
-import textwrap
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from commitlens import markup
 from commitlens.errors import InputError
@@ -12,11 +11,11 @@ from commitlens.markup import clean, short
 from commitlens.model import Dependency, Pin
 from commitlens.notes.entries import BREAKING, TITLES, Changelog, Entry, Section
 from commitlens.pins.wording import entry_changes, movement
+from commitlens.regex import lazy_regex
 from commitlens.serialize import to_dict
 
 
-@dataclass(frozen=True, slots=True)
-class Style:
+class Style(NamedTuple):
     """How a format writes text, code, links and comments."""
 
     text: Callable[[object], str]
@@ -35,8 +34,7 @@ class Style:
     ]
 
 
-@dataclass(frozen=True, slots=True)
-class Form:
+class Form(NamedTuple):
     """How releases are laid out: as the format does by default, or as some file does."""
 
     style: Style
@@ -79,7 +77,7 @@ STYLES = {
 
 
 # The markup of a note, as `release_notes.written.note` describes it.
-_BLOCK = re.compile(r"^```.*?\n```$|^[^\n]+|\A\Z", re.MULTILINE | re.DOTALL)
+_BLOCK = lazy_regex(r"^```.*?\n```$|^[^\n]+|\A\Z", re.MULTILINE | re.DOTALL)
 _NOTE_LINK = r"\[([^][]{1,300})\]\((https?://[^()\s]{1,500})\)"
 _MOST_BREAKS = 5
 
@@ -196,6 +194,8 @@ def wrapped(bullet: str, text: str, width: int | None) -> list[str]:
     """Wrap `text` only at spaces, so that links and ids stay whole."""
     if width is None:
         return [bullet + text]
+    import textwrap
+
     room = max(width - len(bullet.expandtabs()), 20)
     lines = textwrap.wrap(text, room, break_long_words=False, break_on_hyphens=False)
     return [(_margin(bullet) if number else bullet) + line for number, line in enumerate(lines)]
@@ -207,8 +207,7 @@ NO_CHANGES = "No changes."
 _DEPENDENCIES = TITLES["dependency"]
 
 
-@dataclass(frozen=True, slots=True)
-class Item:
+class Item(NamedTuple):
     """An entry, or the move of a submodule or a dependency, as lines."""
 
     lines: list[str]
@@ -241,7 +240,7 @@ def release_text(notes: Changelog, form: Form) -> str:
         lines = [
             line for entry in notes.entries for line in entry_lines(entry, form, say_breaking=True)
         ]
-        inner = replace(form, bullet=inner_bullet(form))
+        inner = form._replace(bullet=inner_bullet(form))
         pins = [line for pin in notes.submodules for line in pin_lines(pin, inner)]
         return "\n".join([*lines, *(form.style.nest if pins else ()), *pins] if lines else [])
     return "\n".join([*form.heading(notes), *form.gap, body_text(notes, form), *form.closing])

@@ -4,9 +4,10 @@ import re
 import textwrap
 
 from commitlens.model import BotCommand, EventNotice
+from commitlens.regex import lazy_regex
 
-_URL = re.compile(r"(https?://[\w.-]+/[\w.-]+/([\w.-]+))/(pull|issues)/(\d{1,9})(?:[/#?]\S*)?")
-_COMMAND = re.compile(
+_URL = lazy_regex(r"(https?://[\w.-]+/[\w.-]+/([\w.-]+))/(pull|issues)/(\d{1,9})(?:[/#?]\S*)?")
+_COMMAND = lazy_regex(
     r"(?:^|(?<=\s))@([\w-]{0,40}bot(?:\[bot\])?)[ ,:]+([a-z][a-z -]{0,30}?)\s*"
     r"\[([^\[\]]{1,500})\](?!\(\S)"  # not a link
     r"|^@([\w-]{0,40}bot(?:\[bot\])?) +([a-z][a-z -]{0,30})$"
@@ -14,7 +15,7 @@ _COMMAND = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 # Code, and the hidden instructions of a pull request template.
-_MARKUP = re.compile(r"`[^`\n]{1,500}`|<!--.*?(?:-->|\Z)", re.DOTALL)
+_MARKUP = lazy_regex(r"`[^`\n]{1,500}`|<!--.*?(?:-->|\Z)", re.DOTALL)
 _WRAP_WIDTH = 76
 
 

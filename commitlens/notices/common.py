@@ -1,22 +1,21 @@
 """Pieces that several mailers share: people, messages and footers."""
 
-import re
-
 from commitlens.diff.parse import Diff
 from commitlens.mail.message import Message
 from commitlens.messages.forges import pull_request_of
 from commitlens.model import Commit, Person, PushAction
+from commitlens.regex import lazy_regex
 
-_FOOTERS = re.compile(
+_FOOTERS = lazy_regex(
     r"\n(?:-- ?\n(?:To stop receiving notification|\d+\.\d+[^\n]{0,60}\n*+\Z)"
     r"|-{60,80}\nTo unsubscribe, e-mail:"
     r"|_{40,80}\n[^\n]{1,100} mailing list"
     r"|-------------- next part --------------\n)"
 )
 _FOOTER_REACH = 3000
-_LOGIN = re.compile(r"(?:^|<)([\w.+-]{1,64})(?:@| at )[\w.-]{1,255}(?:>|$| \()")
+_LOGIN = lazy_regex(r"(?:^|<)([\w.+-]{1,64})(?:@| at )[\w.-]{1,255}(?:>|$| \()")
 #: Text that opens like this is git's own output, whatever a message or diff in it quotes.
-GIT_OUTPUT = re.compile(r"\s*+(?:commit [0-9a-f]{40}|diff --git |Submodule )")
+GIT_OUTPUT = lazy_regex(r"\s*+(?:commit [0-9a-f]{40}|diff --git |Submodule )")
 #: The warning where pasted mails open with free text, so that nothing shows where one ends.
 RUN_TOGETHER = "the text seems to hold {} mails with no heading between them; only one was read"
 _NO_LINE_END = "the mail's last line has no line end, so it may be cut and is left out"

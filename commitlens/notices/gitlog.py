@@ -10,22 +10,23 @@ from commitlens.diff.stat import Diffstat, find_diffstats, read_rows
 from commitlens.mail.message import parse_date
 from commitlens.model import HEX, Commit
 from commitlens.notices.common import person, set_diff, set_message
+from commitlens.regex import lazy_regex
 
-COMMIT_LINE = re.compile(
+COMMIT_LINE = lazy_regex(
     r"^commit\s([0-9a-f]{40}(?:[0-9a-f]{24})?)(?: \([^\n]{0,500}\))? *\n"
     r"(?:(?:gpg|gpgsm): [^\n]*+\n|Good \"git\" signature [^\n]*+\n)*+(?=Author:|Merge:)",
     re.MULTILINE,
 )
-_FIELD = re.compile(
+_FIELD = lazy_regex(
     r"(Merge|Author|AuthorDate|Date|Commit|CommitDate): *+([^\n]*+)"
     r"(\n(?!\w+: )[^\n]{0,200}>[ ]*(?=\n\w+: ))?\n?"  # an address wrapped onto the next line
 )
-_UNINDENTED = re.compile(r"\n(?!    |[ \t]*\n)")
+_UNINDENTED = lazy_regex(r"\n(?!    |[ \t]*\n)")
 # A line of `--raw`, `--numstat`, `--name-status` or `--name-only`, which follow the message
 # unindented. A wrapped message has no such paragraph, unless it is a link too long to indent.
-_LISTED_FILE = re.compile(r"(?!.*://)\S.*")
+_LISTED_FILE = lazy_regex(r"(?!.*://)\S.*")
 # What git puts between a diffstat and the diff, each line perhaps wrapped once.
-_UNDER_STAT = re.compile(
+_UNDER_STAT = lazy_regex(
     r"(?:\n ?(?:(?:create|delete) mode|rename|copy|rewrite|mode change) [^\n]*+"
     r"(?:\n(?!create |delete |rename |copy |mode |diff --)[^\s-][^\n]*+)?)*+"
     r"\s*+(?:diff --|--- \S|Submodule \S|\Z)"
@@ -160,14 +161,14 @@ def _stripped_subject(message: str, subjects: tuple[str, ...]) -> str:
 
 _ID = r"[0-9a-f]{7,64}+"
 # Signatures, reflog entries and the like stand between the id and the author.
-_START = re.compile(
+_START = lazy_regex(
     rf"^commit\s({_ID})(?:[ \t][^\n]{{0,1000}}+)?\n"
     r"((?:(?!Author:|Merge:|author |commit )[^\n]++\n){0,40}+)(?=Author:|Merge:|author )",
     re.MULTILINE,
 )
-_RAW_PERSON = re.compile(r"^(author|committer) ([^\n]*) (\d{1,12} [+-]\d{4})$", re.MULTILINE)
-_RAW_PARENT = re.compile(rf"^parent ({_ID})$", re.MULTILINE)
-_ONE_LINE = re.compile(rf"^({_ID}) (?:\((?:HEAD|tag: |\w++/)[^\n)]*+\) )?([^\n]*+)\n", re.MULTILINE)
+_RAW_PERSON = lazy_regex(r"^(author|committer) ([^\n]*) (\d{1,12} [+-]\d{4})$", re.MULTILINE)
+_RAW_PARENT = lazy_regex(rf"^parent ({_ID})$", re.MULTILINE)
+_ONE_LINE = lazy_regex(rf"^({_ID}) (?:\((?:HEAD|tag: |\w++/)[^\n)]*+\) )?([^\n]*+)\n", re.MULTILINE)
 
 
 def read_log(text: str) -> list[Commit]:

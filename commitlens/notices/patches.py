@@ -14,19 +14,20 @@ from commitlens.model import Commit, Person, PushNotice, object_id
 from commitlens.notices.common import set_diff, set_message, without_footer
 from commitlens.notices.gitlog import split_message
 from commitlens.notices.tags import PATCH_TAGS, tags_of
+from commitlens.regex import lazy_regex
 
-_SEPARATOR = re.compile(r">?From (?:([0-9a-f]{40,64})|\S++) Mon Sep 17 00:00:00 2001\n?")
-_PASTED = re.compile(rf"\n(?={_SEPARATOR.pattern}From: )")
-_REPLY_MARKS = re.compile(r"(?:re: *)*+", re.IGNORECASE)
-_HEADER = re.compile(
+_SEPARATOR = lazy_regex(r">?From (?:([0-9a-f]{40,64})|\S++) Mon Sep 17 00:00:00 2001\n?")
+_PASTED = lazy_regex(rf"\n(?={_SEPARATOR.pattern}From: )")
+_REPLY_MARKS = lazy_regex(r"(?:re: *)*+", re.IGNORECASE)
+_HEADER = lazy_regex(
     r"(from|date|subject|to|cc|message-id|in-reply-to|references|mime-version|content-[\w-]++):"
     r" ([^\n]*+(?:\n[ \t]++[^\n]++)*+)\n|(?=\[PATCH\] )([^\n]++)\n",
     re.IGNORECASE,
 )
-_SCISSORS = re.compile(r"\n(?=[^\n]{0,200}?(?:>8|8<|>%|%<))(?!>[^8%])[^\n]{8,200}+(?=\n)")
-_PERFORATION = re.compile(r"(?:-|>8|8<|>%|%<)(?:-|>8|8<|>%|%<|[ \t])*+")
-_ADDRESS = re.compile(r"<([^<>]*+)>(?!.*<)|(?<![^\s(])([^\s()<>\"]++(?<=[^@]) at [\w.-]++|\S+@\S+)")
-_QUOTING = re.compile(r'\\(.)|"([^"\\]*+(?:\\.[^"\\]*+)*+)"|(\([^()"]*+"[^()]*+)')
+_SCISSORS = lazy_regex(r"\n(?=[^\n]{0,200}?(?:>8|8<|>%|%<))(?!>[^8%])[^\n]{8,200}+(?=\n)")
+_PERFORATION = lazy_regex(r"(?:-|>8|8<|>%|%<)(?:-|>8|8<|>%|%<|[ \t])*+")
+_ADDRESS = lazy_regex(r"<([^<>]*+)>(?!.*<)|(?<![^\s(])([^\s()<>\"]++(?<=[^@]) at [\w.-]++|\S+@\S+)")
+_QUOTING = lazy_regex(r'\\(.)|"([^"\\]*+(?:\\.[^"\\]*+)*+)"|(\([^()"]*+"[^()]*+)')
 
 
 def read_patches(message: Message, *, is_reply: bool = False) -> list[PushNotice]:

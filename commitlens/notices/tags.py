@@ -3,14 +3,16 @@
 import re
 from typing import NamedTuple
 
+from commitlens.regex import lazy_regex
+
 #: Up to the bracket that says PATCH or RFC. Git takes later brackets off too; they may be words.
-PATCH_TAGS = re.compile(
+PATCH_TAGS = lazy_regex(
     r"(?:\[[^\]]{0,100}\] *){0,9}\[[^\]]{0,60}\b(?:PATCH|RFC)[^\]]{0,60}\] *", re.IGNORECASE
 )
-_BRACKETS = re.compile(r"(?:re: *)*+((?:\[[^\]]{0,100}\] *){0,10})", re.IGNORECASE)
-_VERSION = re.compile(r"(?:\b|(?<=patch)|(?<=rfc)|_)v\.? ?(\d{1,3})(?!\d|\.\d)", re.IGNORECASE)
-_PLACE = re.compile(r"(?<![\d.])(\d{1,4})(?: ?/ ?| of )(\d{1,4})\b")
-_SAYS_NOTHING = re.compile(r"patch|[\W_]*", re.IGNORECASE)
+_BRACKETS = lazy_regex(r"(?:re: *)*+((?:\[[^\]]{0,100}\] *){0,10})", re.IGNORECASE)
+_VERSION = lazy_regex(r"(?:\b|(?<=patch)|(?<=rfc)|_)v\.? ?(\d{1,3})(?!\d|\.\d)", re.IGNORECASE)
+_PLACE = lazy_regex(r"(?<![\d.])(\d{1,4})(?: ?/ ?| of )(\d{1,4})\b")
+_SAYS_NOTHING = lazy_regex(r"patch|[\W_]*", re.IGNORECASE)
 
 
 class Tags(NamedTuple):

@@ -1,8 +1,6 @@
 """JSON and CSV."""
 
-import csv
 import io
-import json
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
@@ -21,6 +19,8 @@ def as_json(record: object) -> str:
 
 
 def _dumped(data: object, indent: int | None = None) -> str:
+    import json
+
     text = json.dumps(data, ensure_ascii=False, indent=indent)
     if text.isascii() and "\x7f" not in text:
         return text
@@ -60,6 +60,8 @@ def csv_lines(commits: Iterable[Commit]) -> Iterator[str]:
 
 
 def _row(cells: Iterable[object]) -> str:
+    import csv
+
     out = io.StringIO()
     csv.writer(out, lineterminator="").writerow(map(_cell, cells))
     return out.getvalue()

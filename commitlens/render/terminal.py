@@ -1,8 +1,7 @@
 """Lines for a terminal. Whatever came from a mail or a commit goes through `clean`."""
 
-import textwrap
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from commitlens.markup import clean
 
@@ -13,8 +12,7 @@ _CODES = {
 LABEL_WIDTH = 10
 
 
-@dataclass(frozen=True, slots=True)
-class Screen:
+class Screen(NamedTuple):
     width: int = 80
     colour: bool = False
 
@@ -31,6 +29,10 @@ class Screen:
         """
         shown = clean(text[:5000]) + "..." * (len(text) > 5000)
         room = max(self.width - indent, 20)
+        if len(shown) <= room and "\t" not in shown and shown == shown.rstrip():
+            return [" " * indent + self.paint(shown, *styles)]
+        import textwrap
+
         lines = textwrap.wrap(shown, room, break_long_words=False, break_on_hyphens=False)
         return [" " * indent + self.paint(line, *styles) for line in lines or [""]]
 

@@ -12,10 +12,11 @@ from commitlens.markup import short
 from commitlens.notes.entries import Changelog, Entry
 from commitlens.notes.file.read import ChangelogFile, Release, is_changelog
 from commitlens.notes.text import Form, Item, items_of, section_lines
+from commitlens.regex import lazy_regex
 
-_LISTED = re.compile(r"(?:<!--|\.\.) commitlens has listed((?: \w++)*+)(?: -->)?$")
-_ID = re.compile(r"[( \[`]([0-9a-f]{7})(?:\]\(\S{1,500}\)| <\S{1,500}>`__)?\)$", re.MULTILINE)
-_PULL_REQUEST = re.compile(r"(?:(?<![\w/])[#!]|\bpr\W{1,2}|/pull/)(\d{1,9})\b", re.IGNORECASE)
+_LISTED = lazy_regex(r"(?:<!--|\.\.) commitlens has listed((?: \w++)*+)(?: -->)?$")
+_ID = lazy_regex(r"[( \[`]([0-9a-f]{7})(?:\]\(\S{1,500}\)| <\S{1,500}>`__)?\)$", re.MULTILINE)
+_PULL_REQUEST = lazy_regex(r"(?:(?<![\w/])[#!]|\bpr\W{1,2}|/pull/)(\d{1,9})\b", re.IGNORECASE)
 
 
 def listed_in(file: ChangelogFile, release: Release) -> tuple[int | None, list[str]]:

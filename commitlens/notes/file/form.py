@@ -22,10 +22,11 @@ from commitlens.notes.file.headings import (
 )
 from commitlens.notes.file.read import ChangelogFile, Release
 from commitlens.notes.text import STYLES, UNRELEASED, Form, default_form, default_title
+from commitlens.regex import lazy_regex
 
 _NEWEST = 6
 _NAME, _DATE = "\0", "\1"  # where they go in a title
-_RST_LINK = re.compile(r"`([^`<]++)(?:<[^>]*+>)?`__?")
+_RST_LINK = lazy_regex(r"`([^`<]++)(?:<[^>]*+>)?`__?")
 _HINT = "write one release or an Unreleased heading there yourself, or give --template"
 T = TypeVar("T")
 
@@ -193,7 +194,7 @@ def _dated(text: str, notes: Changelog, models: Iterable[Title], name: str) -> s
     return text.replace(_DATE, written_date(notes.date, pattern))
 
 
-_TOKEN = re.compile(r"\d\d:\d\d(?::\d\d)?|(?<= )[+-]\d{4}|\d+[a-z]{0,2}|[a-z]+|.", re.IGNORECASE)
+_TOKEN = lazy_regex(r"\d\d:\d\d(?::\d\d)?|(?<= )[+-]\d{4}|\d+[a-z]{0,2}|[a-z]+|.", re.IGNORECASE)
 
 
 def date_pattern(samples: list[str]) -> str | None:

@@ -1,8 +1,9 @@
 """Tell a changelog's headings from its text, and find the version and date in them."""
 
 import re
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
+
+from commitlens.regex import lazy_regex
 
 MONTHS = (
     "January", "February", "March", "April", "May", "June", "July", "August", "September",
@@ -15,32 +16,31 @@ _MONTH = "(?:{}|Sept)\\b\\.?".format("|".join(f"{name}|{name[:3]}" for name in M
 _WEEKDAY = "(?:{}),? +".format("|".join(f"{name}|{name[:3]}" for name in WEEKDAYS))
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
 _TIME = r"(?: \d\d:\d\d(?::\d\d)?(?: (?-i:[A-Z]{3,4}|[+-]\d{4})\b)?)?"
-_DATE = re.compile(
+_DATE = lazy_regex(
     rf"(?<![\w.])(?:{_WEEKDAY})?(?:\d{{4}}(?P<a>[-/.])\d\d?(?P=a)\d\d?|\d{{4}}-{_MONTH}-\d\d?"
     rf"|\d\d?(?P<b>[-/.])\d\d?(?P=b)\d{{4}}"
     rf"|(?:{_MONTH} +{_DAY}|(?:{_DAY}[ -])?{_MONTH}),?{_TIME}[ -]+\d{{4}})\b{_TIME}",
     re.IGNORECASE,
 )
 _SUFFIX = r"(?:[-+~.]?[a-z0-9]++(?:[-+~.][a-z0-9]++)*+| (?:rc|alpha|beta) ?\d++)?"
-_VERSION = re.compile(
+_VERSION = lazy_regex(
     rf"(?<![a-z0-9.])(?:v?\d++(?:\.\d++)++{_SUFFIX}|v\d++\b(?!\.)"
     r"|(?:(?<=version )|(?<=release )|^|(?<=^\[))\d++(?=\]| *+$| [-(]))",
     re.IGNORECASE,
 )
-_TARGET = re.compile(r"(?<=\])\([^\s()]*+\)")
-_PENDING = re.compile(
+_TARGET = lazy_regex(r"(?<=\])\([^\s()]*+\)")
+_PENDING = lazy_regex(
     r"\b(?:unreleased|not (?:yet )?released|(?:in|under) development)\b"
     r"|(?:^|[-(\[/] ?)(?:future|tb[ad]|upcoming|in progress|(?:\d{4}|y{4})-(?:xx|\?\?|mm)\S*)\W*$"
     r"|^\W*(?:(?:v?next|upcoming|development|dev)(?: release| version| changes)?"
     r"|main|master|trunk|head)\W*$",
     re.IGNORECASE,
 )
-_PLAIN_START = re.compile(r"\W*+(?:(?:version|ver|release)\W++)?", re.IGNORECASE)
-_DATE_WORDS = re.compile(r"\b(?:released?|date|on)\b", re.IGNORECASE)
+_PLAIN_START = lazy_regex(r"\W*+(?:(?:version|ver|release)\W++)?", re.IGNORECASE)
+_DATE_WORDS = lazy_regex(r"\b(?:released?|date|on)\b", re.IGNORECASE)
 
 
-@dataclass(frozen=True, slots=True)
-class Title:
+class Title(NamedTuple):
     """A title in its parts. A link's target is cut down to "()"."""
 
     text: str
@@ -107,17 +107,16 @@ Markup = Literal["markdown", "rst", "text"]
 LineKind = Literal["blank", "text", "code", "comment", "trailer", "heading"]
 
 #: An "o" is a word in some languages, so it needs more space or a capital after it.
-BULLET = re.compile(r"[ \t]*+(?:[-*+•]|o(?=  |\t| [A-Z])|\d{1,3}[.)])[ \t]++(?=\S)")
-ANCHOR = re.compile(r"<a (?:name|id)=|\.\. _.*:$|\(\S+\)=$")
-_ATX = re.compile(r" {0,3}(#{1,6})[ \t]++(?=\S)")
-_RULE = re.compile(r"([-=~^*+#_\"'`])\1{2,}+$")
-_FENCE = re.compile(r"[ \t]*+(`{3,}+(?=[^`]*+$)|~{3,}+)")
-_DEFINITION = re.compile(r" {0,3}\[[^\]]++\]: *+\S++(?: +[\"'(].*)?$")
-_LABEL = re.compile(r"( *+\*\*)([^*]{1,60}?)(:?\*\*:?)$|( *+)(\w[\w/-]*+(?: [\w/-]++){0,2})(:?)$")
+BULLET = lazy_regex(r"[ \t]*+(?:[-*+•]|o(?=  |\t| [A-Z])|\d{1,3}[.)])[ \t]++(?=\S)")
+ANCHOR = lazy_regex(r"<a (?:name|id)=|\.\. _.*:$|\(\S+\)=$")
+_ATX = lazy_regex(r" {0,3}(#{1,6})[ \t]++(?=\S)")
+_RULE = lazy_regex(r"([-=~^*+#_\"'`])\1{2,}+$")
+_FENCE = lazy_regex(r"[ \t]*+(`{3,}+(?=[^`]*+$)|~{3,}+)")
+_DEFINITION = lazy_regex(r" {0,3}\[[^\]]++\]: *+\S++(?: +[\"'(].*)?$")
+_LABEL = lazy_regex(r"( *+\*\*)([^*]{1,60}?)(:?\*\*:?)$|( *+)(\w[\w/-]*+(?: [\w/-]++){0,2})(:?)$")
 
 
-@dataclass(frozen=True, slots=True)
-class Heading:
+class Heading(NamedTuple):
     """A heading, and how it is written. Lines count from 1."""
 
     title: str

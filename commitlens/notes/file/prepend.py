@@ -37,9 +37,10 @@ from commitlens.notes.text import (
     releases_of,
     through_template,
 )
+from commitlens.regex import lazy_regex
 
 _TITLES = {"markdown": "# Changelog\n", "rst": "Changelog\n=========\n"}
-_BLOCK = re.compile(
+_BLOCK = lazy_regex(
     r"^(?:<!--|\.\.) commitlens (?P<version>\S+) since (?P<start>\S+) (?P<sum>\w{8})(?: -->)?\n"
     r"(?P<text>(?:(?!(?:<!--|\.\.) commitlens )[^\n]*+\n)*+)"
     r"(?:<!--|\.\.) commitlens end(?: -->)?$\n?",

@@ -19,6 +19,7 @@ from commitlens.notes.file.headings import (
     marked_headings,
     read_title,
 )
+from commitlens.regex import lazy_regex
 
 _MARKUPS: dict[str, Markup] = {
     **dict.fromkeys((".md", ".markdown", ".mdx", ".qmd"), "markdown"),
@@ -26,11 +27,11 @@ _MARKUPS: dict[str, Markup] = {
     ".txt": "text",
 }
 _WORDS = r"change[-_ ]?logs?|changes|news|history|release[-_ ]?notes|releases|what'?s[-_ ]?new"
-_NAME = re.compile(rf"(?:\d+[-_])?(?:{_WORDS})(?:[-_.]v?\d[\w.-]*)?", re.IGNORECASE)
-_NUMBERED = re.compile(r"(?:version|release)?[-_]?v?\d+(?:\.(?:\d+|x))+", re.IGNORECASE)
-_FILE_TITLE = re.compile(r"change ?log|release notes", re.IGNORECASE)
+_NAME = lazy_regex(rf"(?:\d+[-_])?(?:{_WORDS})(?:[-_.]v?\d[\w.-]*)?", re.IGNORECASE)
+_NUMBERED = lazy_regex(r"(?:version|release)?[-_]?v?\d+(?:\.(?:\d+|x))+", re.IGNORECASE)
+_FILE_TITLE = lazy_regex(r"change ?log|release notes", re.IGNORECASE)
 _MOST_WORDS = 4  # beside the version and the date in a heading without markup
-_COMMENT = re.compile(r" ?(?<!`)<!--[^<>]*+>")
+_COMMENT = lazy_regex(r" ?(?<!`)<!--[^<>]*+>")
 
 
 @dataclass(slots=True)

@@ -19,12 +19,13 @@ from typing import Any, NamedTuple
 
 from commitlens.mail.message import Message
 from commitlens.model import Notice
+from commitlens.regex import lazy_regex
 from commitlens.urls import public_url
 
 #: After replies are set aside, and before the mailers that search the whole text.
 USUAL_TURN = 50
-_CONSTANT = re.compile(r"\n(CLUES|TURN|OPENING) = (\(\n(?: [^\n]*+\n)++\)|[^\n]++)")
-_MESSAGE_ID = re.compile(r"<[^<>]++>")
+_CONSTANT = lazy_regex(r"\n(CLUES|TURN|OPENING) = (\(\n(?: [^\n]*+\n)++\)|[^\n]++)")
+_MESSAGE_ID = lazy_regex(r"<[^<>]++>")
 
 Reader = Callable[[Message], Sequence[Notice]]
 

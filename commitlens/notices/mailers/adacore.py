@@ -27,6 +27,7 @@ from commitlens.mail.message import Message
 from commitlens.model import PushAction, PushNotice, Revision, object_id
 from commitlens.notices.common import sender_login, whole_lines, without_footer
 from commitlens.notices.gitlog import COMMIT_LINE, read_commit
+from commitlens.regex import lazy_regex
 
 CLUES = ("commit ", "The branch '", " tag '")
 OPENING = (
@@ -35,25 +36,25 @@ OPENING = (
     r"(?=(?:(?!commit [0-9a-f]{40}|Diff:\n)[^\n]*+\n)*+Diff:\n---\n)"
 )
 _EMITTER = "adacore"
-_COMMIT = re.compile(r"\s*+(?:(https?://\S++)\s++)?+(?=commit [0-9a-f]{40})")
-_DIFF = re.compile(r"\nDiff:\n(?=---\n|\s{0,9}+(?:diff --|\Z))")
-_TRUNCATED = re.compile(r"\[\.\.\.\]\n{1,2}\[diff truncated at (\d{1,12}) bytes\]\s*+\Z")
-_INDENTED = re.compile(r"(?:[^\n]++\n)++\n(?:    [^\n]*+\n|\n)++")
+_COMMIT = lazy_regex(r"\s*+(?:(https?://\S++)\s++)?+(?=commit [0-9a-f]{40})")
+_DIFF = lazy_regex(r"\nDiff:\n(?=---\n|\s{0,9}+(?:diff --|\Z))")
+_TRUNCATED = lazy_regex(r"\[\.\.\.\]\n{1,2}\[diff truncated at (\d{1,12}) bytes\]\s*+\Z")
+_INDENTED = lazy_regex(r"(?:[^\n]++\n)++\n(?:    [^\n]*+\n|\n)++")
 _NAMESPACE = r"(?:\s++in\s++namespace\s++'(\S{1,500})')?"
-_REF = re.compile(
+_REF = lazy_regex(
     rf"\s*+The (branch|(?:lightweight|annotated|signed|unsigned) tag) '(\S{{1,500}})'{_NAMESPACE}"
     rf"\s++was\s++(created|updated|deleted){_NAMESPACE}"
     r"(?:\s++pointing\s++to|\s++to\s++point\s++to|\.\s++It previously pointed to):"
     r"\s++([0-9a-f]{7,64}+)\.\.\. ?([^\n]*+)"
 )
 _ACTIONS: dict[str, PushAction] = {"created": "created", "updated": "updated", "deleted": "deleted"}
-_PREVIOUS = re.compile(r"\s++It previously pointed to:\s++([0-9a-f]{7,64}+)\.\.\.")
+_PREVIOUS = lazy_regex(r"\s++It previously pointed to:\s++([0-9a-f]{7,64}+)\.\.\.")
 _LOST = "\n!!! WARNING: THE FOLLOWING COMMITS ARE NO LONGER ACCESSIBLE (LOST):\n-"
 _ADDED = "\nSummary of changes (added commits):\n-"
-_ROW = re.compile(r"^ {0,2}([0-9a-f]{7,64}+)\.\.\. ?([^\n]*+)(\n?)", re.MULTILINE)
+_ROW = lazy_regex(r"^ {0,2}([0-9a-f]{7,64}+)\.\.\. ?([^\n]*+)(\n?)", re.MULTILINE)
 _ROW_WIDTH = 58  # subjects are cut at 59 characters, the last of which may be a space
 _UNMAILED = " (*)"
-_TAG = re.compile(r"\[([\w.+-]{1,200}+)(?:/([^\]\s]{1,500}+)|\((refs/[^)\s]{1,500}+)\))?")
+_TAG = lazy_regex(r"\[([\w.+-]{1,200}+)(?:/([^\]\s]{1,500}+)|\((refs/[^)\s]{1,500}+)\))?")
 
 
 def read(message: Message) -> list[PushNotice]:

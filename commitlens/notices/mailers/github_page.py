@@ -16,15 +16,16 @@ from datetime import datetime
 from commitlens.mail.message import Message
 from commitlens.model import EventAction, EventNotice
 from commitlens.notices.comments import set_body
+from commitlens.regex import lazy_regex
 
 CLUES = ("Conversation",)
 TURN = 25
-_HEADING = re.compile(
+_HEADING = lazy_regex(
     r"^(?P<title>[^\n]{1,300}?)\s#(?P<number>\d{1,9}) *\n\s*+(?:(?:Edit|New issue)\s++)*+"
     r"(?P<state>Merged|Closed|Open|Draft)\b",
     re.MULTILINE,
 )
-_ENTRY = re.compile(
+_ENTRY = lazy_regex(
     r"^(?P<actor>[\w-]{1,39})\s++(?:"
     r"force-pushed\s++the\s++\S++\s++branch\s++(?:(?P<times>\d{1,6}) times, most recently\s++)?"
     r"from\s++(?P<old>[0-9a-f]{7,40})\s++to\s++(?P<new>[0-9a-f]{7,40})(?:\s++Compare)?"
@@ -39,9 +40,9 @@ _ACTIONS: dict[str, EventAction] = {
     "reviewed": "reviewed", "requested": "reviewed", "approved": "approved", "closed": "closed",
     "commented": "commented", "reopened": "reopened", "merged": "merged",
 }  # fmt: skip
-_COMMAND = re.compile(r"^@[\w-]{0,40}bot [^\n|]{1,500}", re.MULTILINE)
-_DESCRIPTION = re.compile(r"^Description *\n", re.MULTILINE)
-_CHROME = re.compile(r"^(?:Sign up for free|Add this suggestion|Checklist *$|\| *$)", re.MULTILINE)
+_COMMAND = lazy_regex(r"^@[\w-]{0,40}bot [^\n|]{1,500}", re.MULTILINE)
+_DESCRIPTION = lazy_regex(r"^Description *\n", re.MULTILINE)
+_CHROME = lazy_regex(r"^(?:Sign up for free|Add this suggestion|Checklist *$|\| *$)", re.MULTILINE)
 
 
 def read(message: Message) -> list[EventNotice]:

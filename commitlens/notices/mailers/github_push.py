@@ -24,21 +24,22 @@ import re
 from commitlens.mail.message import Message
 from commitlens.model import HEX, Commit, FileChange, PushNotice, Revision, Status, object_id
 from commitlens.notices.common import person, ref_action, set_plain_message, without_footer
+from commitlens.regex import lazy_regex
 from commitlens.urls import repo_name
 
 CLUES = ("Branch: refs/",)
 OPENING = r" {0,2}Branch: refs/\S++ *+\n {0,2}Home:\s"
-_INTRO = re.compile(r"\s*+Branch: (refs/\S++) *+\n *+Home:\s++(https?://\S++) *+(?=\n|\Z)")
-_COMMIT = re.compile(r"\n {0,2}+Commit: ([0-9a-f]{40,64}+) *+\n\s{0,20}+(\S{1,600}+) *+(?=\n)")
-_AUTHOR = re.compile(r"\n *+Author: ([^\n]*+)\n")
-_LOG = re.compile(r"\n *+Log Message: *+\n *+-{11} *+\n {0,2}")
-_PATH = re.compile(r"^ *+([AMR]) ([^\n]++)\n", re.MULTILINE)
+_INTRO = lazy_regex(r"\s*+Branch: (refs/\S++) *+\n *+Home:\s++(https?://\S++) *+(?=\n|\Z)")
+_COMMIT = lazy_regex(r"\n {0,2}+Commit: ([0-9a-f]{40,64}+) *+\n\s{0,20}+(\S{1,600}+) *+(?=\n)")
+_AUTHOR = lazy_regex(r"\n *+Author: ([^\n]*+)\n")
+_LOG = lazy_regex(r"\n *+Log Message: *+\n *+-{11} *+\n {0,2}")
+_PATH = lazy_regex(r"^ *+([AMR]) ([^\n]++)\n", re.MULTILINE)
 _STATUS: dict[str, Status] = {"A": "added", "M": "modified", "R": "deleted"}
 _UNSUBSCRIBE = "\nTo unsubscribe from these emails, change"
-_COMPARE = re.compile(r"\nCompare:\s{1,3}+(\S++)\s*+\Z")
-_RANGE = re.compile(rf"/compare/({HEX})(\^|%5E)?\.\.\.([0-9a-f]{{12,64}})$")
-_MESSAGE_ID = re.compile(r"/([0-9a-f]{6,64}+)-([0-9a-f]{6,64}+)@github\.com>$")
-_SENDER = re.compile(r'"?([^"<]{1,200}?)"? <noreply@github\.com>')
+_COMPARE = lazy_regex(r"\nCompare:\s{1,3}+(\S++)\s*+\Z")
+_RANGE = lazy_regex(rf"/compare/({HEX})(\^|%5E)?\.\.\.([0-9a-f]{{12,64}})$")
+_MESSAGE_ID = lazy_regex(r"/([0-9a-f]{6,64}+)-([0-9a-f]{6,64}+)@github\.com>$")
+_SENDER = lazy_regex(r'"?([^"<]{1,200}?)"? <noreply@github\.com>')
 _TAIL = 2000
 
 

@@ -30,6 +30,7 @@ from commitlens.diff.parse import Diff, parse_diff
 from commitlens.mail.message import Message, parse_date
 from commitlens.model import HEX, Commit, FileChange, Person, PushAction, PushNotice, Revision, Verb
 from commitlens.notices.common import set_diff, set_plain_message, without_footer
+from commitlens.regex import lazy_regex
 from commitlens.urls import repo_name
 
 CLUES = (" pushed ", " deleted branch", " deleted tag")
@@ -37,7 +38,7 @@ OPENING = (
     r"[^\s>+-][^\n]{0,200}? (?:pushed to|pushed new|deleted) (?:branch|tag) \S++\s++at\s"
     r"[^\n/]{1,200}+/ "
 )
-_INTRO = re.compile(
+_INTRO = lazy_regex(
     r"\s*+(?P<pusher>[^\s>][^\n]{0,200}?) (?P<verb>pushed to|pushed new|deleted) "
     r"(?P<type>branch|tag)\s++(?P<ref>\S++)\s++at\s++[^\n]++(?P<gap>\n*+)"
 )
@@ -46,27 +47,27 @@ _ACTIONS: dict[str, PushAction] = {
     "pushed new": "created",
     "deleted": "deleted",
 }
-_LIST = re.compile(r"(?:[^\n]{0,300}+\n++){0,3}?(Commits|Deleted commits): *+\n")
+_LIST = lazy_regex(r"(?:[^\n]{0,300}+\n++){0,3}?(Commits|Deleted commits): *+\n")
 _HEADING = rf"({HEX}) by ([^\n]{{0,300}}?) at (\d{{4}}-\d\d-\d\dT[\d:.+Z-]{{8,30}}+) *+\n"
-_COMMIT = re.compile(_HEADING)
+_COMMIT = lazy_regex(_HEADING)
 _COUNT = r"\s{0,9}+\d{1,9}\+? changed files?: *+\n"
-_COMMIT_END = re.compile(rf"^- - - - - *+\n(?={_HEADING}|{_COUNT}|\s{{0,9}}+\Z)", re.MULTILINE)
-_FILES = re.compile(rf"{_COUNT}\n*+((?:- [^\n]++\n)*+)(\s*+Changes: *+\n)?")
+_COMMIT_END = lazy_regex(rf"^- - - - - *+\n(?={_HEADING}|{_COUNT}|\s{{0,9}}+\Z)", re.MULTILINE)
+_FILES = lazy_regex(rf"{_COUNT}\n*+((?:- [^\n]++\n)*+)(\s*+Changes: *+\n)?")
 # A list that lacks the charset turns the minus sign and the arrow into "?".
 _DELETED = ("\N{MINUS SIGN} ", "? ")
-_ARROW = re.compile(r" [\N{RIGHTWARDS ARROW}?] ")
-_BANNER = re.compile(r"^\n?={37}\n([^\n]++)\n={37}\n", re.MULTILINE)
-_FOOTER = re.compile(
+_ARROW = lazy_regex(r" [\N{RIGHTWARDS ARROW}?] ")
+_BANNER = lazy_regex(r"^\n?={37}\n([^\n]++)\n={37}\n", re.MULTILINE)
+_FOOTER = lazy_regex(
     r"\n(?:(?:-- ?\n)?View it on [^:\n]{1,100}+:\s{1,3}+(\S++)(?:\s|\Z)"
     r"|-- ?\n\s{0,9}+You(?:'|&#39;)re receiving this email)"
 )
 _FOOTER_REACH = 3000
-_LINK = re.compile(
+_LINK = lazy_regex(
     rf"(https?://\S{{1,500}}?)(?:/-)?/(?:commit/({HEX})|compare/({HEX})\.\.\.({HEX})|tree/\S*+)"
 )
-_SUBJECT = re.compile(r"\[Git\]\[([^\]\s]{1,500})\]")
-_NEVER_ESCAPED = re.compile(r"""['"<]|(?<!\n)>|>(?!From )|&(?!(?:amp|lt|gt|quot|#39|#x27);)""")
-_ENTITY = re.compile(r"&(?:amp|lt|gt|quot|#39|#x27);")
+_SUBJECT = lazy_regex(r"\[Git\]\[([^\]\s]{1,500})\]")
+_NEVER_ESCAPED = lazy_regex(r"""['"<]|(?<!\n)>|>(?!From )|&(?!(?:amp|lt|gt|quot|#39|#x27);)""")
+_ENTITY = lazy_regex(r"&(?:amp|lt|gt|quot|#39|#x27);")
 
 
 def read(message: Message) -> list[PushNotice]:

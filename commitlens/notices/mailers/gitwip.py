@@ -40,28 +40,29 @@ from commitlens.notices.common import (
     without_footer,
 )
 from commitlens.notices.gitlog import set_field
+from commitlens.regex import lazy_regex
 from commitlens.urls import repo_name
 
 CLUES = ("Updated Branches:", "Updated Tags:", "Project:", "/blob/")
 TURN = 70  # it searches the text, which may open with the commit's message
 OPENING = r"Repository: \S++ *+\nUpdated (?:Branches|Tags):"
 _EMITTER = "git-wip-us"
-_OPENING = re.compile(
+_OPENING = lazy_regex(
     r"\s*+(?:Repository: (\S++) *+\n)?+(?=Updated (?:Branches|Tags):\s++refs/\S++\s)"
 )
-_UPDATE = re.compile(
+_UPDATE = lazy_regex(
     r"\s*+(?:Updated (?:Branches|Tags):\s++)?+(?P<ref>refs/\S++)\s++"
     rf"(?:(?P<old>{HEX}) -> |\[(?P<verb>created|deleted)\] )(?P<id>{HEX})"
     r"(?P<forced> \(forced update\))? *+\n"
 )
-_BLOCK = re.compile(
+_BLOCK = lazy_regex(
     r"\nProject:\s{1,3}+(?P<home>\S{1,500})/repo *+\nCommit:\s{1,3}+(?P<url>\S{1,600}+) *+\n"
     r"Tree:\s{1,3}+\S{1,600}+ *+\nDiff:\s{1,3}+\S{1,600}+ *+\n(?P<gap>\n?)"
     r"Branch: (?P<ref>\S{1,500}+) *+\nCommit: (?P<id>[0-9a-f]{40,64}+) *+\n"
 )
-_FIELD = re.compile(r"(Parents|Author|Authored|Committer|Committed):([^\n]*+)\n")
+_FIELD = lazy_regex(r"(Parents|Author|Authored|Committer|Committed):([^\n]*+)\n")
 _RULE = "-" * 70 + "\n"
-_BANNER = re.compile(
+_BANNER = lazy_regex(
     rf"^\n?(https?://\S{{1,500}}?)/blob/({HEX})/[^\n]{{0,4096}}+\n(?:-{{70}}\n|\Z)", re.MULTILINE
 )
 

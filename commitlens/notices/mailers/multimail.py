@@ -16,6 +16,7 @@ from commitlens.mail.message import Message
 from commitlens.model import HEX, PushNotice, Revision, Verb, object_id, same_id
 from commitlens.notices.common import ref_action, whole_lines, without_footer
 from commitlens.notices.gitlog import COMMIT_LINE, read_commit, read_commits
+from commitlens.regex import lazy_regex
 from commitlens.urls import repo_name
 
 CLUES = (" pushed a ",)
@@ -26,33 +27,33 @@ OPENING = (
     r"(?:[^\n]{0,30}\s{1,20}+(?:\w{1,10}\.\s{1,20}+)?[^\n]{1,200} pushed a )?"
     r"|[^\s>][^\n]{0,200}? pushed a (?:change|commit) to [^\n]{1,500}+\nin repository "
 )
-_INTRO = re.compile(
+_INTRO = lazy_regex(
     r"\s*+(?:This is an automated email from the (ASF dual-hosted git\s+repository"
     r"|git hooks/post-receive\s+script)\.\s++)?+"
     r"(?P<pusher>[^\s>][^\n]{0,200}?) pushed a (?P<what>change|commit) to\s++"
     r"(?P<type>annotated\stag|branch|tag|reference)\s++(?P<ref>\S++)"
     r"(?:\s++in\s++repository\s++(?P<repo>[^\n]{1,500}))?"
 )
-_ROW = re.compile(
+_ROW = lazy_regex(
     rf" *(from|new|adds?|omits?|discards?|at|was|to|tagging|tag was) +({HEX})(?: +(.*))?$"
 )
-_CUT_ROW = re.compile(r" *(?:from|new|add|omit|discard)(?: +[0-9a-f]{0,6})?$")
+_CUT_ROW = lazy_regex(r" *(?:from|new|add|omit|discard)(?: +[0-9a-f]{0,6})?$")
 _VERBS: dict[str, Verb] = {"new": "new", "add": "add", "omit": "omit", "discard": "discard"}
 # What may follow a row. Anything else there is the tail of its wrapped subject.
-_SENTENCE = re.compile(
+_SENTENCE = lazy_regex(
     rf"This (?:update|change|branch|tag|annotated|reference|is an unusual)|No new revisions"
     rf"|The (?:\d+ )?revisions|{HEX} is described below|- Log -|\*\*\* WARNING"
     r"| *(?:replaces|length|by|on) "
 )
-_SUMMARY_END = re.compile(r"^(?:Summary of changes:|Detailed log of |Graph of new)", re.MULTILINE)
-_TAG_MESSAGE = re.compile(r"^-{71}$", re.MULTILINE)
-_SUPPRESSED = re.compile(r"\n\.\.\. (\d+) lines suppressed \.\.\.\s*+\Z")
+_SUMMARY_END = lazy_regex(r"^(?:Summary of changes:|Detailed log of |Graph of new)", re.MULTILINE)
+_TAG_MESSAGE = lazy_regex(r"^-{71}$", re.MULTILINE)
+_SUPPRESSED = lazy_regex(r"\n\.\.\. (\d+) lines suppressed \.\.\.\s*+\Z")
 _FORCED = ("This update added new revisions after undoing", "This update removed existing")
 _DISCARDS = "This change permanently discards"
-_GRAPH_OLD = re.compile(rf"O -- O -- O +\(({HEX})\)")
-_GRAPH_NEW = re.compile(rf"-- N +\S+\s+\(({HEX})\)")
-_SUBJECT_ENDS = re.compile(rf"updated \(({HEX}) -> ({HEX})\)")
-_SUBJECT_TITLE = re.compile(r"(?: updated|\d\d+/\d\d+): (.+)")
+_GRAPH_OLD = lazy_regex(rf"O -- O -- O +\(({HEX})\)")
+_GRAPH_NEW = lazy_regex(rf"-- N +\S+\s+\(({HEX})\)")
+_SUBJECT_ENDS = lazy_regex(rf"updated \(({HEX}) -> ({HEX})\)")
+_SUBJECT_TITLE = lazy_regex(r"(?: updated|\d\d+/\d\d+): (.+)")
 _NAMESPACES = {"branch": "refs/heads/", "reference": ""}
 
 

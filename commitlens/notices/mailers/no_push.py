@@ -6,14 +6,15 @@ from collections.abc import Sequence
 from commitlens.mail.message import Message
 from commitlens.model import Notice, OtherNotice
 from commitlens.notices.patches import read_patches
+from commitlens.regex import lazy_regex
 
 TURN = 30
-_SVN = re.compile(
+_SVN = lazy_regex(
     r"\s*+Author: [^\n]*+\n(?:Date|Revision): [^\n]*+\n(?:New Revision|Modified prop)"
 )
-_DISCUSSION = re.compile(r"\s*+GitHub user \S+ [a-z ]{1,40} discussion:")
-_REPLY = re.compile(r"(?:\[(?![^\]]{0,60}PATCH)[^\]]{0,60}\] *)?(?:[Rr][Ee]|AW|SV|F[Ww][Dd]?): ")
-_QUOTED_COMMIT = re.compile(
+_DISCUSSION = lazy_regex(r"\s*+GitHub user \S+ [a-z ]{1,40} discussion:")
+_REPLY = lazy_regex(r"(?:\[(?![^\]]{0,60}PATCH)[^\]]{0,60}\] *)?(?:[Rr][Ee]|AW|SV|F[Ww][Dd]?): ")
+_QUOTED_COMMIT = lazy_regex(
     r"^>[> ]{0,20}(?:diff --git |commit [0-9a-f]{40}|Commit(?:-ID)?: |\S{1,60} pushed a )", re.M
 )
 

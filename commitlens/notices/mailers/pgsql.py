@@ -24,7 +24,6 @@ diff --git ...
 A ref that comes or goes gets one sentence: `Branch <name> was created.` and the like.
 """
 
-import re
 from dataclasses import replace
 
 from commitlens.diff.loose import squash
@@ -41,23 +40,24 @@ from commitlens.notices.common import (
     whole_lines,
     without_footer,
 )
+from commitlens.regex import lazy_regex
 
 CLUES = ("\nModified Files\n", "Branch ", "Tag ")
 TURN = 70  # it searches the text, which opens with the commit's message
 _EMITTER = "pgsql"
 _FILES = "\nModified Files\n--------------\n"
 _CHANGES = "\nChanges\n--------------\n"
-_SECTIONS = re.compile(
+_SECTIONS = lazy_regex(
     r"\n(?:Committer: (?P<committer>[^\n]{1,500}+)\n{1,2})?"
     r"Branch(?:es)?\n-{6,8}\n(?P<branches>(?:(?!Details\n)\S{1,300}+\n){0,200}+)(?P<gap>\n{0,2})"
     r"(?:Details\n-{7}\n(?:(?P<url>https?://\S{1,600}+)\n)?"
     r"(?:Author: (?P<author>[^\n]{1,500}+)\n)?\n?)?"
     r"Modified Files\n-{14}\n"
 )
-_ID = re.compile(r"[/=]([0-9a-f]{40,64}+)\b")
-_REPO = re.compile(r"[/=]([\w.+-]{1,200})\.git\b")
-_SENDER = re.compile(r'"?([^"<>()@]{1,200}?)"? <[^<>]{1,300}>')
-_REF = re.compile(
+_ID = lazy_regex(r"[/=]([0-9a-f]{40,64}+)\b")
+_REPO = lazy_regex(r"[/=]([\w.+-]{1,200})\.git\b")
+_SENDER = lazy_regex(r'"?([^"<>()@]{1,200}?)"? <[^<>]{1,300}>')
+_REF = lazy_regex(
     r"\s*+((Branch|Tag) (\S{1,500}+) (?:was|has been) (created|removed))\."
     r"(?:\s++View:\s++(\S++)|\s*+\Z)"
 )

@@ -23,13 +23,14 @@ from commitlens.mail.message import Message
 from commitlens.model import HEX, Commit, PushAction, PushNotice, Revision, object_id
 from commitlens.notices.common import without_footer
 from commitlens.notices.gitlog import read_commits
+from commitlens.regex import lazy_regex
 
 CLUES = ("branch, ", "tag, ")
 OPENING = (
     r"(?:This is an automated email from the git hooks/post-receive\s++script\.\s++It\s++was\s"
     r"[\s\S]{0,1000}?\n)?The (?:branch|tracking branch|tag|annotated tag), \S++\s++has\s++been\s"
 )
-_INTRO = re.compile(
+_INTRO = lazy_regex(
     r"\s*+(?P<intro>This is an automated email from the git hooks/post-receive\s++script\."
     r"\s++It\s++was\s[\s\S]{0,1000}?\n)?"
     r"The (?P<type>branch|tracking branch|tag|annotated tag), (?P<name>\S{1,500}+)"
@@ -37,18 +38,18 @@ _INTRO = re.compile(
 )
 _ACTIONS: dict[str, PushAction] = {"created": "created", "updated": "updated", "deleted": "deleted"}
 _NAMESPACES = {"branch": "refs/heads/", "tracking branch": "refs/remotes/"}
-_ROW = re.compile(
+_ROW = lazy_regex(
     r" *+(?:(via|discards|from|at|to|was|tagging) ++)?([0-9a-f]{7,64}+)(?: ++([^\n]*+))?$"
 )
-_TYPE = re.compile(r"\((?:commit|tag|tree|blob)\)")
+_TYPE = lazy_regex(r"\((?:commit|tag|tree|blob)\)")
 _SENTENCE = ("This update ", "Those revisions ", "No new revisions")
-_LOG = re.compile(r"\n- Log -{10,}+\n")
-_LOG_END = re.compile(r"\n-{71}\n(?=\s{0,9}+(?:Summary of changes:|hooks/post-receive|-- ?\n|\Z))")
+_LOG = lazy_regex(r"\n- Log -{10,}+\n")
+_LOG_END = lazy_regex(r"\n-{71}\n(?=\s{0,9}+(?:Summary of changes:|hooks/post-receive|-- ?\n|\Z))")
 _SUMMARY = "\nSummary of changes:\n"
-_FOOTER = re.compile(r"\n\n{0,2}hooks/post-receive *+\n--")
-_SUPPRESSED = re.compile(r"\n\.\.\. (\d{1,9}) lines suppressed \.\.\.\s*+\Z")
-_LINK = re.compile(r"^https?://\S++\n{1,2}(?=commit [0-9a-f]{40})", re.MULTILINE)
-_GRAPH_NEW = re.compile(rf"-- N\s{{1,3}}\(({HEX})\)")
+_FOOTER = lazy_regex(r"\n\n{0,2}hooks/post-receive *+\n--")
+_SUPPRESSED = lazy_regex(r"\n\.\.\. (\d{1,9}) lines suppressed \.\.\.\s*+\Z")
+_LINK = lazy_regex(r"^https?://\S++\n{1,2}(?=commit [0-9a-f]{40})", re.MULTILINE)
+_GRAPH_NEW = lazy_regex(rf"-- N\s{{1,3}}\(({HEX})\)")
 
 
 def read(message: Message) -> list[PushNotice]:

@@ -15,6 +15,7 @@ from commitlens.mail.message import Message
 from commitlens.model import EventAction, EventNotice, ReviewComment
 from commitlens.notices.comments import comment_text, set_body, set_url
 from commitlens.notices.common import without_footer
+from commitlens.regex import lazy_regex
 
 CLUES = ("\nURL:",)
 TURN = 20  # its subjects may begin with "Re:"
@@ -22,7 +23,7 @@ OPENING = (
     r"[\w.\[\]-]{1,60} (?:opened|reopened|closed|merged|commented|edited|removed)\s"
     r"[a-zA-Z\s,]{1,40}#\d{1,9}:(?=(?:[^\n]*+\n){1,5}?URL:)"
 )
-_OPENING = re.compile(
+_OPENING = lazy_regex(
     r"\s*+(?P<actor>[\w.\[\]-]{1,60}) (?P<verb>(?:opened|reopened|closed|merged|commented|edited"
     r"|removed)\s[a-zA-Z\s,]{1,40})#(?P<number>\d{1,9}):(?P<title>.{0,600}?)"
     r"\nURL:\s*+(?P<url>\S*+)",
@@ -33,18 +34,18 @@ _ACTIONS: dict[str, EventAction] = {
     "commented": "commented", "edited": "edited", "removed": "removed",
 }  # fmt: skip
 _FOOTER = "This is an automated message from the Apache Git Service."
-_RULE = re.compile(r"\n(?:-{20,}|-- ?)\Z")
+_RULE = lazy_regex(r"\n(?:-{20,}|-- ?)\Z")
 # The diff of a closed pull request was never pushed.
-_PROVENANCE = re.compile(r"^(?:This is a PR merged from a fork|As this is a foreign pull)", re.M)
+_PROVENANCE = lazy_regex(r"^(?:This is a PR merged from a fork|As this is a foreign pull)", re.M)
 # Archives shorten the row of # to two.
-_REVIEW = re.compile(
+_REVIEW = lazy_regex(
     r"^ ?#{2,10} *\n ?(?:File path:\s*+(?P<old>[^\n]++)|(?P<new>[^\n]{1,1000}):)"
     r"(?:\n ?#{2,10} *$|\s*\Z)",
     re.MULTILINE,
 )
-_REVIEW_LABEL = re.compile(r"^ ?Review [cC]omment: *$", re.MULTILINE)
-_OLD_SUBJECT = re.compile(r"\[GitHub\] [^#]{1,200}#\d+: (.+)")
-_NEW_SUBJECT = re.compile(r"(?:Re: )*\[(?:PR|I|GH)\] (.+) [\[(][\w.-]+[\])]$")
+_REVIEW_LABEL = lazy_regex(r"^ ?Review [cC]omment: *$", re.MULTILINE)
+_OLD_SUBJECT = lazy_regex(r"\[GitHub\] [^#]{1,200}#\d+: (.+)")
+_NEW_SUBJECT = lazy_regex(r"(?:Re: )*\[(?:PR|I|GH)\] (.+) [\[(][\w.-]+[\])]$")
 
 
 def read(message: Message) -> list[EventNotice]:

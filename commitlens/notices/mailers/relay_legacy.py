@@ -15,11 +15,12 @@ from commitlens.mail.message import Message
 from commitlens.model import EventAction, EventNotice, ReviewComment
 from commitlens.notices.comments import comment_text, set_body, set_url
 from commitlens.notices.common import without_footer
+from commitlens.regex import lazy_regex
 
 CLUES = ("GitHub user ", "Github user ")
 TURN = 20  # its subjects may begin with "Re:"
 OPENING = r"Git[hH]ub user \S++ (?:opened|commented|closed|reopened) "
-_OPENING = re.compile(
+_OPENING = lazy_regex(
     r"\s*+Git[hH]ub user (?P<actor>\S++) (?P<verb>opened|reopened|closed|commented)"
     r"(?P<rest>[a-z0-9 ]{1,80}):\s++(?P<url>https?://\S++)"
 )
@@ -27,9 +28,9 @@ _ACTIONS: dict[str, EventAction] = {
     "opened": "opened", "reopened": "reopened", "closed": "closed", "commented": "commented",
 }  # fmt: skip
 # An "opened" mail goes on to list the commits proposed, which were not pushed.
-_END = re.compile(r"^(?:You can merge this pull request into|--- ?$)", re.MULTILINE)
-_DIFF = re.compile(r"\s*+--- Diff:\s++([^\n]{1,1000}?)\s---\n")
-_SUBJECT = re.compile(r"\[GitHub\] \S+ (?:issue|pull request)(?: #\d+)?: (.+)")
+_END = lazy_regex(r"^(?:You can merge this pull request into|--- ?$)", re.MULTILINE)
+_DIFF = lazy_regex(r"\s*+--- Diff:\s++([^\n]{1,1000}?)\s---\n")
+_SUBJECT = lazy_regex(r"\[GitHub\] \S+ (?:issue|pull request)(?: #\d+)?: (.+)")
 
 
 def read(message: Message) -> list[EventNotice]:

@@ -16,8 +16,6 @@ CommitterDate: <date>                                                       Comm
 diff --git ...
 """
 
-import re
-
 from commitlens.mail.message import Message, parse_date
 from commitlens.model import Commit, PushNotice
 from commitlens.notices.common import (
@@ -28,20 +26,21 @@ from commitlens.notices.common import (
     without_footer,
 )
 from commitlens.notices.gitlog import split_message
+from commitlens.regex import lazy_regex
 
 CLUES = ("\nGitweb:",)
 OPENING = (
     r"(?:The following commit has been merged into the\s[^:]{1,300}+:\s++)?"
     r"Commit-ID: ++[0-9a-f]{40,64}+ *+\nGitweb:"
 )
-_INTRO = re.compile(
+_INTRO = lazy_regex(
     r"\s*+(?:The following commit has been merged into the\s++(?P<branch>\S++)"
     r"\s++branch\s++of\s++(?P<repo>[^\s:]++):\s++)?+"
     r"Commit-ID: ++(?P<id>[0-9a-f]{40,64}+) *+\nGitweb:\s++(?P<url>\S++) *+\n"
 )
-_FIELD = re.compile(r"(Author|AuthorDate|Committer|Commit(?:ter)?Date): ++([^\n]*+)\n")
-_RULE = re.compile(r"\n---\n(?=[^\n|]{1,500}+\| |\s{0,9}+\Z)")
-_SUBJECT = re.compile(r"\[(tip): ?([^\]\s]{1,200})\]")
+_FIELD = lazy_regex(r"(Author|AuthorDate|Committer|Commit(?:ter)?Date): ++([^\n]*+)\n")
+_RULE = lazy_regex(r"\n---\n(?=[^\n|]{1,500}+\| |\s{0,9}+\Z)")
+_SUBJECT = lazy_regex(r"\[(tip): ?([^\]\s]{1,200})\]")
 
 
 def read(message: Message) -> list[PushNotice]:

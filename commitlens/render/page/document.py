@@ -21,6 +21,7 @@ from commitlens.model import Pin
 from commitlens.notes import text as notes_text
 from commitlens.notes.entries import Changelog
 from commitlens.pins import wording
+from commitlens.regex import lazy_regex
 from commitlens.render import audit, pins
 from commitlens.render.changes import api_text
 from commitlens.render.page import charts
@@ -29,7 +30,7 @@ from commitlens.render.page.details import details_of
 from commitlens.render.page.rows import FACETS, line, moment, prose, rows_of
 
 _STYLES = ("base", "frame", "lists", "charts", "commits", "print")
-_IMPORT = re.compile(r'^import \{[^}]*\} from "\./([\w.]+)";\n', re.MULTILINE)
+_IMPORT = lazy_regex(r'^import \{[^}]*\} from "\./([\w.]+)";\n', re.MULTILINE)
 
 
 class Assets(NamedTuple):
