@@ -1,4 +1,5 @@
-"""`changelog --all` against the same commits in one range, at two numbers of tags.
+"""`changelog --all` against the same commits in one range, at two numbers of tags; and
+`--all --prepend` against `--all`, at 600 tags and at four times as many.
 
 python -m benchmarks.tags [TAGS]
 """
@@ -11,6 +12,7 @@ from pathlib import Path
 from benchmarks.timing import COMMITLENS, Command, race
 
 PER_TAG = 3
+PREPENDED = 600
 
 
 def history(tags: int) -> str:
@@ -29,14 +31,42 @@ def history(tags: int) -> str:
     return "\n".join(parts)
 
 
-def measure(clone: Path, tags: int) -> None:
+def create(clone: Path, tags: int) -> None:
     subprocess.run(["git", "init", "-q", "-b", "main", clone], check=True)
     load = ["git", "-C", clone, "fast-import", "--quiet"]
     subprocess.run(load, input=history(tags), text=True, check=True)
+
+
+def measure(clone: Path, tags: int) -> None:
+    create(clone, tags)
     ours = [COMMITLENS, "changelog", "--repo", clone]
     race(
         Command(f"one range, {tags * PER_TAG:,} commits", [*ours, "v1.0.0..main"]),
         Command(f"--all, {tags:,} tags", [*ours, "--all"]),
+        rounds=3,
+    )
+
+
+def written_by_people(numbers: range) -> str:
+    """Return a changelog with a dated section for each of these releases."""
+    releases = (
+        f"## 1.{n}.0 - 2020-01-15\n\n### Fixed\n\n- Fault {n}.\n" for n in reversed(numbers)
+    )
+    return "\n".join(["# Changelog\n", *releases])
+
+
+def measure_prepend(clone: Path, tags: int) -> None:
+    create(clone, tags)
+    plain: list[str | Path] = [COMMITLENS, "changelog", "--repo", clone, "--all"]
+    file = clone / "CHANGELOG.md"
+    prepend = [*plain, "--prepend", file]
+    every, half = (written_by_people(range(0, tags + 1, step)) for step in (1, 2))
+    race(
+        Command(f"--all, {tags:,} tags", plain),
+        Command("--prepend, a new file", prepend, before=lambda: file.unlink(missing_ok=True)),
+        Command("--prepend, a second run", prepend),
+        Command("--prepend, people wrote all", prepend, before=lambda: file.write_text(every)),
+        Command("--prepend, people wrote half", prepend, before=lambda: file.write_text(half)),
         rounds=3,
     )
 
@@ -46,3 +76,5 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         for tags in (size, 10 * size):
             measure(Path(folder) / str(tags), tags)
+        for tags in (PREPENDED, 4 * PREPENDED):
+            measure_prepend(Path(folder) / f"prepend-{tags}", tags)

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from datetime import datetime
-from functools import partial
+from functools import cache, partial
 from itertools import pairwise
 from typing import TypeVar
 
@@ -29,6 +29,7 @@ _NAME, _DATE = "\0", "\1"  # where they go in a title
 _RST_LINK = lazy_regex(r"`([^`<]++)(?:<[^>]*+>)?`__?")
 _HINT = "write one release or an Unreleased heading there yourself, or give --template"
 T = TypeVar("T")
+_Dater = Callable[[str, Changelog], str]
 
 
 def form_of(file: ChangelogFile, format: str, name: str) -> Form:
@@ -44,9 +45,14 @@ def form_of(file: ChangelogFile, format: str, name: str) -> Form:
     pairs = [(a, b) for r in newest for a, b in pairwise(r.notes) if a.section == b.section]
     spaced = _usual(b.first_line > a.last_line + 1 for a, b in pairs)
     tight = _usual(bool(_line(file, (r.date_line or r.heading.last_line) + 1)) for r in newest)
+    # Read once, as a run may write hundreds of headings.
+    titles = [_title(release) for release in released]
+    dates = [read_title(_line(file, r.date_line)) for r in released if r.date_line]
+    is_defined = bool(titles) and any(s.startswith(f"[{titles[0].name}]:") for s in file.lines)
+    daters = _dater(titles, name), _dater(dates, name)
     return Form(
         STYLES[format],
-        partial(_heading, file, released, model, format, name),
+        partial(_heading, file, titles[:_NEWEST], model, format, is_defined, daters),
         _section(file, newest, model.heading, format),
         _usual(bullets) or "- ",
         gap=() if tight else ("",),
@@ -120,13 +126,12 @@ def _closing(file: ChangelogFile) -> tuple[str, ...]:
 
 
 def _heading(
-    file: ChangelogFile, released: list[Release], model: Release, format: str, name: str,
-    notes: Changelog,
+    file: ChangelogFile, titles: list[Title], model: Release, format: str, is_defined: bool,
+    daters: tuple[_Dater, _Dater], notes: Changelog,
 ) -> list[str]:  # fmt: skip
-    """The lines that open the release `notes`."""
-    if not released:
+    """The lines that open the release `notes`. `daters` are for its title and its date line."""
+    if not titles:
         return _like(model.heading, default_title(notes, format))
-    titles = [_title(release) for release in released[:_NEWEST]]
     # A remark such as "(yanked)" is one release's own, unless others have it too.
     remarks = Counter(title.remark for title in titles if title.version)
     plain = (t for t in titles if not (t.version and t.remark) or remarks[t.remark] > 1)
@@ -137,21 +142,18 @@ def _heading(
         pattern = re.sub(r"[@\w][^\[*]*", "", before) + _NAME + after
     elif (family := split_tag(notes.version)[0]) and (theirs := (title or titles[0]).family):
         pattern = pattern.replace(theirs, STYLES[format].text(family), 1)
-    is_linked = f"[{_NAME}]()" in pattern or any(
-        line.startswith(f"[{titles[0].name}]:") for line in file.lines
-    )
+    is_linked = f"[{_NAME}]()" in pattern or is_defined
     version = STYLES[format].text(_version(notes.version, title or titles[0]))
     if is_linked and notes.compare_url and format == "markdown":
         pattern = re.sub(rf"\[{_NAME}\](\(\))?", "\2", pattern)
     pattern = re.sub(r"\[([^\[\]]*)\]\(\)", r"\1", pattern)
     text = pattern.replace(_NAME, version).replace("\2", markup.link(version, notes.compare_url))
-    lines = _like(model.heading, _dated(text, notes, (_title(r) for r in released), name))
+    lines = _like(model.heading, daters[0](text, notes))
     if model.date_line and notes.version and notes.date:
         line = read_title(_line(file, model.date_line))
-        others = (read_title(_line(file, r.date_line)) for r in released if r.date_line)
         gap = [""] * (model.date_line > model.heading.last_line + 1)
         if line.date:
-            lines += [*gap, _dated(line.text.replace(line.date[0], _DATE), notes, others, name)]
+            lines += [*gap, daters[1](line.text.replace(line.date[0], _DATE), notes)]
     return lines
 
 
@@ -182,16 +184,23 @@ def _version(tag: str | None, model: Title) -> str:
     return "v" * model.version[0].startswith("v") + version.removeprefix("v")
 
 
-def _dated(text: str, notes: Changelog, models: Iterable[Title], name: str) -> str:
-    if _DATE not in text or not notes.date:
-        return text
+def _dater(models: list[Title], name: str) -> _Dater:
+    """Return a function that writes a release's date into a text, as `models` write theirs."""
     samples = [title.date[0] for title in models if title.date]
-    if (pattern := date_pattern(samples)) is None:
-        raise InputError(
-            f"cannot tell the form of {name}: in {samples[0]} the day or the month may come first",
-            "write this release's heading there yourself, or give --template",
-        )
-    return text.replace(_DATE, written_date(notes.date, pattern))
+    learn = cache(lambda: date_pattern(samples))
+
+    def dated(text: str, notes: Changelog) -> str:
+        if _DATE not in text or not notes.date:
+            return text
+        if (pattern := learn()) is None:
+            raise InputError(
+                f"cannot tell the form of {name}: in {samples[0]} the day or the month may come"
+                " first",
+                "write this release's heading there yourself, or give --template",
+            )
+        return text.replace(_DATE, written_date(notes.date, pattern))
+
+    return dated
 
 
 _TOKEN = lazy_regex(r"\d\d:\d\d(?::\d\d)?|(?<= )[+-]\d{4}|\d+[a-z]{0,2}|[a-z]+|.", re.IGNORECASE)

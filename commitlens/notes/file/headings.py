@@ -1,6 +1,7 @@
 """Tell a changelog's headings from its text, and find the version and date in them."""
 
 import re
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from commitlens.regex import lazy_regex
@@ -85,6 +86,7 @@ class Title(NamedTuple):
         return bool(_PLAIN_START.fullmatch(self.prefix)) and not self.remark
 
 
+@lru_cache(maxsize=4096)  # a heading is read to find releases, their versions and their form
 def read_title(title: str) -> Title:
     text = _TARGET.sub("()", title)[:LONGEST_TITLE]
     dates = list(_DATE.finditer(text))

@@ -6,15 +6,17 @@ replace it if it covers the same stretch and nobody has edited it since.
 
 import hashlib
 import re
+from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import takewhile
+from itertools import accumulate, islice, takewhile
 from pathlib import Path
 
 import webencodings
 
 from commitlens.errors import InputError
-from commitlens.history.releases import same_version
+from commitlens.history.releases import read_version, same_version
 from commitlens.markup import count, listing
 from commitlens.notes.entries import Changelog
 from commitlens.notes.file.fill import body_end, filled, ids_in, ids_of, listed_in
@@ -46,6 +48,7 @@ _BLOCK = lazy_regex(
     r"(?:<!--|\.\.) commitlens end(?: -->)?$\n?",
     re.MULTILINE,
 )
+_PARAGRAPH = lazy_regex(r"\n(?=\n((?:[^\n]++|\n(?!\n))*+))")
 
 
 def prepended(
@@ -64,30 +67,123 @@ def prepended(
     mark = data[: len(data) - len(text.encode(codec, "surrogateescape"))]
     ends = set(re.findall(r"\r\n|\r|\n", text))
     newline = ends.pop() if len(ends) == 1 else "\n"
-    file = _File(text.replace(newline, "\n"), path, format, template)
     releases = releases_of(notes)
+    versions = [release.version or UNRELEASED for release in releases]
+    file = _File(text.replace(newline, "\n"), path, format, template, versions)
     if not (text.strip() or STYLES[file.format].comment):  # else each release means a new reading
         file.text, releases = "\n\n".join(map(file.render, releases)) + "\n", []
-    versions = [release.version or UNRELEASED for release in releases]
     for number, release in reversed(list(enumerate(releases))):
         start, dots, _ = (release.range or "").partition("..")
-        file.add(release, _word(start if dots else period), versions[:number])
+        file.add(release, _word(start if dots else period), number)
+    file.flush()
     return mark + file.text.replace("\n", newline).encode(codec, "surrogateescape"), file.remarks
 
 
+class _Index:
+    """Look-ups into one state of the file, so that no release has to search all of it."""
+
+    def __init__(self, text: str, written: ChangelogFile, versions: Sequence[str]) -> None:
+        self._releases, self._versions = written.releases, versions
+        self._padded = f"\n\n{text}\n\n"
+        self.line_starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
+        self.pending = list(takewhile(lambda release: not release.version, self._releases))
+        self.pending += [r for r in self._releases if not (r.version or r.planned)]
+        self.blocks: dict[str, list[re.Match[str]]] = {}
+        for block in _BLOCK.finditer(text):
+            self.blocks.setdefault(block["version"], []).append(block)
+        self._named: dict[object, list[Release]] = defaultdict(list)
+        for release in self._releases:
+            for key in _version_keys(release.version or release.planned or ""):
+                self._named[key].append(release)
+        self._paragraphs: dict[str, list[int]] = defaultdict(list)
+        for paragraph in _PARAGRAPH.finditer(self._padded):
+            self._paragraphs[paragraph[1]].append(paragraph.start(1))
+
+    def holds(self, text: str) -> bool:
+        """Whether `text` is in the file, between blank lines."""
+        whole = f"{text}\n\n"
+        starts = self._paragraphs.get(whole.partition("\n\n")[0], ())
+        return any(self._padded.startswith(whole, start) for start in starts)
+
+    def named(self, tag: str) -> list[Release]:
+        """The releases that people wrote for `tag`."""
+        keys = _version_keys(split_tag(tag)[1]) if self._releases else ()
+        found = {r.first_line: r for key in keys for r in self._named.get(key, ())}
+        return [release for _, release in sorted(found.items()) if _names(release, tag)]
+
+    def first_from(self, rank: int) -> int | None:
+        """The offset of the first block or release that is not among the first `rank` versions."""
+        offsets, ranks = self._ranks
+        at = bisect_left(ranks, rank)
+        return offsets[at] if at < len(offsets) else None
+
+    @cached_property
+    def _ranks(self) -> tuple[list[int], list[int]]:
+        """The offset of each block and release, and the highest rank up to there.
+
+        A rank is a place in `versions`: -1 for what is unreleased, past the end for what is absent.
+        """
+        words: dict[str, int] = {UNRELEASED: -1}
+        lines: dict[int, int] = {}
+        for rank, version in enumerate([UNRELEASED, *self._versions], -1):
+            words.setdefault(_word(version), rank)
+            for release in self.named(version):
+                lines.setdefault(release.first_line, rank)
+        last = len(self._versions)
+        found = [(b.start(), words.get(w, last)) for w, own in self.blocks.items() for b in own]
+        for release in self._releases:
+            rank = lines.get(release.first_line, last) if release.version else -1
+            found.append((self.line_starts[release.first_line - 1], rank))
+        found.sort()
+        return [at for at, _ in found], list(accumulate((rank for _, rank in found), max))
+
+
 class _File:
-    def __init__(self, text: str, path: Path, format: str | None, template: Path | None) -> None:
-        self.path, self.template = path, template
+    """The file being edited. Whole blocks are queued, as reading it after each is quadratic."""
+
+    def __init__(
+        self, text: str, path: Path, format: str | None, template: Path | None,
+        versions: Sequence[str],
+    ) -> None:  # fmt: skip
+        self.path, self.template, self.versions = path, template, versions
         self.remarks: list[str] = []
         self.text = text
         self.original = self.written
         self.format = format or markup_of(path.name) or _format_of(self.written)
+        #: The blocks for each span of `text`, oldest first; and the versions and texts in them.
+        self.edits: dict[tuple[int, int], list[str]] = defaultdict(list)
+        self.queued: set[str] = set()
 
     def set_text(self, text: str) -> None:
+        if text == self.text:
+            return
         self.text = text
-        # Blocks add no headings of a person's, and reading again for each would be quadratic.
+        vars(self).pop("index", None)
+        # Blocks add no headings of a person's.
         if self.written.releases or not STYLES[self.format].comment:
             del self.written
+
+    def flush(self) -> None:
+        """Apply the queued edits."""
+        text, pieces, done = self.text, [], 0
+        for (start, end), blocks in sorted(self.edits.items()):
+            new = "\n".join(reversed(blocks))
+            if not text.strip():
+                pieces, done = ["\n".join(filter(None, [_TITLES.get(self.format), new]))], len(text)
+                break
+            if start == end:  # an insertion needs a blank line on either side
+                before = text[max(min(start, len(text)) - 2, 0) : start]
+                gap = "\n" * (2 - len(before) + len(before.rstrip("\n"))) if before else ""
+                new = gap + new + "\n" * (text[end : end + 1] not in "\n")
+            pieces += [text[done:start], new]
+            done = end
+        self.edits.clear()
+        self.queued.clear()
+        self.set_text("".join(pieces) + text[done:])
+
+    @cached_property
+    def index(self) -> _Index:
+        return _Index(self.text, self.written, self.versions)
 
     @cached_property
     def written(self) -> ChangelogFile:
@@ -100,7 +196,11 @@ class _File:
             return default_form(self.format)
         return form_of(self.original, self.format, str(self.path))
 
-    def add(self, notes: Changelog, start: str, newer: Sequence[str]) -> None:
+    def add(self, notes: Changelog, start: str, rank: int) -> None:
+        """Add the release that is number `rank` of `versions`."""
+        # These depend on the queued edits, or make edits of their own by line number.
+        if not notes.version or self.is_entangled(notes, start):
+            self.flush()
         version, pending = notes.version or UNRELEASED, self.pending(notes.version)
         if notes.version and (own := self.own(notes.version)) and (self.template or own != pending):
             if not self.template and listed_in(self.written, own)[0] is not None:
@@ -116,8 +216,7 @@ class _File:
             if self.is_current(old, notes, text):
                 return
             if not (pending and old["version"] == UNRELEASED):
-                after = self.text[old.end() :]
-                self.set_text(self.text[: old.start()] + self.block(text, version, start) + after)
+                self.queue(old.span(), text, version, start)
                 return
             before, after = self.text[: old.start()], self.text[old.end() :]
             self.set_text(before + after.removeprefix("\n") if after else before[:-1])
@@ -128,15 +227,36 @@ class _File:
             self.fill(pending, notes)
         elif pending and is_body:
             end = body_end(self.written, pending.heading.last_line, pending.last_line)
-            self.insert(end, self.block(text, version, start))
+            at = self.index.line_starts[end]
+            self.queue((at, at), text, version, start)
         else:
-            if pending and pending.notes and set(newer) <= {UNRELEASED}:
+            is_newest = all(newer == UNRELEASED for newer in islice(self.versions, rank))
+            if pending and pending.notes and is_newest:
                 self.remarks.append(
                     f"{self.path}: the notes under {pending.title} stay there;"
                     f" move those that belong to {version}"
                 )
-            above = [UNRELEASED, *newer] if notes.version else []
-            self.insert(self.place(above), self.block(text, version, start))
+            at = self.place(rank if notes.version else -1)
+            self.queue((at, at), text, version, start)
+
+    def is_entangled(self, notes: Changelog, start: str) -> bool:
+        """Whether adding `notes` may do more than insert or replace a block of their own."""
+        tag = notes.version or UNRELEASED
+        own, pending = self.own(tag), self.pending(tag)
+        return bool(
+            _word(tag) in self.queued
+            or any(block["start"] == start for block in self.index.blocks.get(UNRELEASED, ()))
+            or (own and listed_in(self.written, own)[0] is not None)
+            or (pending and self.takes(pending, notes))
+        )
+
+    def queue(self, span: tuple[int, int], text: str, version: str, start: str) -> None:
+        """Put a block in place of `span`, at the next `flush` if it is a release in comments."""
+        self.edits[span].append(self.block(text, version, start))
+        self.queued |= {_word(version), text}
+        replaces_unreleased = any(b.span() == span for b in self.index.blocks.get(UNRELEASED, ()))
+        if version == UNRELEASED or replaces_unreleased or not STYLES[self.format].comment:
+            self.flush()
 
     def render(self, notes: Changelog) -> str:
         if self.template:
@@ -154,18 +274,15 @@ class _File:
 
     def holds(self, text: str) -> bool:
         """Whether a whole release's text is there as it stands."""
-        return text != NO_CHANGES and f"\n\n{text}\n\n" in f"\n\n{self.text}\n\n"
+        return text != NO_CHANGES and (text in self.queued or self.index.holds(text))
 
     def own(self, tag: str) -> Release | None:
         """The release that a person wrote for `tag`."""
-        return next((release for release in self.written.releases if _names(release, tag)), None)
+        return next(iter(self.index.named(tag)), None)
 
     def pending(self, tag: str | None) -> Release | None:
         """The heading for what is not released yet; the one that announces `tag`, if any does."""
-        releases = self.written.releases
-        found = list(takewhile(lambda release: not release.version, releases))
-        found += [release for release in releases if not (release.version or release.planned)]
-        return min(found, key=lambda r: not (tag and _names(r, tag)), default=None)
+        return min(self.index.pending, key=lambda r: not (tag and _names(r, tag)), default=None)
 
     def takes(self, pending: Release, notes: Changelog) -> bool:
         """Whether `notes` join what stands under the heading `pending`, entry by entry."""
@@ -209,8 +326,8 @@ class _File:
 
     def superseded(self, version: str, start: str) -> re.Match[str] | None:
         """Our earlier notes on the same stretch. Those on another hold entries that these lack."""
-        blocks = [b for b in _BLOCK.finditer(self.text) if b["version"] in (version, UNRELEASED)]
-        for block in sorted(blocks, key=lambda block: block["version"] != version):
+        blocks = self.index.blocks
+        for block in blocks.get(version, []) + blocks.get(UNRELEASED, []):
             if block["start"] == start:
                 return block
             if block["version"] == version:
@@ -235,29 +352,13 @@ class _File:
             )
         return False
 
-    def place(self, above: Sequence[str]) -> int:
-        """How many lines stay on top: the preamble, and the releases named in `above`."""
-        words = {_word(name) for name in above}
-        blocks = (block for block in _BLOCK.finditer(self.text) if block["version"] not in words)
-        starts = [self.text.count("\n", 0, block.start())] if (block := next(blocks, None)) else []
-        for release in self.written.releases:
-            if not (any(_names(release, tag) for tag in above) if release.version else above):
-                return min([release.first_line - 1, *starts])
-        if starts:
-            return starts[0]
-        if self.template and not (self.written.headings or _BLOCK.search(self.text)):
+    def place(self, rank: int) -> int:
+        """The offset for a new block: below the preamble and the first `rank` versions."""
+        if (at := self.index.first_from(rank)) is not None:
+            return at
+        if self.template and not (self.written.headings or self.index.blocks):
             return 0
-        return self.text.count("\n") + 1
-
-    def insert(self, line: int, block: str) -> None:
-        """Put `block` after `line`, with a blank line on either side."""
-        if not self.text.strip():
-            self.set_text("\n".join(filter(None, [_TITLES.get(self.format), block])))
-            return
-        at = sum(len(text) + 1 for text in self.text.split("\n")[:line])
-        before, after = self.text[:at], self.text[at:]
-        gap = "\n" * (2 - len(before[-2:]) + len(before[-2:].rstrip("\n"))) if before else ""
-        self.set_text(before + gap + block + "\n" * (after[:1] not in "\n") + after)
+        return self.index.line_starts[-1]
 
 
 def _read_without_blocks(text: str, name: str) -> ChangelogFile:
@@ -277,6 +378,12 @@ def _format_of(file: ChangelogFile) -> str:
     """The format of a file whose name does not tell: text, unless its releases have # headings."""
     is_text = file.releases and "#" not in file.releases[0].heading.before
     return "text" if is_text else "markdown"
+
+
+def _version_keys(name: str) -> list[object]:
+    """Return keys of which two names share one if they are the `same_version`."""
+    version = read_version(name.replace(" ", "-"))
+    return [name.casefold(), version[1:]] if version else [name.casefold()]
 
 
 def _names(release: Release, tag: str) -> bool:
