@@ -23,7 +23,8 @@ class Details(TypedDict):
     files: list[tuple[str, tuple[int, int] | str]] | None
 
 
-def details_of(report: Report, commits: Sequence[Commit]) -> list[Details]:
+def details_of(report: Report, commits: Sequence[Commit]) -> Iterator[Details]:
+    """Yield each commit's details, so that only a batch of them is in memory at a time."""
     listed = {commit.id for commit in commits}
     links = {short(c.id): c.link for c in report.audit.commits} if report.audit else {}
     omitted = {short(commit.id): commit.reason for commit in report.changelog.omitted}
@@ -51,14 +52,14 @@ def details_of(report: Report, commits: Sequence[Commit]) -> list[Details]:
             yield "Submodule", f"{pin.path}: {wording.movement(pin)}", safe_url(pin.compare_url)
         yield from (("Warning", warning, None) for warning in commit.warnings)
 
-    return [
+    return (
         Details(
             facts=[(label, line(text), url) for label, text, url in facts(commit)],
             body=paragraphs((commit.message or "").partition("\n")[2].strip("\n")),
             files=None if commit.files is None else [_file(file) for file in commit.files],
         )
         for commit in commits
-    ]
+    )
 
 
 def later_in_full(event: Later) -> str:

@@ -5,13 +5,14 @@ import gzip
 import hashlib
 import json
 import re
-from functools import cache
+from functools import cache, lru_cache
 from graphlib import TopologicalSorter
 from importlib.resources import files
+from itertools import islice
 from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 import commitlens
 from commitlens.explain.findings import loses_commits
@@ -52,7 +53,7 @@ def read_assets() -> Assets:
 
 def pack(value: object) -> Markup:
     """Return JSON as gzip in base64: a fifth of the size, and with no character that is markup."""
-    data = json.dumps(value, separators=(",", ":")).encode()
+    data = json.dumps(value, separators=(",", ":"), check_circular=False).encode()
     return Markup(base64.b64encode(gzip.compress(data, 6, mtime=0)).decode())
 
 
@@ -85,8 +86,8 @@ def page(report: Report, title: str | None = None) -> str:
     versions = {"full": report.changelog} | ({"brief": report.brief} if report.brief else {})
     packed = {"rows": pack({"rows": rows, "batch": _BATCH})}
     packed |= {f"markdown-{name}": pack(_markdown(n)) for name, n in versions.items()}
-    for start in range(0, len(details), _BATCH):
-        packed[f"details-{start // _BATCH}"] = pack(details[start : start + _BATCH])
+    for number, batch in enumerate(iter(lambda: list(islice(details, _BATCH)), [])):
+        packed[f"details-{number}"] = pack(batch)
     listed = {short(commit.id) for commit in commits}
     tracks = charts.tracks(report.moves, report.changelog.submodules)
     return (
@@ -119,12 +120,22 @@ def _ends(pin: Pin) -> str:
     return wording.ends(pin).replace(" -> ", " → ")
 
 
+def _finalize(value: object) -> Markup:
+    """Return a template's value as HTML on one line, unless it is HTML already."""
+    return value if isinstance(value, Markup) else _escaped(str(value))
+
+
+@lru_cache(maxsize=1024)  # most values recur: class names, authors, dates, and an id in its link
+def _escaped(text: str) -> Markup:
+    return escape(line(text))
+
+
 @cache
 def _environment() -> Environment:
     environment = Environment(
         loader=PackageLoader("commitlens.render.page"),
         autoescape=True,
-        finalize=lambda value: value if isinstance(value, Markup) else line(value),
+        finalize=_finalize,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,

@@ -21,6 +21,8 @@ _LONGEST_MESSAGE = 20_000
 def line(value: object, most: int = _LONGEST_LINE) -> str:
     """Return `value` on one line, with control characters spelled out and a limit on its length."""
     text = str(value)
+    if len(text) <= most and text.isprintable():
+        return text
     return clean(text[:most]) + "..." * (len(text) > most)
 
 
@@ -33,6 +35,8 @@ def paragraphs(text: str) -> str:
 def prose(text: str) -> Markup:
     """Return a line as HTML, with what stands between backticks set as code."""
     shown = str(escape(line(text)))
+    if "`" not in shown:
+        return Markup(shown)
     parts = shown.split("`") if shown.count("`") % 2 == 0 else [shown]
     return Markup("".join(f"<code>{p}</code>" if n % 2 else p for n, p in enumerate(parts)))
 
