@@ -2,7 +2,6 @@
 
 import re
 from datetime import datetime
-from urllib.parse import quote
 
 from commitlens.regex import lazy_regex
 
@@ -11,6 +10,8 @@ UNSAFE = lazy_regex("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066
 _CODE_SPAN = lazy_regex(r"(?<!`)`([^`]{1,200})`(?!`)")
 # An underscore inside a word is never emphasis, and escaping it would spoil every identifier.
 _MARKDOWN = lazy_regex(r"[\\`*\[\]<>~|$]|&(?=#?\w{1,30};)|(?<![^\W_])_|_(?![^\W_])")
+_MAY_BE_MARKDOWN = lazy_regex(r"[\\`*\[\]<>~|$&_@]")
+_PLAIN_URL = lazy_regex(r"https?://[A-Za-z0-9_.:/?#=&%+@~,;-]*+")
 # GitHub notifies @name even after a backslash, but not inside code.
 _MENTION = lazy_regex(r"(?<![\w/])(@[A-Za-z0-9][\w-]*(?:[/.][\w-]+)*)")
 _OPENS_BLOCK = lazy_regex(r"^(?:[#+=-]|\d{1,9}(?=[.)](?: |$)))")
@@ -20,7 +21,8 @@ _RST_OPENS_BLOCK = lazy_regex(r"^(?=[^\w\\\[(\"']|\w{1,9}[.)] |\(\w{1,9}\) )")
 
 def clean(text: object) -> str:
     """`text` on one line, with what a terminal would obey written as an escape."""
-    return UNSAFE.sub(lambda match: ascii(match[0])[1:-1], str(text))
+    shown = str(text)
+    return shown if shown.isprintable() else UNSAFE.sub(lambda m: ascii(m[0])[1:-1], shown)
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
@@ -30,7 +32,8 @@ def count(number: int, noun: str, plural: str = "") -> str:
 def when(date: datetime | None) -> str:
     if date is None:
         return "date unknown"
-    return f"{date:%Y-%m-%d %H:%M} {f'{date:%z}' if date.utcoffset() else 'UTC'}"
+    zone = f"{date:%z}" if date.utcoffset() else "UTC"
+    return f"{date.year}{date.isoformat(' ')[4:16]} {zone}"  # faster than `strftime`
 
 
 def short(id: str | None) -> str:
@@ -50,17 +53,26 @@ def listing(names: list[str], most: int) -> str:
 
 def markdown(text: object) -> str:
     """Escape `text` for Markdown. Code in backticks stays code, which is text too."""
+    shown = clean(text).strip()
+    if not _MAY_BE_MARKDOWN.search(shown):
+        return _without_block_start(shown)
     out: list[str] = []
-    for number, part in enumerate(_CODE_SPAN.split(clean(text).strip())):
+    for number, part in enumerate(_CODE_SPAN.split(shown)):
         pieces = ["", part] if number % 2 else _MENTION.split(part)
         for index, piece in enumerate(pieces):
             if index % 2:
                 out.append(f"{' ' * (bool(out) and out[-1].endswith('`'))}`{piece}`")
             elif piece:
                 out.append(_MARKDOWN.sub(r"\\\g<0>", piece))
-    return _OPENS_BLOCK.sub(
-        lambda m: f"{m[0]}\\" if m[0][0].isdigit() else f"\\{m[0]}", "".join(out)
-    )
+    return _without_block_start("".join(out))
+
+
+def _without_block_start(line: str) -> str:
+    """Escape what would make `line` a heading or a list item."""
+    if not (start := _OPENS_BLOCK.match(line)):
+        return line
+    at = start.end() if line[0].isdigit() else 0
+    return f"{line[:at]}\\{line[at:]}"
 
 
 def code(text: object) -> str:
@@ -86,8 +98,13 @@ def _longest_run(text: str) -> int:
 
 def safe_url(url: str | None) -> str | None:
     """Return `url` if it is a web link, with nothing in it that could end one."""
-    web = url and url.startswith(("https://", "http://"))
-    return quote(url, safe=":/?#=&%+@~,;") if url and web else None
+    if not url or not url.startswith(("https://", "http://")):
+        return None
+    if _PLAIN_URL.fullmatch(url):
+        return url
+    from urllib.parse import quote
+
+    return quote(url, safe=":/?#=&%+@~,;")
 
 
 def link(markup: str, url: str | None) -> str:

@@ -26,3 +26,12 @@ def lazy_regex(pattern: AnyStr, flags: int = 0) -> re.Pattern[AnyStr]:
     Call its methods. The functions of `re` do not accept it, and it is not its matches' `re`.
     """
     return cast("re.Pattern[AnyStr]", _LazyRegex(pattern, flags))
+
+
+def may_hold(text: str, words: tuple[str, ...]) -> bool:
+    """Whether `text` may contain one of the lower-case `words`, in any case.
+
+    A quick test before a pattern with `re.IGNORECASE`, which is slow to search with. Such a pattern
+    also takes a few letters outside ASCII for `i`, `k` and `s`, so text that has any passes.
+    """
+    return not text.isascii() or any(map(text.lower().__contains__, words))

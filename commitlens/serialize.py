@@ -9,6 +9,7 @@ from typing import Any, overload
 from commitlens.model import INTERNAL, OPTIONAL
 
 SCHEMA = 1
+_SCALARS = frozenset({str, int, bool, type(None)})
 
 
 @overload
@@ -26,21 +27,26 @@ def to_dict(record: object) -> dict[str, Any] | list[dict[str, Any]]:
 
 
 def _plain(value: Any) -> Any:
-    if value is None or isinstance(value, str | int):
+    """Return `value` with records as dicts, and dates and bytes as strings."""
+    kind: type = type(value)
+    if kind in _SCALARS:
         return value
+    if (published := _published(kind)) is not None:
+        data = {}
+        for name, optional in published:
+            if (item := getattr(value, name)) is not None or not optional:
+                data[name] = item if type(item) in _SCALARS else _plain(item)
+        return data
     if isinstance(value, list):
         return [_plain(item) for item in value]
     if isinstance(value, datetime):
         return value.isoformat()
-    if isinstance(value, bytes):
-        return value.decode(errors="surrogateescape")
-    if not is_dataclass(value):
-        return value
-    record: type = type(value)
-    pairs = ((name, getattr(value, name), optional) for name, optional in _published(record))
-    return {name: _plain(item) for name, item, optional in pairs if not (optional and item is None)}
+    return value.decode(errors="surrogateescape") if isinstance(value, bytes) else value
 
 
 @cache
-def _published(record: type) -> list[tuple[str, bool]]:
-    return [(f.name, f.metadata == OPTIONAL) for f in fields(record) if f.metadata != INTERNAL]
+def _published(kind: type) -> list[tuple[str, bool]] | None:
+    """Return each JSON field's name and whether it is optional; None if `kind` is no record."""
+    if not is_dataclass(kind):
+        return None
+    return [(f.name, f.metadata == OPTIONAL) for f in fields(kind) if f.metadata != INTERNAL]

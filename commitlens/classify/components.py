@@ -19,22 +19,26 @@ class Components:
     def __init__(self, paths: Sequence[str], read: Read, config: Config) -> None:
         self._paths, self._read, self._config = paths, read, config
         self._package = cache(self._package_in)
+        self._component = cache(self._component_of)
 
     def component(self, file: FileChange) -> str | None:
         """The package, else the MAINTAINERS section, else the folder, of a file with an area."""
         if file.area is None or file.area in self._config.areas or file.is_gitlink:
             return file.area
-        parts = file.path.split("/")
+        return self._component(file.path, file.area)
+
+    def _component_of(self, path: str, area: str) -> str:
+        parts = path.split("/")
         folders = ["/".join(parts[:depth]) for depth in range(1, len(parts))]
         for folder in reversed(folders):
             if (name := self._package(folder)) is not None:
                 return name if self._tells_apart(name, folder) else folder
-        if section := self._maintainers.section(file.path):
+        if section := self._maintainers.section(path):
             return section
-        if file.area not in folders[:-1]:
-            return file.area
-        below = folders[folders.index(file.area) :]
-        return next((f for f in below if not self._is_split(f, f == file.area)), below[-1])
+        if area not in folders[:-1]:
+            return area
+        below = folders[folders.index(area) :]
+        return next((f for f in below if not self._is_split(f, f == area)), below[-1])
 
     def _package_in(self, folder: str) -> str | None:
         files = self._manifests.get(folder)

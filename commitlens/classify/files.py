@@ -1,15 +1,18 @@
 """The area, role and language of a file, each from its path alone."""
 
 import re
+from collections.abc import Mapping
 from functools import cache, lru_cache
+from typing import TypeVar
 
 from identify.extensions import EXTENSIONS, NAMES
 
-from commitlens.config import Config
+from commitlens.config import Config, Globs
 from commitlens.model import FileChange, Role
 from commitlens.regex import lazy_regex
 
 ROOT_AREA = "(root)"
+Name = TypeVar("Name", bound=str)
 
 
 def _by_word(**roles: str) -> dict[str, str]:
@@ -110,12 +113,10 @@ class Classifier:
 
     def _describe(self, path: str, gitlink: bool) -> tuple[str | None, Role, str | None]:
         config = self._config
-        area = next((name for name, globs in config.areas.items() if globs.matches(path)), None)
-        role = next((name for name, globs in config.roles.items() if globs.matches(path)), None)
+        area, role = _first_match(config.areas, path), _first_match(config.roles, path)
         if gitlink:
             return area or path, role or "dependency", None
-        named = (name for name, globs in config.languages.items() if globs.matches(path))
-        language = next(named, None) or _language(path.rpartition("/")[2])
+        language = _first_match(config.languages, path) or _language(path.rpartition("/")[2])
         return area or self._area(path), role or _role(path, language), language
 
     def _area(self, path: str) -> str | None:
@@ -125,6 +126,14 @@ class Classifier:
         if folders[0] == "...":  # a diffstat cut the beginning off
             return None
         return "/".join(folders if folders[0] in self._config.containers else folders[:1])
+
+
+def _first_match(table: Mapping[Name, Globs], path: str) -> Name | None:
+    """Return the first name in a table of the settings whose globs match `path`."""
+    for name, globs in table.items():
+        if globs.matches(path):
+            return name
+    return None
 
 
 def lexer_name(language: str) -> str | None:
@@ -180,6 +189,7 @@ def _folder_roles(path: str) -> frozenset[str | None]:
     return frozenset(roles)
 
 
+@lru_cache(maxsize=4096)
 def _language(name: str) -> str | None:
     extension = name.rpartition(".")[2].lower() if "." in name else ""
     if name not in NAMES and extension in _LANGUAGES:

@@ -96,10 +96,9 @@ _TAG = lazy_regex(
 # Identifiers and paths stay whole, so that `fix_point` or `test.py` is not read as English.
 _WORD = lazy_regex(r"`[^`]*`|--?\w[\w-]*|\w+(?:['./]\w+)*")
 _REVERT = lazy_regex(r"revert(?:s|ed|ing)?\b|roll(?:ed)? ?back (?:of|to|#)|back(?:ed)? out\b")
-# The next two are compiled on first use, to keep the import quick.
-_MERGE = r"Merged? (?:branch|remote|tag|commit|pull request|[0-9a-f]{7,64} into)"
+_MERGE = lazy_regex(r"Merged? (?:branch|remote|tag|commit|pull request|[0-9a-f]{7,64} into)")
 # "Bump the version ...", "Prepare release 1.2" or just "v1.2.0": the project's own version.
-_RELEASE = (
+_RELEASE = lazy_regex(
     r"(?:bump|increment)\w* (?:(?:up|the|major|minor|patch) )*version\b(?! of)"
     r"|(?:(?:bump\w*|update\w*|prepare|publish|release|version|the|for|to) )*"
     r"v?\d+\.\d[\w.+-]*+(?: release)?(?: \(#\d+\))?$"
@@ -125,7 +124,7 @@ def _infer(subject: str, body: str, files: list[FileChange], is_merge: bool) -> 
         if prefix.kind:
             return prefix.kind, f"the subject has the prefix {_quoted(prefix.written)}"
         subject = f"[{prefix.scope}] {prefix.rest}" if prefix.scope else prefix.rest
-    if subject[:5].lower() == "merge" and (is_merge or re.match(_MERGE, subject)):
+    if subject[:5].lower() == "merge" and (is_merge or _MERGE.match(subject)):
         return "other", "a merge that does not say what it brings"
 
     tags, text = _split_tags(subject[:_SUBJECT_LIMIT].lower())
@@ -138,7 +137,7 @@ def _infer(subject: str, body: str, files: list[FileChange], is_merge: bool) -> 
         return "revert", "the message says 'This reverts commit'"
     # "zlib: update to 1.3" names the version of something else.
     named = tags and "release" not in tags and text.startswith(("bump to", "update to"))
-    if re.match(_RELEASE, text) and not named and roles != {"dependency"}:
+    if _RELEASE.match(text) and not named and roles != {"dependency"}:
         return "other", "it only names a new version"
     if choice := _dependency(text, words, files, roles):
         return choice

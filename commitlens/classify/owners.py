@@ -55,6 +55,8 @@ class Patterns(Generic[T]):
         self._filed.setdefault(beginning, []).append((pattern, value))
 
     def matching(self, path: str) -> Iterator[T]:
+        if not self._filed:
+            return
         names = path.split("/")
         for depth in range(len(names) + 1):
             for pattern, value in self._filed.get(tuple(names[:depth]), ()):

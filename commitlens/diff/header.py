@@ -14,6 +14,12 @@ _EDITED = lazy_regex(
     r"diff --git a/([!#-~]++) b/\1\nindex (?!0++\.)([0-9a-f]{4,64})\.\.(?!0++ )([0-9a-f]{4,64})"
     r" ([0-7]{6})\n--- a/\1\n\+\+\+ b/\1"
 )
+_ADDED_OR_DELETED = lazy_regex(
+    r"diff --git a/([!#-~]++) b/\1\n(?:new file mode ([0-7]{6})\n"
+    r"index 0{4,64}\.\.(?!0++\n)([0-9a-f]{4,64})\n--- /dev/null\n\+\+\+ b/\1"
+    r"|deleted file mode ([0-7]{6})\n"
+    r"index (?!0++\.)([0-9a-f]{4,64})\.\.0{4,64}\n--- a/\1\n\+\+\+ /dev/null)"
+)
 _COMBINED_MODES = lazy_regex(r"([0-7]{6})(?:,[0-7]{6})++(?:\.\.([0-7]{6}))?")
 # For a file that is not there, `diff -N` writes the start of 1970 in the local zone.
 _ABSENT = lazy_regex(
@@ -34,6 +40,13 @@ def read_header(text: str) -> tuple[FileChange | None, bool]:
     if usual := _EDITED.fullmatch(text):
         file = FileChange(usual[1], status="modified", binary=False, diff="intact")
         file.old_blob, file.new_blob, file.old_mode, file.new_mode = usual.group(2, 3, 4, 4)
+        return file, True
+    if whole := _ADDED_OR_DELETED.fullmatch(text):
+        file = FileChange(whole[1], binary=False, diff="intact")
+        if whole[2]:
+            file.status, file.new_mode, file.new_blob = "added", whole[2], whole[3]
+        else:
+            file.status, file.old_mode, file.old_blob = "deleted", whole[4], whole[5]
         return file, True
     fields = _fields(text)
     combined = fields.get("diff --cc") or fields.get("diff --combined")

@@ -8,6 +8,7 @@ create mode 100644 path
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from commitlens.diff.paths import stat_paths
@@ -53,7 +54,8 @@ class StatRow(NamedTuple):
         )
 
 
-class Diffstat(NamedTuple):
+@dataclass(slots=True)
+class Diffstat:
     rows: list[StatRow]
     added: int
     deleted: int

@@ -7,9 +7,9 @@ import re
 import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
 
 import webencodings
 
@@ -89,7 +89,8 @@ NOT_MAIL = (BINARY, EMPTY, UNRECOGNISED, NOT_AN_INBOX)
 TOO_LARGE = f"it is larger than the limit of {MAX_MESSAGE >> 20} MiB"
 
 
-class Raw(NamedTuple):
+@dataclass(slots=True)
+class Raw:
     """The bytes of one mail, or of one page with any number of them."""
 
     source: str

@@ -7,7 +7,7 @@ from commitlens.messages.forges import CLOSES
 from commitlens.messages.prefix import conventional
 from commitlens.messages.titles import BREAKING_TAG
 from commitlens.model import Commit
-from commitlens.regex import lazy_regex
+from commitlens.regex import lazy_regex, may_hold
 
 _BREAKING = lazy_regex(r"^ {0,3}(?:\* )?\**BREAKING[ -]CHANGES?\**:\**[ \t]*", re.MULTILINE)
 # A trailer ends a note, as the next commit of a squash does. "Before:" and its like are prose.
@@ -24,6 +24,7 @@ _QUOTED = lazy_regex(
     rf"^ {{0,3}}(`{{3,}}+|~{{3,}}+).*?(?:^ {{0,3}}\1|\Z)|{_FOLDED.pattern}",
     re.MULTILINE | re.DOTALL,
 )
+_IN_QUOTES = lazy_regex(r'"[^"]*"|`[^`]*`')
 _COMMENT = lazy_regex(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _LISTED_FENCE = lazy_regex(r"^ *(?:[-*+]|\d+\.) +(?=```|~~~)", re.MULTILINE)
 _HTML_QUOTE = lazy_regex(r"(?<!`)<(pre|code|blockquote|details)\b.*?(?:</\1>|\Z)", re.DOTALL | re.I)
@@ -56,7 +57,7 @@ def breaking(title: str, message: str) -> tuple[bool, str | None]:
             note = " ".join(message[footer.end() : end.start() if end else None].split())
             notes += [] if _NOTHING.fullmatch(note) else [note]
     prefix = conventional(title)
-    tagged = BREAKING_TAG.search(re.sub(r'"[^"]*"|`[^`]*`', "", title))
+    tagged = may_hold(title, ("breaking",)) and BREAKING_TAG.search(_IN_QUOTES.sub("", title))
     marked = bool(notes or (prefix and prefix.breaking) or tagged)
     return marked, " ".join(filter(None, dict.fromkeys(notes))) or None
 

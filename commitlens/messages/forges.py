@@ -6,7 +6,6 @@ To read another forge's merges, or link to its pages, add an entry to `SERVICES`
 import re
 from functools import cache, lru_cache
 from typing import NamedTuple
-from urllib.parse import quote
 
 from commitlens.regex import lazy_regex
 
@@ -145,7 +144,12 @@ SERVICES = (
     ),
 )
 _BY_NAME = {service.name: service for service in SERVICES}
-_MERGES = [(words, service, form) for service in SERVICES for words, form in service.merges]
+# A form's words are in the first line, unless the form looks at later ones.
+_MERGES = [
+    (words, _LATER_LINE in form, service, form)
+    for service in SERVICES
+    for words, form in service.merges
+]
 #: Several forges end a squashed pull request's title like this.
 _SQUASHED = lazy_regex(r"\((?:#|[\w./-]{0,200}!)(\d{1,9})\)\.?$")
 _REMOTE = lazy_regex(
@@ -182,11 +186,10 @@ def _pattern(form: str) -> re.Pattern[str]:
 def read_merge(subject: str, message: str = "") -> Merge | None:
     """Return the pull request that a merge or a squash names. `message` may be unknown."""
     text = message.lstrip() or subject
-    squashed = _SQUASHED.search(subject.rstrip()[-250:]) or _SQUASHED.search(
-        text.partition("\n")[0][-250:]
-    )
-    for words, service, form in _MERGES:
-        if words in text and (match := _pattern(form).match(text)):
+    first = text.partition("\n")[0]
+    squashed = _SQUASHED.search(subject.rstrip()[-250:]) or _SQUASHED.search(first[-250:])
+    for words, anywhere, service, form in _MERGES:
+        if words in (text if anywhere else first) and (match := _pattern(form).match(text)):
             found, number = match.groupdict(), int(match["number"])
             # A squash may quote the trailers of the commits in it.
             if squashed and int(squashed[1]) != number and not text.startswith(words):
@@ -245,6 +248,8 @@ class Forge(NamedTuple):
 
     def compare(self, old: str, new: str) -> str | None:
         """Each end is a tag or a commit id."""
+        from urllib.parse import quote
+
         ends = {"old": old, "new": new}
         types = {
             f"{side}_type": "GC" if re.fullmatch("[0-9a-f]{40,64}|[0-9a-f]{12}", end) else "GT"

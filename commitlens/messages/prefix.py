@@ -60,6 +60,8 @@ class Conventional(NamedTuple):
 
 def conventional(subject: str) -> Conventional | None:
     """Split `type(scope)!: rest` or `✨ rest`. A subsystem's name is a type only with a `!`."""
+    if ":" not in subject and subject.isascii():
+        return None
     start = lead.end() if (lead := _LEADING_TAGS.match(subject)) else 0
     tags, (signs, text) = subject[:start], _split_emoji(subject[start:])
     match = _PREFIX.match(text)
@@ -81,6 +83,8 @@ def conventional(subject: str) -> Conventional | None:
 
 def _split_emoji(text: str) -> tuple[list[str], str]:
     """Return the emoji that lead `text`, as characters or `:codes:`, and the rest."""
+    if text.isascii() and not text.lstrip().startswith(":"):
+        return [], text.strip()
     signs, position = [], 0
     while match := _EMOJI.match(text, position):
         signs.append(match[1])

@@ -6,7 +6,7 @@ from commitlens.messages.forges import CLOSES
 from commitlens.messages.prefix import conventional
 from commitlens.messages.titles import title_of, without_numbers
 from commitlens.model import Commit
-from commitlens.regex import lazy_regex
+from commitlens.regex import lazy_regex, may_hold
 
 _REVERTS = lazy_regex(r"This reverts\s+commit\s+([0-9a-f]{7,64})")
 _PICKED = lazy_regex(r"cherry[ -]picked from commit ([0-9a-f]{7,64})")
@@ -40,12 +40,13 @@ def picked_ids(commit: Commit) -> list[str]:
 
 def fixed_ids(commit: Commit) -> list[str]:
     """Return the ids in a message's `Fixes:` trailers."""
-    return [id.lower() for id in _FIXES.findall(commit.message or "")]
+    message = commit.message or ""
+    return [id.lower() for id in _FIXES.findall(message)] if may_hold(message, ("fixes:",)) else []
 
 
 def blamed_requests(message: str) -> list[int]:
     """Return the pull requests that a message names as the cause of what it mends."""
-    return list(map(int, _BLAMED.findall(message)))
+    return list(map(int, _BLAMED.findall(message))) if "#" in message or "/" in message else []
 
 
 def closed_issues(message: str, home: str | None = None) -> list[int]:
@@ -58,7 +59,7 @@ def closed_issues(message: str, home: str | None = None) -> list[int]:
 def advisories(text: str) -> dict[str, str]:
     """Return the CVE and GHSA ids in `text`, each with the address of its record."""
     found = {}
-    for id in _ADVISORY.findall(text):
+    for id in _ADVISORY.findall(text) if may_hold(text, ("cve-", "ghsa-")) else ():
         if id[0] in "Cc":
             found[id.upper()] = f"https://www.cve.org/CVERecord?id={id.upper()}"
         else:
@@ -78,7 +79,9 @@ def quoted_title(commit: Commit) -> tuple[bool, str] | None:
 
 def speaks_of_reverting(commit: Commit) -> bool:
     """Whether the title has a word for taking a change back, or the body names a reverted id."""
-    return bool(_UNDOES.search(title_of(commit)) or reverted_ids(commit))
+    title = title_of(commit)
+    undoes = may_hold(title, ("revert", "undo", "back")) and _UNDOES.search(title)
+    return bool(undoes or reverted_ids(commit))
 
 
 def reverts_in_part(revert: Commit, target: Commit) -> bool:

@@ -5,7 +5,7 @@ import re
 from commitlens.messages.forges import read_merge
 from commitlens.messages.prefix import conventional
 from commitlens.model import Commit
-from commitlens.regex import lazy_regex
+from commitlens.regex import lazy_regex, may_hold
 
 _NUMBERS = lazy_regex(r"\s*(?:\(#\d+\)\.?\s*)+$")
 _CI_MARK = lazy_regex(
@@ -13,6 +13,7 @@ _CI_MARK = lazy_regex(
     r"|(?:ci|actions)[ _-]skip)[\])]|\*\*\*NO_CI\*\*\*)",
     re.IGNORECASE,
 )
+_CI_WORDS = ("skip", "no ", "no_", "no-")
 BREAKING_TAG = lazy_regex(r"\[breaking(?:[ -]changes?)?\]|^breaking(?: change)?:", re.IGNORECASE)
 _TAG = lazy_regex(r"\s*(?:\[([^\]]{0,40})\]|(WIP|RFC(?![ -]?\d))\b)\s*[:-]?\s*")
 # Tags that say how the pull request was going or to which branch, or repeat the section's title.
@@ -32,17 +33,22 @@ _NOT_TICKETS = {
 }  # fmt: skip
 # In "ABC-19 dashboard", a short number that the sentence goes on from is part of a name.
 _LEADING_TICKET = lazy_regex(rf"\s*(?![A-Z0-9]+-\d\d? [a-z])({TICKET})\b\s*[:.-]?\s*")
+_TRAILING_TICKET = lazy_regex(rf"[\[(]({TICKET})[\])]$")
 _SUBJECT_LIMIT = 1000
 
 
 def without_numbers(title: str) -> str:
     """`title` without the pull request numbers that merging adds."""
-    return _NUMBERS.sub("", title)
+    before, bracket, _ = title.partition("(#")
+    numbers = _NUMBERS.search(title, len(before.rstrip())) if bracket else None
+    return title[: numbers.start()] if numbers else title
 
 
 def without_ci_marks(title: str) -> str:
     """`title` without `[ci skip]` and its like, which speak to a CI service and not to readers."""
-    return _CI_MARK.sub("", title).strip() if title[-1:] in "])*" or "[" in title else title
+    if title[-1:] not in "])*" and "[" not in title:
+        return title
+    return (_CI_MARK.sub("", title) if may_hold(title, _CI_WORDS) else title).strip()
 
 
 def merge_title(commit: Commit) -> str | None:
@@ -77,7 +83,8 @@ def title_of(commit: Commit) -> str:
 def clean(title: str) -> tuple[str, str | None, list[str]]:
     """A title as an entry: its text, its Conventional Commits scope, and its ticket keys."""
     text, scope = without_numbers(without_ci_marks(title)), None
-    text = _BRANCH_NAME.sub(lambda m: "Fix " if m[1] else "", text)
+    if branch := _BRANCH_NAME.match(text):
+        text = ("Fix " if branch[1] else "") + text[branch.end() :]
     if prefix := conventional(text):
         text, scope = prefix.tags + prefix.rest, prefix.scope
         scope = None if prefix.kind == "dependency" and "dep" in (scope or "") else scope
@@ -94,7 +101,7 @@ def clean(title: str) -> tuple[str, str | None, list[str]]:
         elif not (_NOISE.fullmatch(label) or BREAKING_TAG.match(match[0].strip())):
             tags.append(f"[{label}]")
         text = text[match.end() :]
-    trailing = re.search(rf"[\[(]({TICKET})[\])]$", text)
+    trailing = _TRAILING_TICKET.search(text)
     if trailing and _is_ticket(trailing[1]):
         tickets.append(trailing[1])
         text = text[: trailing.start()]
@@ -137,6 +144,9 @@ _HOUSEKEEPING = lazy_regex(
     r"|post-release version bump",
     re.IGNORECASE,
 )
+# A title that `_HOUSEKEEPING` or `_PACKAGE` matches has one of these words or a dotted number.
+_HOUSEKEEPING_WORDS = ("release", "version", "development", "change", "news", "publish")
+_DOTTED = lazy_regex(r"\.\d")
 _PACKAGE = lazy_regex(r"(?!release|version)[\w@/-]{1,60}[-@]v?\d+\.\d[\w.+-]*", re.IGNORECASE)
 _BOT = lazy_regex(
     r"[a-z]Bot$|(?i:\[bot\]|\(bot\)|(?:^|[ _.-])(?:ro)?bot$|^(?:dependabot|renovate|bors|copilot"
@@ -149,6 +159,8 @@ def is_housekeeping(title: str, *, tagged: bool = False) -> bool:
 
     Unless its commit is `tagged`, a title such as "qs@6.1.0" may as well move a dependency.
     """
+    if not (may_hold(title, _HOUSEKEEPING_WORDS) or _DOTTED.search(title)):
+        return False
     prefix = conventional(title)
     if prefix and (prefix.breaking or prefix.kind not in (None, "docs", "build", "ci")):
         return False

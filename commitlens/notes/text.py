@@ -15,6 +15,10 @@ from commitlens.regex import lazy_regex
 from commitlens.serialize import to_dict
 
 
+def _indented(lines: list[str], language: str) -> list[str]:
+    return [f"    {clean(line)}" for line in lines]
+
+
 class Style(NamedTuple):
     """How a format writes text, code, links and comments."""
 
@@ -29,9 +33,7 @@ class Style(NamedTuple):
     #: Where to wrap lines, if no viewer does it.
     width: int | None = None
     #: The lines of a block of code, from its own lines and its language.
-    block: Callable[[list[str], str], list[str]] = lambda lines, _: [
-        f"    {clean(s)}" for s in lines
-    ]
+    block: Callable[[list[str], str], list[str]] = _indented
 
 
 class Form(NamedTuple):
@@ -70,13 +72,13 @@ STYLES = {
         lambda title, level: [title, "-~"[level - 2] * max(len(title.encode()), 4)],
         comment=".. {}",
         nest=("",),
-        block=lambda lines, _: ["::", "", *(f"    {clean(line)}" for line in lines)],
+        block=lambda lines, language: ["::", "", *_indented(lines, language)],
     ),
     "text": Style(clean, clean, lambda label, url: clean(label), _underlined, width=79),
 }
 
 
-# The markup of a note, as `release_notes.written.note` describes it.
+# The markup of a note, as `notes.written.note` describes it.
 _BLOCK = lazy_regex(r"^```.*?\n```$|^[^\n]+|\A\Z", re.MULTILINE | re.DOTALL)
 _NOTE_LINK = r"\[([^][]{1,300})\]\((https?://[^()\s]{1,500})\)"
 _MOST_BREAKS = 5
@@ -101,11 +103,14 @@ def entry_lines(entry: Entry, form: Form, say_breaking: bool) -> Iterator[str]:
     said += [f"and {len(breaks) - _MOST_BREAKS:,} more"] if breaks[_MOST_BREAKS:] else []
     nested = [style.text(text) for text in (entry.note, *(entry.also or ()), *said) if text]
     yield from item_lines(f"{words} ({', '.join(links)})", nested, form)
-    yield from _blocks(blocks, entry, form)
+    if blocks:
+        yield from _blocks(blocks, entry, form)
 
 
 def _prose(text: str, entry: Entry, style: Style, links: dict[str, str | None]) -> str:
     """Return `text` with the words in `links` linked, and in a note its own links too."""
+    if not (entry.source or links):
+        return style.text(text.strip()).strip()
     forms = [*([_NOTE_LINK] if entry.source else []), *map(re.escape, links)]
     parts, done = [], 0
     for match in re.finditer("|".join(["`[^`]*`", *forms]), text):
@@ -139,7 +144,7 @@ def _blocks(blocks: list[str], entry: Entry, form: Form) -> Iterator[str]:
             text = _prose(block.removeprefix("- "), entry, style, {})
             yield from wrapped(inner_bullet(form) if is_item else margin, text, style.width)
         in_list = is_item
-    yield from style.nest if blocks else ()
+    yield from style.nest
 
 
 def dependency_text(change: Dependency, style: Style) -> str:

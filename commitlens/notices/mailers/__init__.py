@@ -9,7 +9,6 @@ TURN     When it is tried. The lowest comes first, and the first that answers wi
 OPENING  A pattern for how its text begins, which is where a page of several mails is split.
 """
 
-import re
 from ast import literal_eval
 from collections.abc import Callable, Sequence
 from functools import cache
