@@ -20,7 +20,7 @@ _RST_OPENS_BLOCK = lazy_regex(r"^(?=[^\w\\\[(\"']|\w{1,9}[.)] |\(\w{1,9}\) )")
 
 
 def clean(text: object) -> str:
-    """`text` on one line, with what a terminal would obey written as an escape."""
+    """Return `text` on one line, with control characters written as escapes."""
     shown = str(text)
     return shown if shown.isprintable() else UNSAFE.sub(lambda m: ascii(m[0])[1:-1], shown)
 

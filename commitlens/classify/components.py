@@ -14,7 +14,7 @@ from commitlens.model import FileChange
 
 
 class Components:
-    """Names components from one tree. Each thing is read or counted when a file first needs it."""
+    """Finds the component of each file in one tree, reading manifests only when needed."""
 
     def __init__(self, paths: Sequence[str], read: Read, config: Config) -> None:
         self._paths, self._read, self._config = paths, read, config
@@ -22,7 +22,7 @@ class Components:
         self._component = cache(self._component_of)
 
     def component(self, file: FileChange) -> str | None:
-        """The package, else the MAINTAINERS section, else the folder, of a file with an area."""
+        """Return a file's package, else its MAINTAINERS section, else its folder."""
         if file.area is None or file.area in self._config.areas or file.is_gitlink:
             return file.area
         return self._component(file.path, file.area)
@@ -32,7 +32,7 @@ class Components:
         folders = ["/".join(parts[:depth]) for depth in range(1, len(parts))]
         for folder in reversed(folders):
             if (name := self._package(folder)) is not None:
-                return name if self._tells_apart(name, folder) else folder
+                return name if self._is_useful_name(name, folder) else folder
         if section := self._maintainers.section(path):
             return section
         if area not in folders[:-1]:
@@ -44,7 +44,7 @@ class Components:
         files = self._manifests.get(folder)
         return package_name(folder, files, self._read) if files else None
 
-    def _tells_apart(self, name: str, folder: str) -> bool:
+    def _is_useful_name(self, name: str, folder: str) -> bool:
         """Whether a package's name is of more use than its folder's path.
 
         A Go module's name only repeats the path, and a workspace's is often the whole project's.
@@ -80,7 +80,7 @@ class Components:
 
     @cached_property
     def _source(self) -> tuple[Counter[str], Counter[str]]:
-        """How many source files each folder has directly in it, and how many at any depth.
+        """The number of source files directly in each folder, and the number at any depth.
 
         Classifying every path is too slow, so each extension and each folder is classified once.
         """

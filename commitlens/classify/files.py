@@ -14,16 +14,52 @@ from commitlens.regex import lazy_regex
 ROOT_AREA = "(root)"
 Name = TypeVar("Name", bound=str)
 
-
-def _by_word(**roles: str) -> dict[str, str]:
-    return {word: role for role, words in roles.items() for word in words.split()}
-
-
 # The tables below are read with the path in lower case. Where several roles fit, the first of these
 # wins, so that a lock file under docs/ is a dependency and a test under examples/ is a test.
 _RANKED: tuple[Role, ...] = (
     "dependency", "ci", "generated", "test", "example", "build", "docs", "config",
 )  # fmt: skip
+
+_TEST_FOLDER_ENDS = lazy_regex(r"[-_]tests?/|\.tests/")
+# Below this, folders spell a package's name, such as com.example, and tell no role.
+_PACKAGE = lazy_regex(r"(?<=src/main/)(?:java|kotlin|scala|groovy)/.*")
+# These hold tests, unless they are part of an example.
+_BENCHMARK_FOLDERS = {"benchmark", "benchmarks", "benches"}
+
+# Matched at the start of the file's name. Each group is named after its role.
+_NAME_PATTERN = lazy_regex(
+    r"(?P<dependency>(?:[a-z]{1,12}+[-_])?(?:requirements|constraints).{0,40}\.(?:txt|in)$"
+    r"|\w++\.versions\.toml$)"
+    r"|(?P<ci>jenkinsfile"
+    r"|\.?(?:travis|gitlab-ci|appveyor|azure-pipelines|cirrus|drone|codecov|dependabot)\.ya?ml$)"
+    r"|(?P<test>test_.|tests?\.\w{1,4}$)"
+    r"|(?P<build>(?:gnu)?makefile(?:\.\w{1,8})?$|dockerfile|(?:webpack|rollup|vite)\.config\.\w+$"
+    r"|(?:taskfile|\.?goreleaser)(?:[-.]\w{1,20})?\.ya?ml$)"
+    r"|(?P<docs>(?:mkdocs|\.readthedocs)\.ya?ml$|(?:readme|licen[cs]e|copying|notice|authors"
+    r"|contributors|change(?:s|log)|release.?notes|news|disclaimer)(?:\.txt)?$)"
+    r"|(?P<config>\.|[jt]sconfig.{0,40}\.json$)"
+)
+# Java and C# name a test by a capital, which the lower-cased path no longer shows.
+_TEST_CLASS = lazy_regex(r"[a-z0-9](?:Tests?|Suite|IT)\.\w+$")
+_CLASS_EXTENSIONS = {"java", "kt", "scala", "cs", "php", "swift"}
+_NOT_CODE = {"CSV", "Diff", "JSON", "XML"}
+
+# Extensions that `identify` or Pygments lacks, gives several languages or names oddly.
+_LANGUAGES = {
+    "h": "C/C++", "cuh": "CUDA", "ipynb": "Jupyter", "bat": "Batch", "r": "R",
+    "astro": "Astro", "cts": "TypeScript", "cue": "CUE", "ejs": "EJS", "elv": "Elvish",
+    "gotmpl": "Go template", "metal": "Metal", "mts": "TypeScript", "mustache": "Mustache",
+    "njk": "Nunjucks", "nu": "Nushell", "prisma": "Prisma", "styl": "Stylus",
+    "sv": "SystemVerilog", "svelte": "Svelte", "svh": "SystemVerilog", "tcl": "Tcl",
+    "templ": "Templ", "vb": "VB.net", "xsh": "Xonsh",
+}  # fmt: skip
+_LEXER_NAMES = {"C/C++": "c++", "Jupyter": "json", "Astro": "html", "Svelte": "html"}
+
+
+def _by_word(**roles: str) -> dict[str, str]:
+    return {word: role for role, words in roles.items() for word in words.split()}
+
+
 _FOLDERS = _by_word(
     dependency="node_modules",
     ci="ci_build jenkins travis",
@@ -34,11 +70,6 @@ _FOLDERS = _by_word(
     example="example examples sample samples demo demos playground",
     docs="doc docs documentation man tutorial tutorials",
 )
-_TEST_FOLDER_ENDS = lazy_regex(r"[-_]tests?/|\.tests/")
-# Below this, folders spell a package's name, such as com.example, and tell no role.
-_PACKAGE = lazy_regex(r"(?<=src/main/)(?:java|kotlin|scala|groovy)/.*")
-# These hold tests, unless they are part of an example.
-_BENCHMARK_FOLDERS = {"benchmark", "benchmarks", "benches"}
 _TOP_FOLDERS = _by_word(
     dependency="vendor third_party third-party thirdparty 3rdparty",
     ci="ci .ci cd .circleci .buildkite .azure-pipelines .woodpecker .teamcity",
@@ -71,38 +102,10 @@ _ENDINGS = _by_word(
     test="test.* tests.* spec.* specs.*",
     build="gradle.kts",
 )
-# Matched at the start of the file's name. Each group is named after its role.
-_NAME_PATTERN = lazy_regex(
-    r"(?P<dependency>(?:[a-z]{1,12}+[-_])?(?:requirements|constraints).{0,40}\.(?:txt|in)$"
-    r"|\w++\.versions\.toml$)"
-    r"|(?P<ci>jenkinsfile"
-    r"|\.?(?:travis|gitlab-ci|appveyor|azure-pipelines|cirrus|drone|codecov|dependabot)\.ya?ml$)"
-    r"|(?P<test>test_.|tests?\.\w{1,4}$)"
-    r"|(?P<build>(?:gnu)?makefile(?:\.\w{1,8})?$|dockerfile|(?:webpack|rollup|vite)\.config\.\w+$"
-    r"|(?:taskfile|\.?goreleaser)(?:[-.]\w{1,20})?\.ya?ml$)"
-    r"|(?P<docs>(?:mkdocs|\.readthedocs)\.ya?ml$|(?:readme|licen[cs]e|copying|notice|authors"
-    r"|contributors|change(?:s|log)|release.?notes|news|disclaimer)(?:\.txt)?$)"
-    r"|(?P<config>\.|[jt]sconfig.{0,40}\.json$)"
-)
-# Java and C# name a test by a capital, which the lower-cased path no longer shows.
-_TEST_CLASS = lazy_regex(r"[a-z0-9](?:Tests?|Suite|IT)\.\w+$")
-_CLASS_EXTENSIONS = {"java", "kt", "scala", "cs", "php", "swift"}
-_NOT_CODE = {"CSV", "Diff", "JSON", "XML"}
-
-# Extensions that `identify` or Pygments lacks, gives several languages or names oddly.
-_LANGUAGES = {
-    "h": "C/C++", "cuh": "CUDA", "ipynb": "Jupyter", "bat": "Batch", "r": "R",
-    "astro": "Astro", "cts": "TypeScript", "cue": "CUE", "ejs": "EJS", "elv": "Elvish",
-    "gotmpl": "Go template", "metal": "Metal", "mts": "TypeScript", "mustache": "Mustache",
-    "njk": "Nunjucks", "nu": "Nushell", "prisma": "Prisma", "styl": "Stylus",
-    "sv": "SystemVerilog", "svelte": "Svelte", "svh": "SystemVerilog", "tcl": "Tcl",
-    "templ": "Templ", "vb": "VB.net", "xsh": "Xonsh",
-}  # fmt: skip
-_LEXER_NAMES = {"C/C++": "c++", "Jupyter": "json", "Astro": "html", "Svelte": "html"}
 
 
 class Classifier:
-    """Names files by the settings' globs first, then by convention."""
+    """Gives files an area, role and language: by the settings' globs, else by convention."""
 
     def __init__(self, config: Config) -> None:
         self._config = config
@@ -137,7 +140,7 @@ def _first_match(table: Mapping[Name, Globs], path: str) -> Name | None:
 
 
 def lexer_name(language: str) -> str | None:
-    """The Pygments alias for a file's `language`."""
+    """Return the Pygments alias for a file's `language`."""
     return _LEXER_NAMES.get(language) or _lexers()[1].get(language.lower())
 
 

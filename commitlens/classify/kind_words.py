@@ -153,7 +153,7 @@ FILLERS = "a an the also some minor small quick wip re temporarily partially ini
 
 
 def inflect(verb: str) -> tuple[str, ...]:
-    """The regular forms of a verb, along with misspellings that do no harm."""
+    """Return the regular forms of a verb, along with misspellings that do no harm."""
     stem = verb.removesuffix("e")
     doubled = verb + verb[-1]
     return (
@@ -163,7 +163,7 @@ def inflect(verb: str) -> tuple[str, ...]:
 
 
 def by_word(vocabulary: Vocabulary) -> dict[str, tuple[Kind, int]]:
-    """Each word or phrase with its kind and points."""
+    """Return each word or phrase with its kind and points."""
     return {
         word.replace("_", " "): (kind, points)
         for kind, grades in vocabulary.items()
@@ -173,5 +173,5 @@ def by_word(vocabulary: Vocabulary) -> dict[str, tuple[Kind, int]]:
 
 
 def by_form(verbs: Vocabulary) -> dict[str, tuple[Kind, int]]:
-    """Each form of each verb with its kind and points."""
+    """Return each form of each verb with its kind and points."""
     return {form: worth for verb, worth in by_word(verbs).items() for form in inflect(verb)}

@@ -22,8 +22,8 @@ Choice = tuple[Kind, str]
 Clue = tuple[Kind, int, str, str]
 
 # A kind needs this many points, and this many more than any other.
-_ENOUGH = 3
-_LEAD = 2
+_MIN_POINTS = 3
+_MIN_LEAD = 2
 # A fix needs this many of its points from words, or one fewer if a test changed with it.
 _FIX_WORDS = 2
 # The most that the body adds to one kind.
@@ -54,7 +54,7 @@ _ROLE_KINDS: list[tuple[Role, Kind, str, set[Role | None]]] = [
     ("example", "docs", "examples", {"config", "other"}),
 ]
 # What the files show: the reason to give, and the points that it adds to or takes from each kind.
-_SIGNS: dict[str, tuple[str, dict[Kind, int]]] = {
+_TRAITS: dict[str, tuple[str, dict[Kind, int]]] = {
     "one": ("it changes one source file", {"fix": 3}),
     "few": ("it changes few source files", {"fix": 1}),
     "many": ("it changes many source files", {"refactor": 2, "feature": 1}),
@@ -77,9 +77,9 @@ _SIGNS: dict[str, tuple[str, dict[Kind, int]]] = {
     "most docs": ("it changes documentation and no source", {"docs": 5}),
     "example": ("it changes examples and no source", {"docs": 1}),
 }
-_SIGN_CLUES: dict[str, list[Clue]] = {
-    sign: [(kind, points, reason, "") for kind, points in worth.items()]
-    for sign, (reason, worth) in _SIGNS.items()
+_TRAIT_CLUES: dict[str, list[Clue]] = {
+    trait: [(kind, points, reason, "") for kind, points in worth.items()]
+    for trait, (reason, worth) in _TRAITS.items()
 }
 SCRIPT_FOLDERS = ("script/", "scripts/", "hack/")
 # Release notes come with fixes as much as with features, unlike other documentation.
@@ -106,7 +106,7 @@ _RELEASE = lazy_regex(
 
 
 def choose_kind(commit: Commit, rules: Sequence[KindRule] = ()) -> Choice:
-    """The commit's kind, and a phrase that says why. Its files must have their roles."""
+    """Return the commit's kind, and a phrase that says why. Its files must have their roles."""
     files = commit.files or []
     subject, body = _subject_and_body(commit)
     for number, rule in enumerate(rules, 1):
@@ -141,14 +141,14 @@ def _infer(subject: str, body: str, files: list[FileChange], is_merge: bool) -> 
         return "other", "it only names a new version"
     if choice := _dependency(text, words, files, roles):
         return choice
-    if choice := _files_of_one_sort(roles):
+    if choice := _kind_from_roles(roles):
         return choice
     clues = [(*_TAGS[tag], "the subject has the tag {}", tag) for tag in tags if tag in _TAGS]
     if not clues and (not _ROUTINE.isdisjoint(words[:2]) or "license header" in text):
         return "other", "it only tidies the form of the code"
     clues += _word_clues(words, roles)
-    for sign in _signs(files, roles):
-        clues += _SIGN_CLUES[sign]
+    for trait in _file_traits(files, roles):
+        clues += _TRAIT_CLUES[trait]
     if ("#" in body or "http" in body) and (closes := _CLOSES.search(body.lower())):
         # Features close issues too, so only "fixes" counts as a word for a fix.
         clues.append(("fix", 1, "the message closes an issue", "fix" * closes[0].startswith("fix")))
@@ -157,8 +157,8 @@ def _infer(subject: str, body: str, files: list[FileChange], is_merge: bool) -> 
         for kind in scores.keys() & {"feature", "fix", "performance"}:
             scores[kind] -= 6
     elif words and _is_called_a_fix(words):
-        _defer_to_the_word_fix(scores, clues)
-    return _winner(scores, clues, subject, "test" in roles)
+        _prefer_fix(scores, clues)
+    return _best_kind(scores, clues, subject, "test" in roles)
 
 
 def _is_called_a_fix(words: list[str]) -> bool:
@@ -166,18 +166,21 @@ def _is_called_a_fix(words: list[str]) -> bool:
     return words[0] in _FIX or (last in _FIX and words[0] not in _VERBS)
 
 
-def _defer_to_the_word_fix(scores: dict[Kind, int], clues: list[Clue]) -> None:
-    """What is called a fix is no feature, whatever its files. It may be a fix of docs or tests."""
+def _prefer_fix(scores: dict[Kind, int], clues: list[Clue]) -> None:
+    """Adjust `scores` for a subject that says "fix".
+
+    The commit is then no feature, whatever its files, but may be a fix of docs or tests.
+    """
     scores.pop("feature", None)
     named = {kind for kind, points, _, word in clues if word and points >= 4} - _PRODUCT_KINDS
-    if any(scores[kind] >= scores.get("fix", 0) - _LEAD for kind in named):
+    if any(scores[kind] >= scores.get("fix", 0) - _MIN_LEAD for kind in named):
         scores.pop("fix", None)
     elif "fix" in scores and max(scores.values()) <= scores["fix"]:
-        scores["fix"] += _LEAD
+        scores["fix"] += _MIN_LEAD
 
 
 def _subject_and_body(commit: Commit) -> tuple[str, str]:
-    """For a merged pull request, the subject is its title. The body starts with a newline."""
+    """Return the subject, or a merged pull request's title, and the body after a newline."""
     first, _, body = (commit.message or "").lstrip().partition("\n")
     subject = (commit.subject or first).strip()
     if title := merge_title(commit):
@@ -192,7 +195,7 @@ def _applies(rule: KindRule, subjects: set[str], files: list[FileChange]) -> boo
 
 
 def _split_tags(subject: str) -> tuple[list[str], str]:
-    """The tags that lead a subject, and the rest. Those that tell no kind are only stepped over."""
+    """Return the tags at the start of a subject, and the text after them."""
     tags: list[str] = []
     start = 0
     while match := _TAG.match(subject, start):
@@ -225,7 +228,7 @@ def _dependency(
     return None
 
 
-def _files_of_one_sort(roles: set[Role | None]) -> Choice | None:
+def _kind_from_roles(roles: set[Role | None]) -> Choice | None:
     if "source" in roles:
         return None
     for role, kind, name, beside in _ROLE_KINDS:
@@ -262,35 +265,35 @@ def _word_clues(words: list[str], roles: set[Role | None]) -> list[Clue]:
     return list(clues.values())
 
 
-def _signs(files: list[FileChange], roles: set[Role | None]) -> list[str]:
-    """The keys of `_SIGNS` that hold for these files."""
+def _file_traits(files: list[FileChange], roles: set[Role | None]) -> list[str]:
+    """Return the keys of `_TRAITS` that hold for these files."""
     source = [file for file in files if file.role == "source"]
     if all(file.path.startswith(SCRIPT_FOLDERS) for file in source):
-        signs = ["scripts"] if source else []
+        traits = ["scripts"] if source else []
         for role in ("build", "ci", "test", "docs", "example"):
             if role in roles:
                 most = 2 * sum(file.role == role for file in files) > len(files)
-                signs.append(f"most {role}" if most and f"most {role}" in _SIGNS else role)
-        return signs
+                traits.append(f"most {role}" if most and f"most {role}" in _TRAITS else role)
+        return traits
     statuses = {file.status for file in source}
-    signs = ["tested" if "test" in roles else "untested"]
+    traits = ["tested" if "test" in roles else "untested"]
     if "deleted" in statuses or "renamed" in statuses:
-        signs.append("moved")
+        traits.append("moved")
     elif "added" in statuses:
-        signs.append("added")
+        traits.append("added")
     elif len(source) <= 3:
-        signs.append("one" if len(source) == 1 else "few")
+        traits.append("one" if len(source) == 1 else "few")
     if len(source) > 8:
-        signs.append("many")
+        traits.append("many")
     if "docs" in roles:
         pages = sum(f.role == "docs" and not _NOTES.search(f.path[-200:]) for f in files)
         if pages:
-            signs.append("mainly documented" if pages > 2 * len(source) else "documented")
+            traits.append("mainly documented" if pages > 2 * len(source) else "documented")
     if "ci" in roles:
-        signs.append("with ci")
+        traits.append("with ci")
     if "build" in roles:
-        signs.append("with build")
-    return signs
+        traits.append("with build")
+    return traits
 
 
 def _score(clues: list[Clue], body: str, roles: set[Role | None]) -> dict[Kind, int]:
@@ -307,25 +310,26 @@ def _score(clues: list[Clue], body: str, roles: set[Role | None]) -> dict[Kind, 
     return scores
 
 
-def _winner(scores: dict[Kind, int], clues: list[Clue], subject: str, tested: bool) -> Choice:
+def _best_kind(scores: dict[Kind, int], clues: list[Clue], subject: str, tested: bool) -> Choice:
+    """Return the kind with a clear lead and its strongest reason, or else "other"."""
     ranked = sorted(scores, key=scores.__getitem__, reverse=True)
-    if not ranked or scores[ranked[0]] < _ENOUGH:
+    if not ranked or scores[ranked[0]] < _MIN_POINTS:
         return "other", "too little evidence" if ranked else "no evidence"
     best = ranked[0]
     own = [clue for clue in clues if clue[0] == best]
     worded = [clue for clue in own if clue[3]]
-    # Size alone makes neither a small change a fix nor a wide one a refactoring.
+    # A fix or a refactoring needs evidence from words, not only from the number of files.
     needed = _FIX_WORDS - tested if best == "fix" else best == "refactor"
     if sum(clue[1] for clue in worded) < needed:
         return "other", "too little evidence"
-    if len(ranked) > 1 and scores[best] - scores[ranked[1]] < _LEAD:
+    if len(ranked) > 1 and scores[best] - scores[ranked[1]] < _MIN_LEAD:
         return "other", f"it could be {best} or {ranked[1]}"
     _, _, reason, word = max(worded or own, key=itemgetter(1))
     return best, reason.format(_as_written(word, subject)) if word else reason
 
 
 def _as_written(word: str, subject: str) -> str:
-    """`word` in quotes, with the capitals that `subject` gives it."""
+    """Return `word` in quotes, with the capitals that `subject` gives it."""
     start = subject[:_SUBJECT_LIMIT].lower().find(word)
     written = subject[start : start + len(word)]
     return _quoted(written if written.lower() == word else word)

@@ -14,6 +14,16 @@ from commitlens.regex import lazy_regex
 
 T = TypeVar("T")
 
+#: In the order in which they are looked for. Only the first that exists counts.
+LOCATIONS = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS")
+#: GitHub does not load a larger file.
+MAX_BYTES = 3_000_000
+
+_HEADING = lazy_regex(r"\^?\[([^\]]++)\](?:\[\d++\])?(?=\s|$)")
+_WORD = lazy_regex(r"(?:\\.|\S)++")
+
+_TAGGED = lazy_regex(r"([A-Z]):\s++(\S++)")
+
 
 class Pattern(NamedTuple):
     """A glob for each part of a path, from the root. A part `**` is any number of folders."""
@@ -45,32 +55,23 @@ def _fits(name: str, part: str) -> bool:
 
 
 class Patterns(Generic[T]):
-    """Patterns with a value each, filed by their literal beginning so that a path tries few."""
+    """Patterns with a value each, indexed by literal prefix so that a path tries few."""
 
     def __init__(self) -> None:
-        self._filed: dict[tuple[str, ...], list[tuple[Pattern, T]]] = {}
+        self._by_prefix: dict[tuple[str, ...], list[tuple[Pattern, T]]] = {}
 
     def add(self, pattern: Pattern, value: T) -> None:
-        beginning = tuple(takewhile(is_literal, pattern.parts))
-        self._filed.setdefault(beginning, []).append((pattern, value))
+        prefix = tuple(takewhile(is_literal, pattern.parts))
+        self._by_prefix.setdefault(prefix, []).append((pattern, value))
 
     def matching(self, path: str) -> Iterator[T]:
-        if not self._filed:
+        if not self._by_prefix:
             return
         names = path.split("/")
         for depth in range(len(names) + 1):
-            for pattern, value in self._filed.get(tuple(names[:depth]), ()):
+            for pattern, value in self._by_prefix.get(tuple(names[:depth]), ()):
                 if pattern.matches(names):
                     yield value
-
-
-#: In the order in which they are looked for. Only the first that exists counts.
-LOCATIONS = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS")
-#: GitHub does not load a larger file.
-MAX_BYTES = 3_000_000
-
-_HEADING = lazy_regex(r"\^?\[([^\]]++)\](?:\[\d++\])?(?=\s|$)")
-_WORD = lazy_regex(r"(?:\\.|\S)++")
 
 
 class _Rule(NamedTuple):
@@ -81,13 +82,16 @@ class _Rule(NamedTuple):
 
 
 class Owners:
-    """GitHub's rules, or GitLab's for a file that is in .gitlab/ or has section headings."""
+    """Looks up a file's owners in CODEOWNERS.
+
+    GitHub's rules apply, or GitLab's if the file is in .gitlab/ or has section headings.
+    """
 
     def __init__(self, read: Read, warn: Callable[[str], None] = lambda message: None) -> None:
         self._read, self._warn = read, warn
 
     def of(self, path: str) -> list[str]:
-        """The owners on the last line that matches `path`; with sections, on the last of each."""
+        """Return the owners on the last line that matches `path`, in each section."""
         rules = sorted(self._rules.matching(path))
         excluded = {rule.section for rule in rules if rule.excludes}
         last = {rule.section: rule.owners for rule in rules if rule.section not in excluded}
@@ -141,11 +145,11 @@ def _pattern(glob: str, gitlab: bool) -> Pattern:
     return Pattern(tuple(parts), file=not folder_only, folder=folder_only or parts[-1] != "*")
 
 
-_TAGGED = lazy_regex(r"([A-Z]):\s++(\S++)")
-
-
 class Maintainers:
-    """A section is a title, then tagged lines: `F:` gives it files, and `X:` takes some away."""
+    """Looks up a file's section in MAINTAINERS.
+
+    A section is a title, then tagged lines: `F:` gives it files, and `X:` takes some away.
+    """
 
     def __init__(self, text: str) -> None:
         self._files: Patterns[tuple[int, int, int, str]] = Patterns()
@@ -166,7 +170,7 @@ class Maintainers:
                     self._files.add(pattern, (-len(parts), -len(glob.strip("*")), start, title))
 
     def section(self, path: str) -> str | None:
-        """The title of the section with the deepest, then the longest, pattern for `path`."""
+        """Return the title of the section with the deepest, then longest, pattern for `path`."""
         excluded = set(self._excluded.matching(path))
         found = [match for match in self._files.matching(path) if match[2] not in excluded]
         return min(found)[3] if found else None

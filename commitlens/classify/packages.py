@@ -30,7 +30,7 @@ class Package(NamedTuple):
 
 
 def find_packages(paths: Iterable[str], read: Read) -> list[Package]:
-    """The packages among a tree's paths, one to a folder, sorted by folder.
+    """Return the packages among a tree's paths, one to a folder, sorted by folder.
 
     Fixtures, tests, examples and vendored code are left out, and so is a manifest that does not
     parse. A package whose manifest does not spell out a name is named after its folder.
@@ -49,7 +49,10 @@ def find_packages(paths: Iterable[str], read: Read) -> list[Package]:
 
 
 def package_name(folder: str, files: Iterable[str], read: Read) -> str | None:
-    """The name that the manifests among `files` of `folder` declare; None if it is no package."""
+    """Return the name that the manifests among `files` of `folder` declare.
+
+    Returns None if it is no package.
+    """
     parts = folder.lower().split("/")
     # packages/testing is a package for tests to use, and not a folder of tests.
     member = len(parts) == 2 and parts[0] in CONTAINERS

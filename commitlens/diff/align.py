@@ -1,4 +1,4 @@
-"""Lay a mail's hunks over the files they came from.
+"""Align a mail's hunks with the files they came from.
 
 This settles what repair must guess, and it does not depend on how git chose to cut the change
 into hunks, which differs between versions and settings.
@@ -40,7 +40,7 @@ class _Alignment:
         self.new = sides.new and sides.new[hunk.new_before : hunk.new_before + hunk.new_count]
 
     def search(self) -> list[Line] | None:
-        """Depth first through the readings of each line, never visiting a state twice."""
+        """Return the aligned lines, or None. Searches depth first and visits no state twice."""
         hunk = self.hunk
         if len(self.old) < hunk.old_count:
             return None
@@ -94,7 +94,7 @@ class _Alignment:
                 text += ("" if text.endswith(" ") else " ") + self.text[end]
 
     def spans(self, at: int, line: str) -> Iterator[int]:
-        """The ends of the runs of mail lines from `at` that spell `line`."""
+        """Yield the ends of the runs of mail lines from `at` that spell `line`."""
         wanted, joined = squash(line), ""
         for end in range(at, len(self.mail)):
             joined += self.mail[end]
@@ -111,7 +111,7 @@ def _is_change(line: str) -> bool:
 
 
 def align(hunk: RawHunk, sides: Sides, *, open_end: bool = False) -> list[Line] | None:
-    """The true lines of `hunk`, or None if it is not a change of these files.
+    """Return the true lines of `hunk`, or None if it is not a change of these files.
 
     Without `sides.new`, added lines are as the mail has them.
     """
@@ -119,9 +119,9 @@ def align(hunk: RawHunk, sides: Sides, *, open_end: bool = False) -> list[Line] 
 
 
 def disagreement(hunks: list[RawHunk], old: list[str], new: list[str], *, cut: bool) -> int | None:
-    """The line of `new` near which `hunks` stop being the change from `old`; None if they are it.
+    """Return the line of `new` near which `hunks` differ from the change from `old`, or None.
 
-    With `cut`, they need only be its beginning.
+    With `cut`, they need only be the beginning of that change.
     """
     old_at = new_at = 0
     for hunk in hunks:

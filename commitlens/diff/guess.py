@@ -1,4 +1,4 @@
-"""The ways in which a stripped hunk may have read, likeliest first.
+"""Generate the possible originals of a stripped hunk, likeliest first.
 
 Aligning it with the old file restores context and removals. What stays open is where the lost
 blank lines stood among the added ones, and how those were indented. Only a hash can tell.
@@ -17,7 +17,7 @@ _INDENTS = 6
 
 
 def readings(hunks: list[list[Line]], old: list[str]) -> Iterator[list[list[Line]]]:
-    """`hunks` with their added lines placed and indented in every likely way."""
+    """Yield `hunks` with their added lines placed and indented in every likely way."""
     runs = [list(_orders(lines)) for lines in hunks]
     indented = sum(_lost_indent(line) for lines in hunks for line in lines)
     sizes = [len(orders) for hunk in runs for orders in hunk] + [_INDENTS] * indented
@@ -29,7 +29,7 @@ def readings(hunks: list[list[Line]], old: list[str]) -> Iterator[list[list[Line
 
 
 def _fewest_changes_first(sizes: list[int]) -> Iterator[list[int]]:
-    """One pick for each size: all zeros, then those that differ from that in one place, in two."""
+    """Yield every choice of one index below each size, those with fewest non-zeros first."""
     open_places = [place for place, size in enumerate(sizes) if size > 1]
     for count in range(len(open_places) + 1):
         for places in combinations(open_places, count):
@@ -41,7 +41,7 @@ def _fewest_changes_first(sizes: list[int]) -> Iterator[list[int]]:
 
 
 def _orders(lines: list[Line]) -> Iterator[list[list[Line]]]:
-    """For each run of lines, the orders that it may have had."""
+    """Yield, for each run of lines, the orders that it may have had."""
     changes = [number for number, line in enumerate(lines) if line.marker != " "]
     start = 0
     for _, group in groupby(lines, lambda s: s.marker == "+" or not (s.marker + s.text).strip()):
@@ -88,7 +88,10 @@ class _Indenter:
         self._step = steps.most_common(1)[0][0] if steps else "    "
 
     def indent(self, lines: list[Line], picks: Iterator[int]) -> Iterator[Line]:
-        """Each line is indented from the one above it, so one right pick mends a whole block."""
+        """Yield `lines` with lost indentation restored.
+
+        Each line is indented relative to the one above, so one right pick fixes a whole block.
+        """
         above, replaced = "", ""
         for previous, line in zip([None, *lines], lines, strict=False):
             if line.marker == "-" and not (previous and previous.marker == "-"):

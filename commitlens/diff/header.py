@@ -36,7 +36,7 @@ _MAX_WRAPS = 6
 
 
 def read_header(text: str) -> tuple[FileChange | None, bool]:
-    """The file that `text` introduces, if it is a header at all, and whether hunks must follow."""
+    """Return the file of a diff header, None if it is not one; and whether hunks must follow."""
     if usual := _EDITED.fullmatch(text):
         file = FileChange(usual[1], status="modified", binary=False, diff="intact")
         file.old_blob, file.new_blob, file.old_mode, file.new_mode = usual.group(2, 3, 4, 4)
@@ -101,7 +101,7 @@ def set_plain_status(file: FileChange, text: str) -> None:
 
 
 def _plain_binary(names: str) -> FileChange | None:
-    """The file of `Binary files A and B differ`. With `diff -N`, either may not exist."""
+    """Return the file of `Binary files A and B differ`. With `diff -N`, either may not exist."""
     path = header_path(names.removeprefix("Binary files ").removesuffix(" differ"), " and ")
     old, _, new = names.removesuffix(" differ").partition(" and ")
     status: Status = "added" if old == _NULL else "deleted" if new == _NULL else "modified"
@@ -111,7 +111,7 @@ def _plain_binary(names: str) -> FileChange | None:
 
 
 def _fields(text: str) -> dict[str, str]:
-    """Each header line's value by its keyword, with wrapped lines put together again."""
+    """Return each header line's value by its keyword, with wrapped lines put together again."""
     fields: dict[str, str] = {}
     last = ""
     loose: list[str] = []
@@ -143,7 +143,7 @@ def _marked_path(fields: dict[str, str]) -> str | None:
 
 
 def write_header(file: FileChange) -> str:
-    """The header that git would write for `file`, up to its first hunk."""
+    """Return the header that git would write for `file`, up to its first hunk."""
     old, new = quote(f"a/{file.old_path or file.path}"), quote(f"b/{file.path}")
     lines = [f"diff --git {old} {new}"]
     mode = ""

@@ -14,7 +14,7 @@ _SHORTEST_CUT = 70
 
 
 def squash(text: str) -> str:
-    """`text` without whitespace, and with `@` spelt as Pipermail spells it."""
+    """Return `text` without whitespace, and with `@` spelt as Pipermail spells it."""
     return "".join(text.split()).replace("@", "at")
 
 
@@ -86,7 +86,7 @@ def is_damage_of(mailed: str, line: str) -> bool:
 
 
 def changed_lines(file: FileChange, marker: str) -> list[str]:
-    """The text of the lines that `file` adds ("+") or removes ("-")."""
+    """Return the text of the lines that `file` adds ("+") or removes ("-")."""
     if file.binary:
         return []
     text = file.patch or file.received or ""

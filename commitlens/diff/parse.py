@@ -1,4 +1,4 @@
-"""A diff, with the diffstat before it if there is one, to file changes."""
+"""Parse a diff, with the diffstat before it if there is one, into file changes."""
 
 import re
 from dataclasses import dataclass, field
@@ -27,6 +27,10 @@ _UNINDENTED = lazy_regex(r"\n[^-+ @\\\n]")
 _LISTED = 3
 _LOOK_AHEAD = 20  # rows of a diffstat that may have no diff, as in a merge
 
+_BODY = lazy_regex(r"((?:\n[-+ ][^\n]*+)*+)(?:\n\\[^\n]*+)?")
+# After the last hunk, these are a signature or a rule, not more of the diff.
+_NOT_DIFF = lazy_regex(r"-- ?(?:\n|$)|-{8}|[^-+ ]| *(?:\n|$)")
+
 
 @dataclass(slots=True)
 class Diff:
@@ -51,7 +55,7 @@ class _Section:
 
 
 def first_section(text: str) -> re.Match[str] | None:
-    """The line end before the first file of a diff: in git's form, else in that of `diff -u`."""
+    """Find the line end before a diff's first file: in git's form, else in that of `diff -u`."""
     return GIT_SECTION.search(text) or _PLAIN_SECTION.search(text)
 
 
@@ -285,11 +289,6 @@ def _warn(diff: Diff, problem: str, files: list[FileChange]) -> None:
         diff.warnings.append(f"{problem} in {', '.join(f.path for f in files[:_LISTED])}{more}")
 
 
-_BODY = lazy_regex(r"((?:\n[-+ ][^\n]*+)*+)(?:\n\\[^\n]*+)?")
-# After the last hunk, these are a signature or a rule, not more of the diff.
-_NOT_DIFF = lazy_regex(r"-- ?(?:\n|$)|-{8}|[^-+ ]| *(?:\n|$)")
-
-
 class Counted(NamedTuple):
     added: int
     deleted: int
@@ -300,7 +299,7 @@ class Counted(NamedTuple):
 
 
 def count_hunks(text: str) -> Counted | None:
-    """Lines added and deleted, or None unless every hunk has just what its header says."""
+    """Count the lines added and deleted; None unless every hunk matches its header."""
     added = deleted = position = 0
     has_empty_lines = False
     while header := HUNK_HEADER.match(text, position):

@@ -35,7 +35,7 @@ def unquote(path: str) -> str:
 
 
 def quote(path: str) -> str:
-    """The inverse of `unquote`."""
+    """Quote a path as git does. The inverse of `unquote`."""
     raw = re.sub(rb"\\x([89a-f][0-9a-f])", lambda m: bytes([int(m[1], 16)]), path.encode())
     text = "".join(
         f"\\{_LETTERS[byte]}" if byte in _LETTERS
@@ -47,7 +47,7 @@ def quote(path: str) -> str:
 
 
 def header_path(names: str, between: str = " ") -> str | None:
-    """The path in what follows `diff --git `, if both sides name the same one.
+    """Return the path in what follows `diff --git `, if both sides name the same one.
 
     Spaces are not escaped there, so only what the two sides share tells where to split.
     """
@@ -62,7 +62,7 @@ def header_path(names: str, between: str = " ") -> str | None:
 
 
 def common_path(old: str, new: str) -> str:
-    """What two paths end in, without their prefixes, such as `a/` and `b/`; or ""."""
+    """Return the common end of two paths, without prefixes such as `a/` and `b/`; or ""."""
     if old == new:  # --no-prefix
         return new
     pairs = zip(reversed(old.split("/")), reversed(new.split("/")), strict=False)
@@ -71,7 +71,7 @@ def common_path(old: str, new: str) -> str:
 
 
 def marker_path(value: str) -> str | None:
-    """The path of a `---` or `+++` line, prefix and all; None for /dev/null."""
+    """Return the path of a `---` or `+++` line, prefix and all; None for /dev/null."""
     quoted = re.match(_QUOTED, value)
     if quoted:
         path = unquote(quoted[0])
@@ -83,7 +83,7 @@ def marker_path(value: str) -> str | None:
 
 
 def stat_paths(name: str) -> tuple[str | None, str]:
-    """The old and new path of a diffstat row: `a`, `a => b`, `x/{a => b}/y` or `.../y`."""
+    """Return the old and new path of a diffstat row: `a`, `a => b`, `x/{a => b}/y` or `.../y`."""
     cut = name.startswith(CUT)
     if cut and name.endswith('"'):
         name = CUT + unquote('"' + name[3:])

@@ -1,9 +1,9 @@
-"""Make well-formed hunks again of what a web archive left.
+"""Repair hunks that a web archive has stripped or wrapped.
 
 An archive drops indentation and blank lines, and wraps long lines. Context then has no leading
 space, and context or the tail of a wrapped line may begin with `+` or `-`. The hunk headers give
 added minus deleted, and the diffstat gives added plus deleted, so the counts follow by arithmetic
-whatever the lines look like. Which lines are the impostors is then a judgement, flagged as one.
+whatever the lines look like. Which of those lines are context is a guess, and flagged as one.
 """
 
 from typing import NamedTuple
@@ -24,30 +24,34 @@ class Repair(NamedTuple):
     located: bool
 
 
-class _Reading:
+class _HunkRepair:
     """One hunk, and which of its lines are taken for changes."""
 
     def __init__(self, hunk: RawHunk, stripped: bool) -> None:
         self.hunk = hunk
         self.stripped = stripped
         lines = hunk.lines
-        # Each list ends with its likeliest impostor.
-        self.plus = sorted((i for i, s in enumerate(lines) if s[:1] == "+"), key=self.doubt)
-        self.minus = sorted((i for i, s in enumerate(lines) if s[:1] == "-"), key=self.doubt)
+        # Lines most likely to be context sort last.
+        self.plus = sorted(
+            (i for i, s in enumerate(lines) if s[:1] == "+"), key=self.context_likelihood
+        )
+        self.minus = sorted(
+            (i for i, s in enumerate(lines) if s[:1] == "-"), key=self.context_likelihood
+        )
         self.certain = True
         self.fits = True
         self.padding = 0
         surplus = len(self.plus) - len(self.minus) - hunk.growth
-        self.demote(self.plus if surplus > 0 else self.minus, abs(surplus))
-        self.demote_pairs(len(self.minus) - hunk.old_count)
+        self.mark_as_context(self.plus if surplus > 0 else self.minus, abs(surplus))
+        self.mark_pairs_as_context(len(self.minus) - hunk.old_count)
 
-    def doubt(self, index: int) -> tuple[bool, bool, bool, bool, int]:
-        """How much line `index` looks like no change, as a sort key."""
+    def context_likelihood(self, index: int) -> tuple[bool, bool, bool, bool, int]:
+        """Return a sort key: how likely line `index` is to be context and not a change."""
         lines = self.hunk.lines
         edge = min(index if self.hunk.old_before else len(lines), len(lines) - 1 - index)
         # Within a block, git writes all removals first.
         around = "".join(line[:1] for line in lines[max(index - 1, 0) : index + 2])
-        after_wrap = self.could_be_tail(index) and self.before(index).endswith(" ")
+        after_wrap = self.could_be_continuation(index) and self.before(index).endswith(" ")
         return (
             after_wrap,
             edge < CONTEXT and self.stripped,
@@ -59,24 +63,24 @@ class _Reading:
     def before(self, index: int) -> str:
         return self.hunk.lines[index - 1] if index else self.hunk.header
 
-    def could_be_tail(self, index: int) -> bool:
+    def could_be_continuation(self, index: int) -> bool:
         word = self.hunk.lines[index].strip().partition(" ")[0]
         return len(self.before(index)) + len(word) >= _WRAP_WIDTH
 
-    def demote(self, side: list[int], count: int) -> None:
+    def mark_as_context(self, side: list[int], count: int) -> None:
         if count <= 0:
             return
         self.fits &= count <= len(side)
         self.certain &= count >= len(side)
-        self.fits &= self.stripped or all(map(self.could_be_tail, side[-count:]))
+        self.fits &= self.stripped or all(map(self.could_be_continuation, side[-count:]))
         del side[-count:]
 
-    def demote_pairs(self, count: int) -> None:
-        self.demote(self.plus, count)
-        self.demote(self.minus, count)
+    def mark_pairs_as_context(self, count: int) -> None:
+        self.mark_as_context(self.plus, count)
+        self.mark_as_context(self.minus, count)
 
     def spare_pairs(self) -> int:
-        """How many more `+` and `-` lines could both be impostors, leaving one change."""
+        """Return how many more pairs of `+` and `-` lines could be context, leaving one change."""
         most = min(len(self.plus), len(self.minus))
         return most - (len(self.plus) == len(self.minus) and most > 0)
 
@@ -84,33 +88,39 @@ class _Reading:
         if not self.spare_pairs():
             return False
         if not self.stripped:
-            return self.could_be_tail(self.plus[-1]) and self.could_be_tail(self.minus[-1])
+            return self.could_be_continuation(self.plus[-1]) and self.could_be_continuation(
+                self.minus[-1]
+            )
         visible = sum(line[:1] != "\\" for line in self.hunk.lines) - len(self.plus)
         return visible < self.hunk.old_count
 
     def write(self) -> list[str]:
-        """The hunk's lines, with tails joined and lost blank lines put back."""
+        """Return the hunk's lines, with wrapped lines joined and lost blank lines put back."""
         changes = {*self.plus, *self.minus}
         room = self.hunk.old_count - len(self.minus)
         lines = self.hunk.lines
         rest = [i for i, s in enumerate(lines) if i not in changes and not s.startswith("\\ No ")]
-        tails = set() if self.stripped else {i for i in rest if lines[i][:1] not in ("", " ")}
-        if (excess := len(rest) - len(tails) - room) > 0:
-            # What cannot be a tail is the page's own text, after the diff.
-            likely = [(self.could_be_tail(i) and len(self.before(i)), i) for i in rest]
-            tails |= {i for _, i in sorted(x for x in likely if x[1] not in tails)[-excess:]}
+        continuations = (
+            set() if self.stripped else {i for i in rest if lines[i][:1] not in ("", " ")}
+        )
+        if (excess := len(rest) - len(continuations) - room) > 0:
+            # What cannot continue a line is the page's own text, after the diff.
+            likely = [(self.could_be_continuation(i) and len(self.before(i)), i) for i in rest]
+            continuations |= {
+                i for _, i in sorted(x for x in likely if x[1] not in continuations)[-excess:]
+            }
             self.certain &= not self.stripped
 
         out = [[self.hunk.header]]
         context = set(rest)
         for index, line in enumerate(lines):
-            if index not in tails:
+            if index not in continuations:
                 bare = index in context and (self.stripped or not line)
                 out.append([" " + line if bare else line])
-            elif self.could_be_tail(index):
+            elif self.could_be_continuation(index):
                 out[-1].append(line if self.before(index).endswith(" ") else " " + line)
         header, *body = ("".join(parts) for parts in out)
-        return [header, *self.padded(body, room - len(rest) + len(tails))]
+        return [header, *self.padded(body, room - len(rest) + len(continuations))]
 
     def padded(self, body: list[str], blanks: int) -> list[str]:
         """Put `blanks` lines back: first where git's three lines of context are short."""
@@ -134,26 +144,26 @@ class _Reading:
 
 def repair(hunks: list[RawHunk], total: int | None, stripped: bool) -> Repair | None:
     """Read damaged `hunks` so that they change `total` lines; None if lines must be missing."""
-    readings = [_Reading(hunk, stripped) for hunk in hunks]
+    readings = [_HunkRepair(hunk, stripped) for hunk in hunks]
     if total is None:
         settled = not any(reading.could_hide_a_pair() for reading in readings)
     else:
         pairs, odd = divmod(sum(len(r.plus) + len(r.minus) for r in readings) - total, 2)
         candidates = [
-            (min(r.doubt(r.plus[-n]), r.doubt(r.minus[-n])), index)
+            (min(r.context_likelihood(r.plus[-n]), r.context_likelihood(r.minus[-n])), index)
             for index, r in enumerate(readings)
             for n in range(1, min(r.spare_pairs(), pairs) + 1)
         ]
         if odd or not 0 <= pairs <= len(candidates):
             return None
         for _, index in sorted(candidates, reverse=True)[:pairs]:
-            readings[index].demote_pairs(1)
+            readings[index].mark_pairs_as_context(1)
         settled = True
     lines = [line for reading in readings for line in reading.write()]
     if not readings or not all(r.fits and (r.plus or r.minus) for r in readings):
         return None
     if total is None and not stripped and any(reading.padding for reading in readings):
-        return None  # nothing vouches that the missing lines were only blank context
+        return None  # nothing shows that the missing lines were only blank context
     return Repair(
         patch="\n".join(lines) + "\n",
         added=sum(len(reading.plus) for reading in readings),

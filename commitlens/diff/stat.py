@@ -1,4 +1,4 @@
-"""The diffstat: a second witness to what a diff should hold.
+"""Parse a diffstat, against which the diff after it is checked.
 
 path | 10 +---------
 path | Bin 0 -> 7 bytes
@@ -34,7 +34,7 @@ class StatRow(NamedTuple):
     name: str
 
     def counts(self) -> tuple[int, int] | None:
-        """Lines added and deleted, where the graph proves them.
+        """Return the lines added and deleted, if the graph determines them.
 
         Git scales a wide graph down, but always keeps one sign of each sort that occurs.
         """
@@ -66,7 +66,7 @@ class Diffstat:
     indent: int
 
     def settle(self, files: list[FileChange]) -> None:
-        """Where all files but one have counts, the summary line gives that one's."""
+        """Fill in the counts of the only file that lacks them, from the summary line."""
         unknown = [file for file in files if file.added is None and not file.binary]
         if len(unknown) == 1 and len(files) == len(self.rows):
             added = self.added - sum(file.added or 0 for file in files)
@@ -76,7 +76,7 @@ class Diffstat:
 
 
 def find_diffstats(text: str, start: int = 0) -> Iterator[Diffstat]:
-    """Every summary line after `start` that has as many rows above it as it claims."""
+    """Yield every summary line after `start` that has as many rows above it as it claims."""
     for summary in _SUMMARY.finditer(text, start):
         count = int(summary[2])
         top = _top_of_rows(text, start, summary.start(), count)
@@ -120,7 +120,7 @@ def _with_wrapped_path(text: str, top: int, end: int) -> int:
 
 
 def read_rows(block: str) -> list[StatRow]:
-    """The rows of `block`, up to the first thing that is not one."""
+    """Return the rows of `block`, up to the first thing that is not one."""
     rows: list[StatRow] = []
     for line in block.split("\n"):
         name, _, amount = line.rpartition(" | ")

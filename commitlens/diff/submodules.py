@@ -24,7 +24,7 @@ _PIN_LINE = lazy_regex(r"^([-+ ]*?)Subproject commit\s+([0-9a-f]{40,64})", re.MU
 
 
 def expand_summaries(text: str) -> str:
-    """`text` with each summary as a gitlink's own diff, and without the submodule's inner files.
+    """Replace each submodule summary by a gitlink's diff, and drop the submodule's inner files.
 
     The ids stay abbreviated. A submodule whose work tree alone differs has no ids.
     """
@@ -53,7 +53,7 @@ def _as_diff(path: str, old: str | None, new: str | None) -> str:
 
 
 def _end_of_inner_files(text: str, start: int, path: str) -> int:
-    """Where the next file of the superproject begins. Nothing of its own lies under a gitlink."""
+    """Return the offset of the superproject's next file, after any files under `path`."""
     folder = "|".join(re.escape(name.strip('"')) for name in (f"{path}/", quote(f"{path}/")))
     for header in _NEXT_FILE.finditer(text, start):
         if header[2] is not None:
@@ -81,7 +81,7 @@ def read_pins(file: FileChange, body: str) -> None:
 
 
 def parent_blobs(file: FileChange) -> list[str | None]:
-    """Each parent's pin of a gitlink, in the parents' order; None where a parent has none.
+    """Return each parent's pin of a gitlink, in the parents' order; None where a parent has none.
 
     Only a combined diff names more than the first parent's.
     """

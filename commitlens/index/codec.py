@@ -66,7 +66,7 @@ _DATES = ("date", "author_date", "commit_date")
 
 
 def place_of(notice: Notice) -> tuple[str | None, int | None]:
-    """The ref of a push, and the number of an event."""
+    """Return the ref of a push, and the number of an event."""
     ref = notice.ref if isinstance(notice, PushNotice) else None
     return ref, notice.number if isinstance(notice, EventNotice) else None
 
@@ -77,7 +77,7 @@ def pack(mail: bytes) -> bytes:
 
 
 def unpack(data: bytes) -> bytes:
-    """The inverse of `pack`. Raises `zlib.error` if `data` is damaged."""
+    """Decompress a stored mail. Raises `zlib.error` if `data` is damaged."""
     try:
         return isal_zlib.decompress(data)
     except (isal_zlib.error, TypeError) as error:  # type: ignore[misc]
@@ -86,7 +86,7 @@ def unpack(data: bytes) -> bytes:
 
 @cache
 def stamp() -> str:
-    """The readers' version, and a hash of the stored fields and their defaults."""
+    """Return the readers' version, and a hash of the stored fields and their defaults."""
     layout = [
         (name, None if usual is MISSING else [usual])
         for record in (*_NOTICES.values(), *_NESTED.values())
@@ -97,7 +97,7 @@ def stamp() -> str:
 
 @cache
 def _stored(record: type) -> dict[str, Any]:
-    """Each stored field, with the value that is not worth storing."""
+    """Return each stored field, with the value that is not worth storing."""
     return {
         f.name: [] if f.default_factory is list else f.default if f.name != "type" else MISSING
         for f in fields(record)
@@ -111,7 +111,7 @@ def _getter(record: type) -> Callable[[Any], tuple[Any, ...]]:
 
 
 def _fields(value: Any) -> Any:
-    """The stored fields of `value` that do not have their default."""
+    """Return the stored fields of `value` that do not have their default."""
     if isinstance(value, datetime):
         return value.isoformat()
     record: type = type(value)

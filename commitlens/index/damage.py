@@ -93,7 +93,7 @@ def _surviving_mails(path: Path) -> Iterator[tuple[int, str, bytes]]:
 
 
 def _cell(data: mmap.mmap, page: bytes, at: int) -> tuple[int, bytes]:
-    """The number and the record of the row at `at`, with its overflow pages."""
+    """Return the number and the record of the row at `at`, with its overflow pages."""
     size = len(page)
     length, at = _varint(page, at)
     id, at = _varint(page, at)
@@ -112,7 +112,10 @@ def _cell(data: mmap.mmap, page: bytes, at: int) -> tuple[int, bytes]:
 
 
 def _mail(record: bytes) -> tuple[str, bytes] | None:
-    """The source and data of a record that is a null, a text and a blob that passes its sum."""
+    """Return the source and data of a record, if it is an intact row of `mails`.
+
+    Such a row is a null, a text and a blob that passes its checksum.
+    """
     body, at = _varint(record, 0)
     types = []
     for _ in range(3):
@@ -129,7 +132,10 @@ def _mail(record: bytes) -> tuple[str, bytes] | None:
 
 
 def _varint(data: bytes, at: int) -> tuple[int, int]:
-    """The number at `at`, and where it ends. No size or row of an index needs a ninth byte."""
+    """Return the number at `at`, and where it ends.
+
+    No size or row of an index needs a ninth byte.
+    """
     value = 0
     for byte in data[at : at + 8]:
         value, at = value << 7 | byte & 127, at + 1

@@ -1,4 +1,4 @@
-"""A Pony Mail server's months into the index."""
+"""Download a Pony Mail server's months into the index."""
 
 import hashlib
 import tempfile
@@ -62,7 +62,7 @@ def fetch_list(
 
 
 def _month(date: datetime | None) -> str:
-    """The server's months are those of UTC."""
+    """Return a date as YYYY-MM in UTC, which the server goes by."""
     return date.astimezone(UTC).isoformat()[:7] if date else ""
 
 
@@ -74,7 +74,7 @@ def _fetch_month(
     path: Path,
     warn: Callable[[str], None],
 ) -> str | None:
-    """Add what a few tries bring between them; say what is lacking, if anything is."""
+    """Download and ingest a month, retrying if it is short; return the problem, if any."""
     have: Counter[bytes] = Counter()
     visible = None
 
@@ -102,7 +102,7 @@ def _fetch_month(
 
 
 def _unseen(path: Path, name: str, is_whole: bool, have: Counter[bytes]) -> Iterator[Raw]:
-    """The messages that no earlier try brought, but not one in which the download stopped."""
+    """Yield the messages that no earlier download had, without one that is cut short."""
     now: Counter[bytes] = Counter()
     raws = (raw for raw in read_file(path, name=name) if raw.source != name)
     for raw in raws if is_whole else (raw for raw, _ in pairwise(raws)):

@@ -1,4 +1,4 @@
-"""When two notices are the same mail: from two archives, or whole and as a page's snippet.
+"""Decide whether two notices are the same mail: from two archives, or whole and as a snippet.
 
 A Message-ID alone will not do. Pages have none, and some mailers use one twice.
 """
@@ -56,7 +56,7 @@ IDENTITY = ", ".join(Identity._fields)
 
 
 def identify(notice: Notice, raw: bytes, part: int) -> Identity:
-    """Return what tells a notice from others.
+    """Return the identity by which duplicates of a notice are found.
 
     `notice` is number `part`, from 0, of those in `raw`.
     """
@@ -102,7 +102,7 @@ def _slack(notice: Notice, raw: bytes) -> int:
 
 
 def _letters(text: str) -> str:
-    """What every archive leaves of `text`."""
+    """Return the ASCII letters and digits of `text`, which no archive alters."""
     return re.sub(r"[^A-Za-z0-9]+", "", text.replace("@", "at"))
 
 

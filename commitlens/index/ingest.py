@@ -1,4 +1,4 @@
-"""Sources into the index, a batch to a transaction, resuming where a source has only grown."""
+"""Add sources to the index, one transaction a batch, resuming a source that has only grown."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -28,6 +28,8 @@ _PROBES, _PROBE = 32, 1 << 10
 # Where a folder also holds other files, these are meant as mail.
 _MAIL_SUFFIXES, _MAILDIR = (".eml", ".mbox", ".patch", ".diff"), ("cur", "new")
 _LARGE = 1 << 20
+
+_ABSENT = "the repository lacks it; fetch all its blobs, then run `ingest --rebuild` on it"
 
 
 @dataclass(slots=True)
@@ -93,7 +95,7 @@ def ingest_sources(
 ) -> None:
     """Add the mail of `sources` to the index.
 
-    An index that is not `lasting` needs no bookmarks, and no word of a folder's other files.
+    An index that is not `lasting` needs no bookmarks, and no warnings about a folder's other files.
 
     The files in `leave` are not opened: closing one of SQLite's would drop its locks.
     """
@@ -217,7 +219,7 @@ def _key(path: Path) -> str:
 
 
 def _fingerprint(path: Path, mark: Bookmark) -> str:
-    """A hash of the file's start, of what precedes the bookmark, and of some places between.
+    """Return a hash of the file's start, of what precedes the bookmark, and of some places between.
 
     Mail added or removed anywhere before the bookmark moves the latter.
     """
@@ -234,9 +236,6 @@ def _fingerprint(path: Path, mark: Bookmark) -> str:
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
     return digest.hexdigest()
-
-
-_ABSENT = "the repository lacks it; fetch all its blobs, then run `ingest --rebuild` on it"
 
 
 class Epoch:
@@ -263,6 +262,6 @@ class Epoch:
                 yield Raw(source, problem=TOO_LARGE if data else _ABSENT, offset=place)
 
     def finishes_commit(self, place: int) -> str | None:
-        """The commit whose last mail is at `place`, if there is one."""
+        """Return the commit whose last mail is at `place`, if there is one."""
         own, *following = (entry.commit for entry in self.entries[place : place + 2])
         return None if own in following else own

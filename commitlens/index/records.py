@@ -26,6 +26,13 @@ _ALTERED = lazy_regex(r"\.\.\.@|\[email|[?\ufffd\0]")
 # The few larger diffs hold half of all the text. Searching their bytes costs less than this would.
 _LARGEST_INDEXED = 32 << 10
 
+T = TypeVar("T")
+
+_BATCH_BYTES = 1 << 20
+_BATCH_MESSAGES = 400
+_SMALL = 3  # batches that one process finishes before others could start
+_MAX_JOBS = 16  # the single writer keeps up with no more
+
 
 class MentionRow(NamedTuple):
     """`author`, `paths` and `words` are None where the mail may not have all that git has."""
@@ -53,7 +60,7 @@ class NoticeRow(NamedTuple):
 
 
 class Prepared(NamedTuple):
-    """A raw mail with all the work on it done, so that the writer has only to insert."""
+    """A mail that is parsed and compressed, ready for the writer to insert."""
 
     source: str
     offset: int | None
@@ -131,18 +138,10 @@ def _identifiers(commit: Commit) -> str:
     return changed_identifiers(text) if len(text) <= _LARGEST_INDEXED else ANY_IDENTIFIER
 
 
-T = TypeVar("T")
-
-_BATCH_BYTES = 1 << 20
-_BATCH_MESSAGES = 400
-_SMALL = 3  # batches that one process finishes before others could start
-_MAX_JOBS = 16  # the single writer keeps up with no more
-
-
 def prepared_batches(
     items: Iterable[tuple[T, Raw]], jobs: int | None
 ) -> Iterator[list[tuple[T, Prepared]]]:
-    """Batches of the prepared mails, each still with the tag that it came with."""
+    """Yield batches of the prepared mails, each still with the tag that it came with."""
     batches = _batches(items)
     head = list(islice(batches, _SMALL))
     jobs = jobs or min(_cores(), _MAX_JOBS)
@@ -214,7 +213,7 @@ def _cores() -> int:
 
 
 def _serve_parent() -> None:
-    """Leave Ctrl-C to the parent, and do not outlive it if it is killed."""
+    """Set up a worker: ignore Ctrl-C, and exit when the parent does."""
     from multiprocessing import parent_process
 
     def watch() -> None:

@@ -1,6 +1,6 @@
 """The index's format, and opening a file only if it is in that format.
 
-`mails` is the truth: each mail's bytes, compressed with zlib. `notices`, `mentions` and `words`
+`mails` is the source: each mail's bytes, compressed with zlib. `notices`, `mentions` and `words`
 are derived from it by the readers that `meta` names, and can be again. `bookmarks` and `months`
 only save work.
 """
@@ -128,12 +128,12 @@ def open_index(path: Path | None, *, write: bool) -> sqlite3.Connection | None:
 
 
 def files_of(path: Path) -> list[Path]:
-    """The index, and what SQLite keeps beside it."""
+    """Return the index, and what SQLite keeps beside it."""
     return [Path(f"{path.resolve()}{end}") for end in ("", "-wal", "-journal", "-shm")]
 
 
 def reader_of(db: sqlite3.Connection) -> str | None:
-    """The stamp of the readers that derived the notices."""
+    """Return the stamp of the readers that derived the notices."""
     row = db.execute("SELECT value FROM meta WHERE key = 'reader'").fetchone()
     return str(row[0]) if row else None
 
@@ -163,7 +163,7 @@ def _connect(path: Path, write: bool) -> sqlite3.Connection:
 
 
 def _version(path: Path) -> int:
-    """The file's format version, 0 if it is empty. Looks without writing."""
+    """Return the file's format version, 0 if it is empty. Looks without writing."""
     if not path.is_file() or path.stat().st_size == 1:  # SQLite takes one byte for none
         raise _foreign(path)
     db = _connect(path, write=False)

@@ -1,4 +1,4 @@
-"""What a word is, for the index's search and for the exact filter alike."""
+"""Split text into words, for the index's search and for the exact filter alike."""
 
 import re
 
@@ -14,25 +14,25 @@ ANY_IDENTIFIER = "\xb7"
 
 
 def words_of(text: str) -> list[str]:
-    """Runs of letters and digits, without their case."""
+    """Return the runs of letters and digits in `text`, case-folded."""
     if text.isascii():
         return _ASCII_WORD.findall(text.lower())
     return re.findall(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+", text.casefold())
 
 
 def searchable(text: str) -> str:
-    """`text` such that SQLite's `ascii` tokenizer finds just the words that `words_of` does."""
+    """Rewrite `text` so that SQLite's `ascii` tokenizer finds the words that `words_of` does."""
     return text if text.isascii() else " ".join(words_of(text))
 
 
 def changed_identifiers(patch: str) -> str:
-    """The identifiers in the lines that `patch` adds or removes, as terms to store."""
+    """Return the identifiers in the lines that `patch` adds or removes, as terms to store."""
     lines = b"".join(_CHANGED_LINES.findall(patch.encode(errors="replace")))
     return f" {ANY_IDENTIFIER}".join(["", *_identifiers(lines)])
 
 
 def identifier_query(symbol: str) -> str | None:
-    """A query for the commits that may change `symbol`; None if it has nothing to go by."""
+    """Return a query for the commits that may change `symbol`; None if it has nothing to go by."""
     terms = [f'"{ANY_IDENTIFIER}{name}"' for name in _identifiers(symbol.encode(errors="replace"))]
     return f'({" ".join(terms)}) OR "{ANY_IDENTIFIER}"' if terms else None
 

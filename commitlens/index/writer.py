@@ -20,7 +20,7 @@ Progress = Callable[[int, int | None], None]
 
 @dataclass(slots=True)
 class IngestReport:
-    """What became of every message: `read` is `added` + `duplicates` + `skipped`."""
+    """Counts of the messages in one run: `read` is `added` + `duplicates` + `skipped`."""
 
     read: int = 0
     added: int = 0
@@ -65,7 +65,7 @@ class Month(NamedTuple):
     month: str
 
 
-class _Rival(NamedTuple):
+class _StoredCopy(NamedTuple):
     """A stored notice that may be the same mail as a new one."""
 
     id: int
@@ -74,50 +74,52 @@ class _Rival(NamedTuple):
 
 
 class Writer:
-    """`add` and `drop_if_unfinished` belong inside a `transaction`."""
+    """Writes mail to the index. Call `add` and `drop_if_unfinished` in a `transaction`."""
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self.db = db
         self.report = IngestReport()
 
     def add(self, mail: Prepared, stored_as: int | None = None) -> int | None:
-        """Add the notices of `mail` that are new; return the row of the mail, or of its double."""
-        report, mail_id, double = self.report, stored_as, None
+        """Add the new notices of `mail`; return the row of the mail, or of its duplicate."""
+        report, mail_id, duplicate = self.report, stored_as, None
         report.read += len(mail.notices) or 1
         report.skipped += not mail.notices
-        for part, (row, rivals) in enumerate(zip(mail.notices, self._rivals(mail), strict=True)):
-            if rivals and not row.identity.better_than(rivals[0].identity):
+        for part, (row, copies) in enumerate(
+            zip(mail.notices, self._stored_copies(mail), strict=True)
+        ):
+            if copies and not row.identity.better_than(copies[0].identity):
                 report.duplicates += 1
-                double = rivals[0].mail
+                duplicate = copies[0].mail
                 continue
             if mail_id is None:
                 sql = "INSERT INTO mails (source, data) VALUES (?, ?)"
                 mail_id = self.db.execute(sql, (mail.source, mail.data)).lastrowid
             self._insert(mail_id, part, row)
-            for rival in rivals:
-                self._delete("id", rival.id)
-                if stored_as is None:  # deriving again never costs raw mail
+            for copy in copies:
+                self._delete("id", copy.id)
+                if stored_as is None:  # a rebuild never deletes raw mail
                     self.db.execute(
                         "DELETE FROM mails WHERE id = ?"
                         " AND NOT EXISTS (SELECT 1 FROM notices WHERE mail = mails.id)",
-                        (rival.mail,),
+                        (copy.mail,),
                     )
             report.added += 1
-            report.superseded += bool(rivals)
+            report.superseded += bool(copies)
             report.pushes += row.type == "push"
             report.events += row.type == "event"
             report.other += row.type == "other"
-        return mail_id or double
+        return mail_id or duplicate
 
-    def _rivals(self, mail: Prepared) -> list[list[_Rival]]:
-        """For each notice, the best copy that is stored, then any others that it would replace.
+    def _stored_copies(self, mail: Prepared) -> list[list[_StoredCopy]]:
+        """Return, for each notice, its best stored copy and any others that it would replace.
 
-        Two entries of one page are two mails however alike they look, so a stored notice stands
-        for one entry only, and a notice replaces one entry of a page only.
+        Two entries of one page are two mails however alike they look, so a stored notice stands for
+        one entry only, and a notice replaces one entry of a page only.
         """
         identities = [row.identity for row in mail.notices]
-        found = [self._same(identity) for identity in identities]
-        chosen: list[list[_Rival]] = [[] for _ in identities]
+        found = [self._copies_of(identity) for identity in identities]
+        chosen: list[list[_StoredCopy]] = [[] for _ in identities]
         taken: set[int] = set()
         for exactly in (True, False):  # so that a page read again finds its own entries
             for part, own in enumerate(identities):
@@ -130,19 +132,19 @@ class Writer:
                     if all(other.identity.same_mail(r.identity) for r in by_mail.values()):
                         by_mail.setdefault(other.mail, other)
                 chosen[part] = list(by_mail.values())
-                taken.update(rival.id for rival in chosen[part])
+                taken.update(copy.id for copy in chosen[part])
         return chosen
 
-    def _same(self, own: Identity) -> list[_Rival]:
-        """The best first, and of equals the nearest in time."""
+    def _copies_of(self, own: Identity) -> list[_StoredCopy]:
+        """Return the stored copies of a notice, by quality and then by nearness in time."""
         rows = self.db.execute(
             f"SELECT id, mail, {IDENTITY} FROM notices"
             " WHERE topic = :topic AND (message_id IS NULL OR :id IS NULL OR message_id = :id)"
             " ORDER BY quality DESC, length(detail) DESC, abs(at - :at), id",
             {"topic": own.topic, "id": own.message_id, "at": own.at},
         )
-        known = (_Rival(row[0], row[1], Identity(*row[2:])) for row in rows)
-        return [rival for rival in known if own.same_mail(rival.identity)]
+        known = (_StoredCopy(row[0], row[1], Identity(*row[2:])) for row in rows)
+        return [copy for copy in known if own.same_mail(copy.identity)]
 
     def _insert(self, mail: int | None, part: int, row: NoticeRow) -> None:
         notice = self.db.execute(
@@ -204,7 +206,7 @@ class Writer:
         self.db.execute("REPLACE INTO bookmarks VALUES (?, ?, ?, ?, ?, ?, ?, ?)", astuple(bookmark))
 
     def fetched(self, month: Month) -> int | None:
-        """How many messages the month had when it was fetched whole."""
+        """Return how many messages the month had when it was fetched whole, if it was."""
         sql = "SELECT messages FROM months WHERE server = ? AND list = ? AND month = ?"
         row = self.db.execute(sql, month).fetchone()
         return int(row[0]) if row else None
@@ -241,7 +243,7 @@ class Writer:
 def writing(
     path: Path, rebuild: bool = False, jobs: int | None = None, progress: Progress | None = None
 ) -> Iterator[Writer]:
-    """A writer for the index at `path`, whose notices are first derived again if need be.
+    """Yield a writer for the index at `path`, whose notices are first derived again if need be.
 
     SQLite's errors leave it as `StorageError`, and damage as `Damaged`.
     """

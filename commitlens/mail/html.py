@@ -39,7 +39,7 @@ def html_to_text(html: str) -> str:
 
 
 def _flattened(tag: re.Match[str]) -> str:
-    """An empty element that makes the same break in the text as `tag`, or none.
+    """Return an empty element that makes the same break in the text as `tag`, or none.
 
     HTML's rules for nested and unclosed tags take time and memory in the square of the page.
     """

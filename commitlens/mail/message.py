@@ -27,9 +27,23 @@ _USUAL_DATE = lazy_regex(
     r"| (\w{3}) (\d\d?) (\d\d:\d\d:\d\d) ([12]\d{3})) ([+-])(\d\d)(\d\d)"
 )
 
+MAX_MESSAGE = 64 << 20
+MAX_NESTING = 32
+_MAX_HEADER = 8192
+_MAX_MIME_HEADER = 1000
+# A header with its folded lines, or an mbox's "From " line. `email` takes ten times as long.
+_HEADER = lazy_regex(r"(?:From |([!-9;-~]*+):[ \t]*+)([^\n]*+(?:\n[ \t][^\n]*+)*+)\n?")
+_SEPARATOR_DATE = lazy_regex(r"\w{3} \w{3} +\d+ \d\d:\d\d:\d\d(?: [+-]\d{4})? \d{4}")
+# format-patch and public-inbox write the same date on every mail.
+_CONSTANT_DATES = ("Mon Sep 17 00:00:00 2001", "1970")
+_ATTACHED_PATCH = ("text/x-patch", "text/x-diff")
+
 
 def parse_date(text: str) -> datetime | None:
-    """RFC 2822, git's default or raw format, or ISO 8601. A time without a zone is UTC."""
+    """Parse a date in RFC 2822, ISO 8601, or git's default or raw format; None if invalid.
+
+    A time without a zone is UTC.
+    """
     if not (text := " ".join(text[:100].split())):
         return None
     try:
@@ -61,18 +75,6 @@ def _rfc_2822_date(text: str) -> datetime:
     return parsedate_to_datetime(_ZONE_BEFORE_YEAR.sub(r"\2\1", _COLON_ZONE.sub("", text)))
 
 
-MAX_MESSAGE = 64 << 20
-MAX_NESTING = 32
-_MAX_HEADER = 8192
-_MAX_MIME_HEADER = 1000
-# A header with its folded lines, or an mbox's "From " line. `email` takes ten times as long.
-_HEADER = lazy_regex(r"(?:From |([!-9;-~]*+):[ \t]*+)([^\n]*+(?:\n[ \t][^\n]*+)*+)\n?")
-_SEPARATOR_DATE = lazy_regex(r"\w{3} \w{3} +\d+ \d\d:\d\d:\d\d(?: [+-]\d{4})? \d{4}")
-# format-patch and public-inbox write the same date on every mail.
-_CONSTANT_DATES = ("Mon Sep 17 00:00:00 2001", "1970")
-_ATTACHED_PATCH = ("text/x-patch", "text/x-diff")
-
-
 @dataclass(slots=True)
 class Message:
     #: The text, with LF line ends.
@@ -91,7 +93,7 @@ class Message:
     part_starts: list[int] = field(default_factory=list)
 
     def header(self, name: str) -> str:
-        """A header as written, or "" if there is none."""
+        """Return a header as written, or "" if there is none."""
         value = self.headers.get(name, "")[:_MAX_HEADER]
         value = value.replace("\n\t", " ").replace("\n ", " ").strip()
         if "=?" not in value:
@@ -118,7 +120,7 @@ def decode_text(data: bytes, charset: str | None, warnings: list[str]) -> str:
 
 
 def unix_lines(data: bytes) -> bytes:
-    """Undo the line ends of the transport. A CR that was part of a diff's line stays."""
+    """Return `data` with LF line ends. A CR that was part of a diff's line stays."""
     first = data.find(b"\n")
     if first < 0:
         return data.replace(b"\r", b"\n")
@@ -127,7 +129,10 @@ def unix_lines(data: bytes) -> bytes:
 
 @cache
 def _bounded_part() -> "type[email.message.Message]":
-    """The class for `email` to build parts of. Importing it is left until there is a mail."""
+    """Return a class for MIME parts that limits nesting and header length.
+
+    It is defined here so that `email` is imported only when needed.
+    """
     import email.message
 
     class Part(email.message.Message):
@@ -204,7 +209,7 @@ def decode_mail(raw: bytes) -> Message:
 
 
 def _transfer_decoded(encoding: str, payload: bytes) -> bytes:
-    """What `get_payload(decode=True)` gives, without `email` going through every line."""
+    """Undo a Content-Transfer-Encoding, as `get_payload(decode=True)` does but faster."""
     if encoding == "quoted-printable":
         return binascii.a2b_qp(payload)
     if encoding == "base64":
@@ -243,7 +248,7 @@ def _texts_of_parts(raw: bytes, warnings: list[str]) -> list[str]:
 
 
 def _heading(part: "email.message.Message") -> str:
-    """Who wrote a mail that is attached whole, when and about what."""
+    """Return the From, Date and Subject lines of a mail that is attached whole."""
     lines = [f"{name}: {part[name]}\n" for name in ("From", "Date", "Subject") if name in part]
     return "".join([*lines, "\n"]) if lines else ""
 
@@ -274,7 +279,7 @@ def _unflowed(text: str, delete_space: bool) -> str:
 
 
 def _date(message: Message) -> datetime | None:
-    """The Date header; early GitBox mail has none, so then the time of arrival."""
+    """Return the Date header, or else the time of arrival: early GitBox mail has no Date."""
     if date := parse_date(message.header("date")):
         return date
     if "date" in message.headers:

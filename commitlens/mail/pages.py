@@ -1,4 +1,4 @@
-"""Raw bytes to messages: one for a mail, any number for the text of an archive's page."""
+"""Split raw bytes into messages: one for a mail, any number for the text of an archive's page."""
 
 import re
 from collections.abc import Sequence
@@ -179,7 +179,7 @@ def _opening_lines(text: str, openings: Sequence[str]) -> set[int]:
 
 
 def _below_subject(lines: list[str], floor: int, index: int) -> _Entry:
-    """The entry whose byline is at `index`, with its subject above."""
+    """Return the entry whose byline is at `index`, with its subject above."""
     above = [i for i in range(floor, index) if lines[i].strip()]
     starts = [i for i in above if lines[i].startswith(("[", "(", "Re:"))] or above[-1:] or [index]
     # A subject's own wrapped tail may start with a bracket too.

@@ -71,7 +71,7 @@ class PonyMail:
         self._client.close()
 
     def months(self) -> dict[str, int]:
-        """How many messages each month has, by YYYY-MM. Raises if the list has none at all."""
+        """Return the number of messages in each YYYY-MM. Raises if the list has none at all."""
         # `active_months` ignores the dates; a short span only keeps the rest of the answer small.
         stats = self._json("stats.lua", {**self._list, "d": "lte=1d", "quick": ""})
         try:
@@ -86,7 +86,7 @@ class PonyMail:
         raise FetchError(f"{self.server} has no mail for {self.address}", self._spelling_hint())
 
     def visible(self, month: str) -> int | None:
-        """The month's count without hidden mail, which `months` counts and `download` omits."""
+        """Return a month's count without hidden mail, which `download` omits too."""
         hits = self._json("stats.lua", {**self._list, "d": month, "quick": ""}).get("hits")
         return hits if isinstance(hits, int) and hits != _MAX_HITS else None
 

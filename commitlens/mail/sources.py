@@ -1,4 +1,4 @@
-"""Files, folders, mboxes and standard input to raw messages. Content tells which is which."""
+"""Read raw messages from files, folders, mboxes and standard input, told apart by content."""
 
 import gzip
 import io
@@ -30,13 +30,26 @@ _BARE = lazy_regex(
 _ESCAPED = lazy_regex(rb"\n>(>*+From )")
 _LOOKAHEAD = 2048
 
+STDIN = Path("-")
+_CHUNK = 1 << 20
+_START = 8192  # bytes that tell what a file is
+_BOMS = (b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")
+_GIT_OUTPUT = (b"diff --git ", b"commit ")
+_PACKED = (b"\xfd7zXZ\0", b"BZh91AY", b"\x28\xb5\x2f\xfd", b"PK\3\4")  # xz, bzip2, zstd, zip
+BINARY = "it is a binary file, not mail"
+EMPTY = "it is empty"
+UNRECOGNISED = "there is no commit notification, patch or mail in it"
+NOT_AN_INBOX = "it is a git repository, but not a public-inbox archive"
+NOT_MAIL = (BINARY, EMPTY, UNRECOGNISED, NOT_AN_INBOX)
+TOO_LARGE = f"it is larger than the limit of {MAX_MESSAGE >> 20} MiB"
+
 
 def is_mbox(start: bytes) -> bool:
     return bool(_DATED.match(start) or _BARE.match(start))
 
 
 def split_mbox(chunks: Iterable[bytes]) -> Iterator[tuple[int, bytes | None]]:
-    """Each message's offset and bytes, which are None if it is past the size limit."""
+    """Yield each message's offset and bytes, which are None if it is past the size limit."""
     buffer = bytearray()
     start = dropped = searched = 0  # the message's offset; its bytes let go; where to search on
 
@@ -75,20 +88,6 @@ def split_mbox(chunks: Iterable[bytes]) -> Iterator[tuple[int, bytes | None]]:
         yield take(len(buffer))
 
 
-STDIN = Path("-")
-_CHUNK = 1 << 20
-_START = 8192  # bytes that tell what a file is
-_BOMS = (b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")
-_GIT_OUTPUT = (b"diff --git ", b"commit ")
-_PACKED = (b"\xfd7zXZ\0", b"BZh91AY", b"\x28\xb5\x2f\xfd", b"PK\3\4")  # xz, bzip2, zstd, zip
-BINARY = "it is a binary file, not mail"
-EMPTY = "it is empty"
-UNRECOGNISED = "there is no commit notification, patch or mail in it"
-NOT_AN_INBOX = "it is a git repository, but not a public-inbox archive"
-NOT_MAIL = (BINARY, EMPTY, UNRECOGNISED, NOT_AN_INBOX)
-TOO_LARGE = f"it is larger than the limit of {MAX_MESSAGE >> 20} MiB"
-
-
 @dataclass(slots=True)
 class Raw:
     """The bytes of one mail, or of one page with any number of them."""
@@ -104,7 +103,7 @@ class Raw:
 def list_files(
     source: Path, instead: Callable[[Path], list[Path] | None] = lambda _: None
 ) -> list[Path]:
-    """The files of a folder or Maildir, in natural order; or `source` itself.
+    """Return the files of a folder or Maildir, in natural order; or `source` itself.
 
     `instead` may give, for any folder, what to list in place of its files.
     """
@@ -139,7 +138,7 @@ def name_of(path: Path) -> str:
 
 
 def read_file(path: Path, offset: int = 0, before: int = 0, name: str = "") -> Iterator[Raw]:
-    """The messages of a file from `offset` on, there being `before` of them ahead of it."""
+    """Yield the messages of a file from `offset` on, numbered from `before` + 1."""
     name = name or name_of(path)
     try:
         if path == STDIN and sys.stdin is None:
@@ -199,7 +198,7 @@ def read_stream(
 
 
 def _with_long_start(chunks: Iterator[bytes]) -> Iterator[bytes]:
-    """`chunks`, the first of them long enough to judge the file by, even if reading then fails."""
+    """Yield `chunks`, the first long enough to tell the file type, even if a read fails."""
     start = b""
     try:
         while len(start) < _START and (chunk := next(chunks, b"")):
@@ -210,7 +209,7 @@ def _with_long_start(chunks: Iterator[bytes]) -> Iterator[bytes]:
 
 
 class Skips:
-    """Names each message that is left out; but if all are, raises one error instead."""
+    """Warns of each skipped message; if all are skipped, raises one error instead."""
 
     def __init__(self, warn: Callable[[str], None]) -> None:
         self._warn = warn

@@ -18,6 +18,7 @@ _NOTE_END = lazy_regex(
     re.MULTILINE,
 )
 _NOTHING = lazy_regex(r"(?:none|no|n/?a|nothing)\.?", re.IGNORECASE)
+_COMMENT = lazy_regex(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 # What a pull request's template or an update bot folds away, and code blocks.
 _FOLDED = lazy_regex(r"(?<!`)<details>.*?(?:</details>|\Z)|<!--.*?(?:-->|\Z)", re.DOTALL)
 _QUOTED = lazy_regex(
@@ -25,7 +26,6 @@ _QUOTED = lazy_regex(
     re.MULTILINE | re.DOTALL,
 )
 _IN_QUOTES = lazy_regex(r'"[^"]*"|`[^`]*`')
-_COMMENT = lazy_regex(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _LISTED_FENCE = lazy_regex(r"^ *(?:[-*+]|\d+\.) +(?=```|~~~)", re.MULTILINE)
 _HTML_QUOTE = lazy_regex(r"(?<!`)<(pre|code|blockquote|details)\b.*?(?:</\1>|\Z)", re.DOTALL | re.I)
 _TRAILER = lazy_regex(r"([A-Za-z][\w-]*+)[ \t]*+:[ \t]*+(.*)")
@@ -36,17 +36,34 @@ _AMONG_TRAILERS = lazy_regex(
 )
 _CO_AUTHOR = lazy_regex(r"^ *Co-authored-by: *([^<>\n]{1,200}?) *<([^<>\n]{1,200})>", re.I | re.M)
 
+_BLOCK = lazy_regex(
+    r"^ {0,3}```+ ?release-notes?(?:[:-]([\w-]{1,30}))?[ \t]*\n(.*?)^ {0,3}```",
+    re.IGNORECASE | re.MULTILINE | re.DOTALL,
+)
+# A trailer goes on in the lines below it, up to a blank one or the next trailer.
+_NOTE_TRAILER = lazy_regex(
+    r"^(?:change-?log|release[- ]notes?)(?:-(?P<key>[a-z]{1,20})| \((?P<remark>[^()\n]{1,60})\))?:"
+    r"[ \t]*+(?P<text>\S.*+(?:\n(?![\w-]{1,40}: |\(cherry picked|[*-] |-{3}).++)*+"
+    r"|\n++(?:[*-] .++\n?(?: {2}.++\n?)*+)++)?",
+    re.IGNORECASE | re.MULTILINE,
+)
+_NONE = lazy_regex(
+    r"(?:none|no|n/?a|skip(?:ped)?|ignore|false|hidden|not needed|no-?changelog)(?:$|[.,;]| [-(])",
+    re.IGNORECASE,
+)
+_ITEM = lazy_regex(r"^(?:[*-] +|(?=\[[A-Z]+\] ))", re.MULTILINE)
+
 
 def own_words(message: str, *, code: bool = False) -> str:
-    """Return `message` with filler in place of what it only quotes, and so of the same length.
+    """Return `message` with quoted material masked by `~`, so that offsets stay the same.
 
-    With `code`, its code blocks stay.
+    That is code blocks, HTML comments and `<details>`. With `code`, code blocks stay.
     """
     return (_FOLDED if code else _QUOTED).sub(lambda match: "~" * len(match[0]), message)
 
 
 def breaking(title: str, message: str) -> tuple[bool, str | None]:
-    """Whether a commit says that it breaks something, and its footer's own words for what."""
+    """Return whether a commit is marked as breaking, and the text of its BREAKING footers."""
     notes = []
     if "BREAKING" in message:
         if message.startswith("Squashed commit of"):  # git indents the messages that it squashes
@@ -87,24 +104,6 @@ def co_authors(commit: Commit) -> list[str]:
     message = commit.message or ""
     found = _CO_AUTHOR.findall(message) if "-by:" in message or "-By:" in message else []
     return [f"{name} <{address}>" for name, address in found]
-
-
-_BLOCK = lazy_regex(
-    r"^ {0,3}```+ ?release-notes?(?:[:-]([\w-]{1,30}))?[ \t]*\n(.*?)^ {0,3}```",
-    re.IGNORECASE | re.MULTILINE | re.DOTALL,
-)
-# A trailer goes on in the lines below it, up to a blank one or the next trailer.
-_NOTE_TRAILER = lazy_regex(
-    r"^(?:change-?log|release[- ]notes?)(?:-(?P<key>[a-z]{1,20})| \((?P<remark>[^()\n]{1,60})\))?:"
-    r"[ \t]*+(?P<text>\S.*+(?:\n(?![\w-]{1,40}: |\(cherry picked|[*-] |-{3}).++)*+"
-    r"|\n++(?:[*-] .++\n?(?: {2}.++\n?)*+)++)?",
-    re.IGNORECASE | re.MULTILINE,
-)
-_NONE = lazy_regex(
-    r"(?:none|no|n/?a|skip(?:ped)?|ignore|false|hidden|not needed|no-?changelog)(?:$|[.,;]| [-(])",
-    re.IGNORECASE,
-)
-_ITEM = lazy_regex(r"^(?:[*-] +|(?=\[[A-Z]+\] ))", re.MULTILINE)
 
 
 class Said(NamedTuple):

@@ -9,6 +9,31 @@ from typing import NamedTuple
 
 from commitlens.regex import lazy_regex
 
+#: The words by which a message closes an issue, as a pattern in lower case.
+CLOSES = r"(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?)"
+_NUMBER = r"(?P<number>\d{1,9})\b"
+_BRANCH = r"(?P<branch>[^\s',]{1,200})"
+# The first line of the body, unless a trailer or a list of commits stands in the title's place.
+_TITLE_BELOW = (
+    r"[^\n]*+(?:\n\s*+(?!See merge request|\* commit '|# Conflicts|[A-Z][a-z]+-(?i:by|off-by): )"
+    r"(?P<title>[^\n]+))?"
+)
+_LATER_LINE = r"(?s:.*)^"
+_REVIEWED_ON = rf"{_LATER_LINE}Reviewed-on: (?P<url>https?://\S{{1,300}}"
+
+#: Several forges end a squashed pull request's title like this.
+_SQUASHED = lazy_regex(r"\((?:#|[\w./-]{0,200}!)(\d{1,9})\)\.?$")
+_REMOTE = lazy_regex(
+    r"(?:(?P<scheme>https?|ssh|git)://(?:[^/?#\\]*@)?(?P<host>[\w.-]+)(?P<port>:\d+)?/"
+    r"|[\w.-]+@(?P<scp>[\w.-]+):/?)(?P<path>[\w.~%/-]+?)(?:\.git)?/*"
+)
+# An alias from ~/.ssh/config has no dot, or has more after a public forge's own name.
+_SSH_ALIAS = lazy_regex(
+    r"[^.]*|.*\.(?![a-z]+$|\d+$)[^.]*|.+[-_](?:git(?:hub|lab)\.com|bitbucket\.org)"
+    r"|(?!(?:alt)?ssh\.).+\.(?:git(?:hub|lab)\.com|bitbucket\.org)"
+    r"|(?:git(?:hub|lab)\.com|bitbucket\.org)\.(?!cn$|[a-z]{2}$)[^.]+|(?:github|gitlab)\.(?!com$)\w+"
+)
+
 
 class Service(NamedTuple):
     name: str
@@ -25,18 +50,6 @@ class Service(NamedTuple):
     #: Substitutions that turn `host/path` of a clone URL into that of the home page.
     homes: tuple[tuple[str, str], ...] = ()
 
-
-#: The words by which a message closes an issue, as a pattern in lower case.
-CLOSES = r"(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?)"
-_NUMBER = r"(?P<number>\d{1,9})\b"
-_BRANCH = r"(?P<branch>[^\s',]{1,200})"
-# The first line of the body, unless a trailer or a list of commits stands in the title's place.
-_TITLE_BELOW = (
-    r"[^\n]*+(?:\n\s*+(?!See merge request|\* commit '|# Conflicts|[A-Z][a-z]+-(?i:by|off-by): )"
-    r"(?P<title>[^\n]+))?"
-)
-_LATER_LINE = r"(?s:.*)^"
-_REVIEWED_ON = rf"{_LATER_LINE}Reviewed-on: (?P<url>https?://\S{{1,300}}"
 
 #: The first entry that fits counts, so the more particular ones come first.
 SERVICES = (
@@ -150,18 +163,6 @@ _MERGES = [
     for service in SERVICES
     for words, form in service.merges
 ]
-#: Several forges end a squashed pull request's title like this.
-_SQUASHED = lazy_regex(r"\((?:#|[\w./-]{0,200}!)(\d{1,9})\)\.?$")
-_REMOTE = lazy_regex(
-    r"(?:(?P<scheme>https?|ssh|git)://(?:[^/?#\\]*@)?(?P<host>[\w.-]+)(?P<port>:\d+)?/"
-    r"|[\w.-]+@(?P<scp>[\w.-]+):/?)(?P<path>[\w.~%/-]+?)(?:\.git)?/*"
-)
-# An alias from ~/.ssh/config has no dot, or has more after a public forge's own name.
-_SSH_ALIAS = lazy_regex(
-    r"[^.]*|.*\.(?![a-z]+$|\d+$)[^.]*|.+[-_](?:git(?:hub|lab)\.com|bitbucket\.org)"
-    r"|(?!(?:alt)?ssh\.).+\.(?:git(?:hub|lab)\.com|bitbucket\.org)"
-    r"|(?:git(?:hub|lab)\.com|bitbucket\.org)\.(?!cn$|[a-z]{2}$)[^.]+|(?:github|gitlab)\.(?!com$)\w+"
-)
 
 
 class Merge(NamedTuple):
@@ -247,7 +248,7 @@ class Forge(NamedTuple):
         return self._page(self.service.commit, id=id)
 
     def compare(self, old: str, new: str) -> str | None:
-        """Each end is a tag or a commit id."""
+        """Return the URL that compares two tags or commit ids."""
         from urllib.parse import quote
 
         ends = {"old": old, "new": new}

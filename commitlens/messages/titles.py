@@ -1,6 +1,7 @@
 """A commit's title, that title as a changelog entry, and whether it only makes a release."""
 
 import re
+from functools import lru_cache
 
 from commitlens.messages.forges import read_merge
 from commitlens.messages.prefix import conventional
@@ -36,16 +37,45 @@ _LEADING_TICKET = lazy_regex(rf"\s*(?![A-Z0-9]+-\d\d? [a-z])({TICKET})\b\s*[:.-]
 _TRAILING_TICKET = lazy_regex(rf"[\[(]({TICKET})[\])]$")
 _SUBJECT_LIMIT = 1000
 
+_VERSION = r"'?(?:[\w@/-]{1,60}[-@])?v?\d+\.\d[\w.+-]*'?"
+_NOTES = r"(?:change ?log|changes|release notes|news)(?:\.\w+)?"
+_HOUSEKEEPING = lazy_regex(
+    rf"(?:(?:prep(?:are|aring)?|cut|tag|start|begin|open) (?:for |to )?(?:the |a )?)?"
+    rf"(?:(?:next|new) )?(?:release|version|development(?: iteration| cycle| version)?"
+    rf"|{_VERSION}(?: release| development)?)(?: version| candidate)?"
+    rf"(?::? (?:of |for )?{_VERSION})?"
+    rf"|(?:bump|bumped|increment|set|setting|update) (?:the |up )?(?:(?:major|minor|patch) )?"
+    rf"versions?"
+    rf"(?: number)?(?::? (?:to |for |from )?{_VERSION}(?: (?:→|->|to) {_VERSION})?)?"
+    rf"|(?:update|prepare|add|finali[sz]e) (?:the )?{_NOTES}"
+    rf"(?: (?:to |for )?(?:release|{_VERSION}))?"
+    r"|(?:prepare|release|publish) [\w@/-]+ v?\d+\.\d+\.\d[\w.+-]*(?: release)?"
+    # As maven-release-plugin, gradle-release, cargo-release, Changesets, release-please, Lerna
+    # and zest.releaser word theirs.
+    r"|\[(?:maven-release-plugin|gradle release plugin)\].*|\(cargo-release\).*|version packages"
+    rf"|release (?:main|master)|publish(?: {_VERSION})?|back to development(?:: {_VERSION})?"
+    r"|post-release version bump",
+    re.IGNORECASE,
+)
+# A title that `_HOUSEKEEPING` or `_PACKAGE` matches has one of these words or a dotted number.
+_HOUSEKEEPING_WORDS = ("release", "version", "development", "change", "news", "publish")
+_DOTTED = lazy_regex(r"\.\d")
+_PACKAGE = lazy_regex(r"(?!release|version)[\w@/-]{1,60}[-@]v?\d+\.\d[\w.+-]*", re.IGNORECASE)
+_BOT = lazy_regex(
+    r"[a-z]Bot$|(?i:\[bot\]|\(bot\)|(?:^|[ _.-])(?:ro)?bot$|^(?:dependabot|renovate|bors|copilot"
+    r"|github[ -]actions?|pre-commit[ .-]ci|semantic-release|greenkeeper|weblate|jenkins)$)"
+)
+
 
 def without_numbers(title: str) -> str:
-    """`title` without the pull request numbers that merging adds."""
+    """Return `title` without the pull request numbers that merging adds."""
     before, bracket, _ = title.partition("(#")
     numbers = _NUMBERS.search(title, len(before.rstrip())) if bracket else None
     return title[: numbers.start()] if numbers else title
 
 
 def without_ci_marks(title: str) -> str:
-    """`title` without `[ci skip]` and its like, which speak to a CI service and not to readers."""
+    """Return `title` without `[ci skip]` and similar instructions to CI services."""
     if title[-1:] not in "])*" and "[" not in title:
         return title
     return (_CI_MARK.sub("", title) if may_hold(title, _CI_WORDS) else title).strip()
@@ -55,7 +85,12 @@ def merge_title(commit: Commit) -> str | None:
     """Return the pull request's title, if the commit is a forge's merge that gives one."""
     if commit.pull_request is None and not commit.is_merge:
         return None
-    merge = read_merge(commit.subject or "", commit.message or "")
+    return _merged_title(commit.subject or "", commit.message or "")
+
+
+@lru_cache(maxsize=2048)  # a changelog asks for each commit's title about six times
+def _merged_title(subject: str, message: str) -> str | None:
+    merge = read_merge(subject, message)
     return merge.title[:_SUBJECT_LIMIT] if merge and merge.title else None
 
 
@@ -81,7 +116,7 @@ def title_of(commit: Commit) -> str:
 
 
 def clean(title: str) -> tuple[str, str | None, list[str]]:
-    """A title as an entry: its text, its Conventional Commits scope, and its ticket keys."""
+    """Return a title's changelog text, its Conventional Commits scope, and its ticket keys."""
     text, scope = without_numbers(without_ci_marks(title)), None
     if branch := _BRANCH_NAME.match(text):
         text = ("Fix " if branch[1] else "") + text[branch.end() :]
@@ -118,44 +153,14 @@ def _is_ticket(key: str) -> bool:
 
 
 def subject_key(subject: str | None) -> str:
-    """Return what copies of a commit keep of its subject: no spacing, case or pull request."""
+    """Return a key to compare subjects by, ignoring spacing, case and pull request numbers."""
     return "".join(without_numbers((subject or "")[:_SUBJECT_LIMIT]).lower().split()).replace(
         "@", "at"
     )
 
 
-_VERSION = r"'?(?:[\w@/-]{1,60}[-@])?v?\d+\.\d[\w.+-]*'?"
-_NOTES = r"(?:change ?log|changes|release notes|news)(?:\.\w+)?"
-_HOUSEKEEPING = lazy_regex(
-    rf"(?:(?:prep(?:are|aring)?|cut|tag|start|begin|open) (?:for |to )?(?:the |a )?)?"
-    rf"(?:(?:next|new) )?(?:release|version|development(?: iteration| cycle| version)?"
-    rf"|{_VERSION}(?: release| development)?)(?: version| candidate)?"
-    rf"(?::? (?:of |for )?{_VERSION})?"
-    rf"|(?:bump|bumped|increment|set|setting|update) (?:the |up )?(?:(?:major|minor|patch) )?"
-    rf"versions?"
-    rf"(?: number)?(?::? (?:to |for |from )?{_VERSION}(?: (?:→|->|to) {_VERSION})?)?"
-    rf"|(?:update|prepare|add|finali[sz]e) (?:the )?{_NOTES}"
-    rf"(?: (?:to |for )?(?:release|{_VERSION}))?"
-    r"|(?:prepare|release|publish) [\w@/-]+ v?\d+\.\d+\.\d[\w.+-]*(?: release)?"
-    # As maven-release-plugin, gradle-release, cargo-release, Changesets, release-please, Lerna
-    # and zest.releaser word theirs.
-    r"|\[(?:maven-release-plugin|gradle release plugin)\].*|\(cargo-release\).*|version packages"
-    rf"|release (?:main|master)|publish(?: {_VERSION})?|back to development(?:: {_VERSION})?"
-    r"|post-release version bump",
-    re.IGNORECASE,
-)
-# A title that `_HOUSEKEEPING` or `_PACKAGE` matches has one of these words or a dotted number.
-_HOUSEKEEPING_WORDS = ("release", "version", "development", "change", "news", "publish")
-_DOTTED = lazy_regex(r"\.\d")
-_PACKAGE = lazy_regex(r"(?!release|version)[\w@/-]{1,60}[-@]v?\d+\.\d[\w.+-]*", re.IGNORECASE)
-_BOT = lazy_regex(
-    r"[a-z]Bot$|(?i:\[bot\]|\(bot\)|(?:^|[ _.-])(?:ro)?bot$|^(?:dependabot|renovate|bors|copilot"
-    r"|github[ -]actions?|pre-commit[ .-]ci|semantic-release|greenkeeper|weblate|jenkins)$)"
-)
-
-
 def is_housekeeping(title: str, *, tagged: bool = False) -> bool:
-    """Whether all that a title tells is that there was a release, or notes for one.
+    """Whether a title only announces a release, a version bump or release notes.
 
     Unless its commit is `tagged`, a title such as "qs@6.1.0" may as well move a dependency.
     """

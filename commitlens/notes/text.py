@@ -14,6 +14,16 @@ from commitlens.pins.wording import entry_changes, movement
 from commitlens.regex import lazy_regex
 from commitlens.serialize import to_dict
 
+# The markup of a note, as `notes.written.note` describes it.
+_BLOCK = lazy_regex(r"^```.*?\n```$|^[^\n]+|\A\Z", re.MULTILINE | re.DOTALL)
+_NOTE_LINK = r"\[([^][]{1,300})\]\((https?://[^()\s]{1,500})\)"
+_MOST_BREAKS = 5
+
+UNRELEASED = "Unreleased"
+_EXPRESSION_ERRORS = (TypeError, ValueError, LookupError, ArithmeticError, RecursionError)
+NO_CHANGES = "No changes."
+_DEPENDENCIES = TITLES["dependency"]
+
 
 def _indented(lines: list[str], language: str) -> list[str]:
     return [f"    {clean(line)}" for line in lines]
@@ -76,12 +86,6 @@ STYLES = {
     ),
     "text": Style(clean, clean, lambda label, url: clean(label), _underlined, width=79),
 }
-
-
-# The markup of a note, as `notes.written.note` describes it.
-_BLOCK = lazy_regex(r"^```.*?\n```$|^[^\n]+|\A\Z", re.MULTILINE | re.DOTALL)
-_NOTE_LINK = r"\[([^][]{1,300})\]\((https?://[^()\s]{1,500})\)"
-_MOST_BREAKS = 5
 
 
 def entry_lines(entry: Entry, form: Form, say_breaking: bool) -> Iterator[str]:
@@ -204,12 +208,6 @@ def wrapped(bullet: str, text: str, width: int | None) -> list[str]:
     room = max(width - len(bullet.expandtabs()), 20)
     lines = textwrap.wrap(text, room, break_long_words=False, break_on_hyphens=False)
     return [(_margin(bullet) if number else bullet) + line for number, line in enumerate(lines)]
-
-
-UNRELEASED = "Unreleased"
-_EXPRESSION_ERRORS = (TypeError, ValueError, LookupError, ArithmeticError, RecursionError)
-NO_CHANGES = "No changes."
-_DEPENDENCIES = TITLES["dependency"]
 
 
 class Item(NamedTuple):

@@ -8,7 +8,10 @@ from commitlens.model import Notice
 
 
 def read_notices(data: bytes, source: str | None = None) -> list[Notice]:
-    """The notices in one mail or page. Raises `InputError`, naming the cause, if it has none."""
+    """Return the notices in one mail or page.
+
+    Raises `InputError`, naming the cause, if it has none.
+    """
     # Imported here, so that a job without mail compiles none of the readers' patterns.
     from commitlens.mail.pages import read_messages
     from commitlens.mail.sources import UNRECOGNISED
@@ -24,7 +27,7 @@ def read_notices(data: bytes, source: str | None = None) -> list[Notice]:
 
 @contextmanager
 def own_faults() -> Iterator[None]:
-    """Raise a reader's fault as an `InputError`, so that it costs only the mail that tripped it."""
+    """Turn a bug in a reader into an `InputError`, so that only that mail is skipped."""
     try:
         yield
     except (ValueError, LookupError, ArithmeticError, RecursionError) as error:

@@ -20,7 +20,10 @@ _WRAP_WIDTH = 76
 
 
 def set_url(event: EventNotice, url: str) -> bool:
-    """Take repository, number and target from the link: the words call a pull request an issue."""
+    """Set an event's repository, number and target from its URL; return whether that worked.
+
+    The mail's text is no guide to the target: it calls a pull request an issue.
+    """
     event.url = url or None
     match = _URL.fullmatch(url)
     if not match or event.number not in (None, int(match[4])):  # the link may stop in its number
@@ -31,7 +34,7 @@ def set_url(event: EventNotice, url: str) -> bool:
 
 
 def comment_text(text: str, indent: int) -> str | None:
-    """A comment without the relay's indentation, its lines joined where an archive wrapped them."""
+    """Return a comment without the relay's indentation, and with wrapped lines joined."""
     prefix = " " * indent
     if not text.lstrip("\n").startswith(prefix) and f"\n{prefix}" not in text:
         return textwrap.dedent(text).strip() or None
@@ -53,7 +56,10 @@ def set_body(event: EventNotice, body: str | None, *, wrapped: bool = False) -> 
 
 
 def without_quotes(body: str, wrapped: bool) -> str:
-    """`body` without the lines that it quotes. In `wrapped` text a quotation runs on unmarked."""
+    """Return `body` without the lines that it quotes.
+
+    In `wrapped` text a quotation runs on unmarked.
+    """
     lines = []
     quoted = False
     previous = ""

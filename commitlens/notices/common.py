@@ -22,7 +22,10 @@ _NO_LINE_END = "the mail's last line has no line end, so it may be cut and is le
 
 
 def without_footer(body: str) -> str:
-    """`body` without what the mailer, git or the list appended. Those lines look like removals."""
+    """Return `body` without the footers of the mailer, git or the list.
+
+    Their lines would be read as removals in a diff.
+    """
     floor, end = max(len(body) - _FOOTER_REACH, 0), len(body)
     while footer := _FOOTERS.search(body, floor, end):
         end = footer.start() + 1
@@ -41,7 +44,7 @@ def person(text: str) -> Person:
 
 
 def ref_action(old: str | None, new: str | None) -> PushAction:
-    """What a push did, given both ends as `object_id` returns them."""
+    """Return whether a push created, updated or deleted a ref, from its old and new ids."""
     return "updated" if old and new else "created" if new else "deleted"
 
 
@@ -62,7 +65,7 @@ def set_diff(commit: Commit, diff: Diff) -> None:
 
 
 def whole_lines(message: Message, text: str) -> tuple[str, bool]:
-    """`text`, the end of `message`, without a line that stops halfway; and whether it is cut.
+    """Return `text`, the end of `message`, without a partial last line; and whether it is cut.
 
     Only pasted text may lack its last line end and still be whole.
     """
@@ -88,7 +91,7 @@ def set_plain_message(commit: Commit, text: str, *, stripped: bool, cut: bool = 
 
 
 def sender_login(message: Message) -> str | None:
-    """The sender's login, unless a list put its own address there or an archive shortened it."""
+    """Return the sender's login; None if a list replaced or an archive shortened the address."""
     sender = message.header("from")
     login = _LOGIN.search(sender)
     return login[1] if login and " via " not in sender and not login[1].endswith("...") else None

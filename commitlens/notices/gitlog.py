@@ -32,11 +32,22 @@ _UNDER_STAT = lazy_regex(
     r"\s*+(?:diff --|--- \S|Submodule \S|\Z)"
 )
 
+_ID = r"[0-9a-f]{7,64}+"
+# Signatures, reflog entries and the like stand between the id and the author.
+_START = lazy_regex(
+    rf"^commit\s({_ID})(?:[ \t][^\n]{{0,1000}}+)?\n"
+    r"((?:(?!Author:|Merge:|author |commit )[^\n]++\n){0,40}+)(?=Author:|Merge:|author )",
+    re.MULTILINE,
+)
+_RAW_PERSON = lazy_regex(r"^(author|committer) ([^\n]*) (\d{1,12} [+-]\d{4})$", re.MULTILINE)
+_RAW_PARENT = lazy_regex(rf"^parent ({_ID})$", re.MULTILINE)
+_ONE_LINE = lazy_regex(rf"^({_ID}) (?:\((?:HEAD|tag: |\w++/)[^\n)]*+\) )?([^\n]*+)\n", re.MULTILINE)
+
 
 def read_commits(
     text: str, *, truncated: bool = False, subjects: tuple[str, ...] = ()
 ) -> list[Commit]:
-    """Every commit in `text`. `subjects` are what the mail calls them elsewhere."""
+    """Return every commit in `text`. `subjects` are what the mail calls them elsewhere."""
     starts = list(COMMIT_LINE.finditer(text))
     ends = [*(match.start() for match in starts[1:]), len(text)]
     return [
@@ -46,7 +57,7 @@ def read_commits(
 
 
 def read_commit(id: str, text: str, truncated: bool, subjects: tuple[str, ...] = ()) -> Commit:
-    """The commit whose `text` begins at the line after `commit <id>`."""
+    """Return the commit whose `text` begins at the line after `commit <id>`."""
     commit = Commit(id)
     position = 0
     while match := _FIELD.match(text, position):
@@ -73,7 +84,7 @@ def read_commit(id: str, text: str, truncated: bool, subjects: tuple[str, ...] =
 
 
 def set_field(commit: Commit, name: str, value: str) -> None:
-    """Take one line of a commit's header, under git's name for it or git-wip-us's."""
+    """Set the field for one line of a commit's header, named as git or git-wip-us names it."""
     if name in ("Merge", "Parents"):
         commit.parents = re.findall(HEX, value)
     elif name == "Author":
@@ -89,17 +100,17 @@ def set_field(commit: Commit, name: str, value: str) -> None:
 def split_message(
     text: str, *, stripped: bool = False, truncated: bool = False, indented: bool = False
 ) -> tuple[str, Diff]:
-    """Part a commit's message from the diffstat and diff after it.
+    """Split a commit's message from the diffstat and diff after it.
 
-    A message may quote a diff. Where it is `indented` that does no harm; elsewhere the diffstat
-    that the rest of the text bears out marks the end.
+    A message may quote a diff. If it is not `indented`, it ends at the diffstat that best matches
+    the rest of the text.
     """
     text = text if text.startswith("\n") else "\n" + text
     floor = 0
     if indented and not stripped:
         outdent = _UNINDENTED.search(text)
         floor = max((outdent.start() if outdent else len(text)) - 1, 0)
-    if stat := _borne_out(text, floor, first=indented and not stripped):
+    if stat := _own_diffstat(text, floor, first=indented and not stripped):
         message = text[: stat.start].rstrip().removesuffix("\n---")
         stripped |= stat.indent == 0
         return message, parse_diff(text[stat.end :], stat, stripped=stripped, truncated=truncated)
@@ -113,8 +124,8 @@ def split_message(
     return text[: rule if rule >= 0 and diff.files else end], diff
 
 
-def _borne_out(text: str, floor: int, first: bool) -> Diffstat | None:
-    """The commit's own diffstat, not one that its message quotes or its diff holds."""
+def _own_diffstat(text: str, floor: int, first: bool) -> Diffstat | None:
+    """Return the commit's own diffstat, not one that its message quotes or its diff holds."""
     stats = find_diffstats(text, floor)
     if first:
         section = GIT_SECTION.search(text, floor)
@@ -123,7 +134,7 @@ def _borne_out(text: str, floor: int, first: bool) -> Diffstat | None:
     last = squash(text[sections[-1] : sections[-1] + 2000]) if sections else ""
     rule = text.find("\n---\n", floor)
 
-    def signs(stat: Diffstat) -> int:
+    def score(stat: Diffstat) -> int:
         below_rule = text.endswith(("\n---\n", "\n---\n\n"), 0, stat.start)
         above_diff = bool(_UNDER_STAT.match(text, stat.end))
         fits = len(sections) - bisect(sections, stat.end - 1) == len(stat.rows) > 0
@@ -132,8 +143,8 @@ def _borne_out(text: str, floor: int, first: bool) -> Diffstat | None:
             return 0
         return 2 * below_rule + 2 * above_diff + fits
 
-    best = max(stats, key=signs, default=None)
-    return best if best and signs(best) else None
+    best = max(stats, key=score, default=None)
+    return best if best and score(best) else None
 
 
 def _dedented(message: str) -> str:
@@ -159,20 +170,8 @@ def _stripped_subject(message: str, subjects: tuple[str, ...]) -> str:
     return max([first, *islice(whole, 3)], key=lambda subject: len(squash(subject)))
 
 
-_ID = r"[0-9a-f]{7,64}+"
-# Signatures, reflog entries and the like stand between the id and the author.
-_START = lazy_regex(
-    rf"^commit\s({_ID})(?:[ \t][^\n]{{0,1000}}+)?\n"
-    r"((?:(?!Author:|Merge:|author |commit )[^\n]++\n){0,40}+)(?=Author:|Merge:|author )",
-    re.MULTILINE,
-)
-_RAW_PERSON = lazy_regex(r"^(author|committer) ([^\n]*) (\d{1,12} [+-]\d{4})$", re.MULTILINE)
-_RAW_PARENT = lazy_regex(rf"^parent ({_ID})$", re.MULTILINE)
-_ONE_LINE = lazy_regex(rf"^({_ID}) (?:\((?:HEAD|tag: |\w++/)[^\n)]*+\) )?([^\n]*+)\n", re.MULTILINE)
-
-
 def read_log(text: str) -> list[Commit]:
-    """Every commit, or none unless `text` begins with one."""
+    """Return every commit, or none unless `text` begins with one."""
     text = text.lstrip("\n")
     if _START.match(text):
         start, read = _START, _commit

@@ -31,7 +31,7 @@ _QUOTING = lazy_regex(r'\\(.)|"([^"\\]*+(?:\\.[^"\\]*+)*+)"|(\([^()"]*+"[^()]*+)
 
 
 def read_patches(message: Message, *, is_reply: bool = False) -> list[PushNotice]:
-    """A notice for each patch. In a reply, only a patch with headers or scissors is one."""
+    """Return a notice for each patch. In a reply, only a patch with headers or scissors is one."""
     body = without_footer(message.body)
     if not first_section("\n" + body):
         return []
@@ -75,7 +75,10 @@ def _commit(message: Message, text: str, is_reply: bool) -> Commit | None:
 
 
 def _below_scissors(text: str) -> int:
-    """Where the text goes on after its last `-- >8 --` line, or 0. A third of it is perforation."""
+    """Return the offset after the last scissors line, `-- >8 --`, or 0.
+
+    As in git, dashes and scissors must make up over a third of the line.
+    """
     end = 0
     for line in _SCISSORS.finditer(text.partition("\n---\n")[0] + "\n"):
         marks = [run for run in _PERFORATION.findall(line[0].strip()) if len(run.strip()) > 2]
@@ -86,7 +89,10 @@ def _below_scissors(text: str) -> int:
 
 
 def _own_headers(text: str) -> tuple[dict[str, str], str]:
-    """The headers at the top of `text`, and the rest. Prose such as "Date: unknown" is none."""
+    """Return the headers at the top of `text`, and the rest.
+
+    Prose such as "Date: unknown" is none.
+    """
     headers: dict[str, str] = {}
     position = 0
     while match := _HEADER.match(text, position):

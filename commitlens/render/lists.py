@@ -33,7 +33,7 @@ def day(notice: Notice) -> str:
 
 
 def push_headline(push: PushNotice) -> str:
-    """Who did what to which ref."""
+    """Return a line that says who did what to which ref."""
     ref, who = ref_name(push.ref), push.pusher or "someone"
     if push.action in ("created", "deleted"):
         id = push.new or push.old
@@ -193,7 +193,7 @@ def patches_text(patches: Iterable[Commit], screen: Screen) -> Iterator[str]:
 
 
 def pushes_text(pushes: Iterable[PushNotice], screen: Screen) -> Iterator[str]:
-    """Name each push's repository, once there proves to be more than one."""
+    """Yield the lines for a list of pushes, naming repositories once there are several."""
     pushes, ahead = tee(pushes)
     repos = {push.repo for push in islice(ahead, 20) if push.repo}
     del ahead

@@ -37,7 +37,7 @@ class Screen(NamedTuple):
         return [" " * indent + self.paint(line, *styles) for line in lines or [""]]
 
     def hang(self, head: str, text: str, *styles: str, head_style: str = "") -> list[str]:
-        """`text` after `head`, its further lines aligned under its first."""
+        """Return `text` after `head`, its further lines aligned under its first."""
         first, *rest = self.wrap(text, len(clean(head)), *styles)
         return [(self.paint(head, head_style) + first.lstrip(" ")).rstrip(), *rest]
 
@@ -47,6 +47,6 @@ class Screen(NamedTuple):
             yield from self.hang(head, value, style, head_style="dim")
 
     def fit(self, text: object, used: int = 0) -> str:
-        """`text`, shortened to what is left of the line."""
+        """Return `text`, shortened to what is left of the line."""
         shown, room = clean(text).replace("\t", " "), max(self.width - used, 20)
         return shown if len(shown) <= room else shown[: room - 3] + "..."

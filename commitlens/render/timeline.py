@@ -13,20 +13,22 @@ if TYPE_CHECKING:
     from commitlens.audit.pull_request import PullRequest
 
 _STYLES = {"merged": "magenta", "approved": "green", "closed": "red", "force_pushed": "yellow"}
-_DEEDS = {"edited": "edited a comment", "removed": "removed a comment"}
+_ACTION_TEXTS = {"edited": "edited a comment", "removed": "removed a comment"}
 _EXCERPT = 400
 
 
-def _deed(event: EventNotice) -> str:
+def _action_text(event: EventNotice) -> str:
     if event.action == "force_pushed":
         times = f" {event.times} times, last" if (event.times or 1) > 1 else ""
         return f"force-pushed{times} from {short(event.old)} to {short(event.new)}"
     paths = list(dict.fromkeys(c.path for c in event.comments or () if c.path))
-    return _DEEDS.get(event.action, event.action) + (f" {listing(paths, 2)}" if paths else "")
+    return _ACTION_TEXTS.get(event.action, event.action) + (
+        f" {listing(paths, 2)}" if paths else ""
+    )
 
 
-def _words(event: EventNotice) -> list[str]:
-    """Each comment in brief, without what it quotes."""
+def _excerpts(event: EventNotice) -> list[str]:
+    """Return each comment in brief, without what it quotes."""
     said = []
     for body in [comment.body for comment in event.comments] if event.comments else [event.body]:
         text = " ".join(without_quotes(body or "", event.pasted).split() or (body or "").split())
@@ -63,9 +65,9 @@ def pull_request_text(pull: "PullRequest", screen: Screen) -> Iterator[str]:
         yield from ("", screen.paint("Timeline", "bold"))
     for event in pull.events:
         stamp = screen.paint(f"  {day(event)}", "dim") if day(event) else ""
-        deed = screen.paint(_deed(event), _STYLES.get(event.action, ""))
-        yield f"  {screen.paint(event.actor or 'someone', 'bold')} {deed}{stamp}"
-        for text in _words(event):
+        action = screen.paint(_action_text(event), _STYLES.get(event.action, ""))
+        yield f"  {screen.paint(event.actor or 'someone', 'bold')} {action}{stamp}"
+        for text in _excerpts(event):
             yield from screen.wrap(text, 6)
 
 
@@ -79,7 +81,7 @@ def pull_request_markdown(pull: "PullRequest") -> Iterator[str]:
         yield from ("", "### Timeline", "")
     for event in pull.events:
         who = code(event.actor) if event.actor else "Someone"
-        yield f"- {who} {link(markdown(_deed(event)), event.url)}" + (
+        yield f"- {who} {link(markdown(_action_text(event)), event.url)}" + (
             f", {day(event)}" if day(event) else ""
         )
-        yield from (f"  > {markdown(text)}" for text in _words(event))
+        yield from (f"  > {markdown(text)}" for text in _excerpts(event))

@@ -31,6 +31,8 @@ _HINT = "write one release or an Unreleased heading there yourself, or give --te
 T = TypeVar("T")
 _Dater = Callable[[str, Changelog], str]
 
+_TOKEN = lazy_regex(r"\d\d:\d\d(?::\d\d)?|(?<= )[+-]\d{4}|\d+[a-z]{0,2}|[a-z]+|.", re.IGNORECASE)
+
 
 def form_of(file: ChangelogFile, format: str, name: str) -> Form:
     """The form of the releases in `file`; the format's own if it has only a preamble."""
@@ -201,9 +203,6 @@ def _dater(models: list[Title], name: str) -> _Dater:
         return text.replace(_DATE, written_date(notes.date, pattern))
 
     return dated
-
-
-_TOKEN = lazy_regex(r"\d\d:\d\d(?::\d\d)?|(?<= )[+-]\d{4}|\d+[a-z]{0,2}|[a-z]+|.", re.IGNORECASE)
 
 
 def date_pattern(samples: list[str]) -> str | None:

@@ -40,6 +40,19 @@ _PENDING = lazy_regex(
 _PLAIN_START = lazy_regex(r"\W*+(?:(?:version|ver|release)\W++)?", re.IGNORECASE)
 _DATE_WORDS = lazy_regex(r"\b(?:released?|date|on)\b", re.IGNORECASE)
 
+Markup = Literal["markdown", "rst", "text"]
+#: "trailer" is what may follow a release's text: a rule, a link's definition or an anchor.
+LineKind = Literal["blank", "text", "code", "comment", "trailer", "heading"]
+
+#: An "o" is a word in some languages, so it needs more space or a capital after it.
+BULLET = lazy_regex(r"[ \t]*+(?:[-*+•]|o(?=  |\t| [A-Z])|\d{1,3}[.)])[ \t]++(?=\S)")
+ANCHOR = lazy_regex(r"<a (?:name|id)=|\.\. _.*:$|\(\S+\)=$")
+_ATX = lazy_regex(r" {0,3}(#{1,6})[ \t]++(?=\S)")
+_RULE = lazy_regex(r"([-=~^*+#_\"'`])\1{2,}+$")
+_FENCE = lazy_regex(r"[ \t]*+(`{3,}+(?=[^`]*+$)|~{3,}+)")
+_DEFINITION = lazy_regex(r" {0,3}\[[^\]]++\]: *+\S++(?: +[\"'(].*)?$")
+_LABEL = lazy_regex(r"( *+\*\*)([^*]{1,60}?)(:?\*\*:?)$|( *+)(\w[\w/-]*+(?: [\w/-]++){0,2})(:?)$")
+
 
 class Title(NamedTuple):
     """A title in its parts. A link's target is cut down to "()"."""
@@ -102,20 +115,6 @@ def split_tag(tag: str) -> tuple[str, str]:
     """A tag's family and its version: "lamp-" and "v1.2". Any other name is its own version."""
     version = _VERSION.search(tag)
     return (tag[: version.start()], tag[version.start() :]) if version else ("", tag)
-
-
-Markup = Literal["markdown", "rst", "text"]
-#: "trailer" is what may follow a release's text: a rule, a link's definition or an anchor.
-LineKind = Literal["blank", "text", "code", "comment", "trailer", "heading"]
-
-#: An "o" is a word in some languages, so it needs more space or a capital after it.
-BULLET = lazy_regex(r"[ \t]*+(?:[-*+•]|o(?=  |\t| [A-Z])|\d{1,3}[.)])[ \t]++(?=\S)")
-ANCHOR = lazy_regex(r"<a (?:name|id)=|\.\. _.*:$|\(\S+\)=$")
-_ATX = lazy_regex(r" {0,3}(#{1,6})[ \t]++(?=\S)")
-_RULE = lazy_regex(r"([-=~^*+#_\"'`])\1{2,}+$")
-_FENCE = lazy_regex(r"[ \t]*+(`{3,}+(?=[^`]*+$)|~{3,}+)")
-_DEFINITION = lazy_regex(r" {0,3}\[[^\]]++\]: *+\S++(?: +[\"'(].*)?$")
-_LABEL = lazy_regex(r"( *+\*\*)([^*]{1,60}?)(:?\*\*:?)$|( *+)(\w[\w/-]*+(?: [\w/-]++){0,2})(:?)$")
 
 
 class Heading(NamedTuple):

@@ -60,7 +60,7 @@ def _reader(name: str) -> Reader:
 
 
 def read_message(message: Message, source: str | None) -> Sequence[Notice]:
-    """The notices of the first mailer that knows `message`, with what its headers tell."""
+    """Return the notices of the first mailer that knows `message`, with what its headers tell."""
     likely = (m for m in mailers() if any(clue in message.body for clue in m.clues))
     notices = next(filter(None, (_reader(mailer.name)(message) for mailer in likely)), ())
     parent = _MESSAGE_ID.search(message.header("in-reply-to"))  # some clients add a comment

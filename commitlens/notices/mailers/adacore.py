@@ -112,7 +112,10 @@ def _read_commit_mail(message: Message, opening: re.Match[str]) -> PushNotice | 
 
 
 def _subject_tag(subject: str, title: str) -> re.Match[str] | None:
-    """The mailer's tag: a list may put one before it, and the title may begin with another."""
+    """Find the mailer's tag in the subject.
+
+    A list may put another before it, and the title may begin with one.
+    """
     end = subject.find(f" {title[:20]}") if title else -1
     return (
         _TAG.match(subject, subject.rfind("[", 0, end)) if "[" in subject[: max(end, 0)] else None

@@ -90,7 +90,10 @@ def _read_commit(start: re.Match[str], text: str, closed: bool) -> Commit:
 
 
 def _read_ends(notice: PushNotice, message_id: str, compare_url: str) -> None:
-    """The Message-ID has six digits of each end, the link twelve, and the last commit all."""
+    """Set the push's old and new ids.
+
+    The Message-ID has six digits of each, the link twelve, and the last commit the whole new id.
+    """
     ends = _MESSAGE_ID.search(message_id)
     if ends and (object_id(ends[1]) or object_id(ends[2])):
         notice.old, notice.new = object_id(ends[1]), object_id(ends[2])

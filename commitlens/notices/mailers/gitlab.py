@@ -125,7 +125,7 @@ def _unescaped(text: str) -> str:
 
 
 def _read_commits(text: str, stripped: bool) -> tuple[list[Commit], str]:
-    """The commits, oldest first, and the text after them."""
+    """Return the commits, oldest first, and the text after them."""
     commits = []
     position = 0
     while heading := _COMMIT.match(text, position):
@@ -176,7 +176,7 @@ def _listed_file(row: str) -> FileChange:
 
 
 def _read_diff(files: list[FileChange], text: str, stripped: bool, truncated: bool) -> Diff:
-    """`files` with their hunks, which come in the same order."""
+    """Return `files` with their hunks, which come in the same order."""
     diff = Diff(files, "absent")
     pieces = _BANNER.split(text[: text.rfind("\n") + 1])
     sections = list(zip(pieces[1::2], pieces[2::2], strict=True))

@@ -98,7 +98,10 @@ def read(message: Message) -> list[PushNotice]:
 
 
 def _find_block(message: Message) -> re.Match[str] | None:
-    """The message above the block may quote another; so may the diff below, once unindented."""
+    """Find the commit's block of fields.
+
+    The message above it may quote another block; so may the diff below, once unindented.
+    """
     body = message.body
     if "\nProject:" not in body or not (blocks := list(_BLOCK.finditer(body))):
         return None
@@ -116,7 +119,7 @@ def _may_be_later_mail(message: Message) -> bool:
 
 
 def _read_updates(message: Message, position: int) -> tuple[list[PushNotice], int]:
-    """A notice for each ref that the push changed, and where their list ends."""
+    """Return a notice for each ref that the push changed, and where their list ends."""
     notices = []
     while row := _UPDATE.match(message.body, position):
         position = row.end()

@@ -138,7 +138,10 @@ def _read_summary(notice: PushNotice, summary: str, may_be_cut: bool) -> None:
 
 
 def _rows(summary: str) -> tuple[list[tuple[str, str, str]], str | None]:
-    """The rows; and whether the text stops in a "row", or in the "next" before its id is whole."""
+    """Return the summary's rows, and where the text stops short.
+
+    That is "row" inside a row, "next" before the next row's id is whole, or else None.
+    """
     rows: list[tuple[str, str, list[str]]] = []
     in_row = False
     open_ended = None

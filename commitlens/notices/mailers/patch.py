@@ -23,7 +23,7 @@ def read(message: Message) -> list[PushNotice]:
     text = "\n" + body
     if not (section := first_section(text)):
         return []
-    # Under a message that lost its opening lines, a diffstat still vouches for the counts.
+    # Under a message that lost its opening lines, a diffstat still confirms the counts.
     *_, stat = None, *find_diffstats(text[: section.start()])
     commit = Commit(None)
     set_diff(commit, parse_diff(body, stat, stripped=bool(stat and stat.indent == 0)))

@@ -102,7 +102,7 @@ def read(message: Message) -> list[PushNotice]:
 
 
 def _opens_with_subject(message: Message) -> bool:
-    """The text opens freely, but the subject repeats the start of its first line."""
+    """Whether the mail's subject repeats the start of the text's first line."""
     if not message.subject:
         return not GIT_OUTPUT.match(message.body)
     first = message.body[:1000].lstrip().partition("\n")[0]
@@ -114,7 +114,7 @@ def _repo(url: str) -> str | None:
 
 
 def _sender(message: Message) -> Person | None:
-    """The committer's name. The address may be one that the site sends all its mail from."""
+    """Return the committer's name. The address may be one that the site sends all its mail from."""
     sender = _SENDER.fullmatch(message.header("from"))
     return Person(sender[1]) if sender and " via " not in sender[1] else None
 

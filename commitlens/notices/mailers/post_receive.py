@@ -87,7 +87,7 @@ def read(message: Message) -> list[PushNotice]:
 
 
 def _own_text(notice: PushNotice, text: str) -> str:
-    """`text` without the footers, and without a last line that may be cut."""
+    """Return `text` without the footers, and without a last line that may be cut."""
     text = without_footer(text)
     if footer := _FOOTER.search(text, max(len(text) - 1000, 0)):
         text = text[: footer.start() + 1]
@@ -140,7 +140,10 @@ def _read_rows(notice: PushNotice, summary: str, is_branch: bool) -> list[Revisi
 
 
 def _list_gained(notice: PushNotice, gained: list[Revision]) -> None:
-    """The rows do not tell new commits from known ones, but the log has only the new."""
+    """Add the gained commits to the revisions.
+
+    The rows do not tell new commits from known ones, but the log has only the new.
+    """
     described = {commit.id[:7]: commit for commit in notice.commits if commit.id}
     if notice.action == "created":  # there are no rows
         gained = [Revision("new", c.id) for c in reversed(notice.commits) if c.id]

@@ -78,7 +78,10 @@ def read(message: Message) -> list[EventNotice]:
 
 
 def _before_footer(text: str) -> tuple[str, bool]:
-    """The comment, and whether the footer shows it to be whole. A snippet may stop inside it."""
+    """Return the comment, and whether the footer shows it to be whole.
+
+    A snippet may stop inside it.
+    """
     start = text.rfind(f"\n{_FOOTER}")
     whole = start >= 0
     if not whole:

@@ -20,6 +20,8 @@ from commitlens.render.page.rows import moment
 
 Dated = TypeVar("Dated", Push, Gap, MovedTag)
 
+_LANGUAGES = "Python, Go, Rust, Java and TypeScript"
+
 
 @dataclass(slots=True)
 class Attention:
@@ -66,9 +68,6 @@ def _in_utc(result: Audit) -> Audit:
     return replace(
         result, commits=commits, gaps=moved(result.gaps), moved_tags=moved(result.moved_tags)
     )
-
-
-_LANGUAGES = "Python, Go, Rust, Java and TypeScript"
 
 
 @dataclass(slots=True)

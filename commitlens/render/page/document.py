@@ -33,6 +33,8 @@ from commitlens.render.page.rows import FACETS, line, moment, prose, rows_of
 _STYLES = ("base", "frame", "lists", "charts", "commits", "print")
 _IMPORT = lazy_regex(r'^import \{[^}]*\} from "\./([\w.]+)";\n', re.MULTILINE)
 
+_BATCH = 250  # commits whose details are packed together, and so unpacked together
+
 
 class Assets(NamedTuple):
     style: Markup
@@ -74,9 +76,6 @@ def _source(folder: str, name: str) -> str:
 
 def _hash(source: str) -> str:
     return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"
-
-
-_BATCH = 250  # commits whose details are packed together, and so unpacked together
 
 
 def page(report: Report, title: str | None = None) -> str:

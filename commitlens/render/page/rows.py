@@ -17,6 +17,15 @@ from commitlens.render.data import totals
 _LONGEST_LINE = 2000
 _LONGEST_MESSAGE = 20_000
 
+Facet = Literal["kind", "area", "role", "author", "pusher", "branch", "mark"]
+#: What the table can be filtered by, each with its label.
+FACETS: dict[Facet, str] = {
+    "kind": "Kind", "area": "Area", "role": "Role of files", "author": "Author",
+    "pusher": "Pusher", "branch": "Pushed to", "mark": "Mark",
+}  # fmt: skip
+#: The kind of a commit from another repository's history. Its paths are not this project's.
+IMPORTED = "imported"
+
 
 def line(value: object, most: int = _LONGEST_LINE) -> str:
     """Return `value` on one line, with control characters spelled out and a limit on its length."""
@@ -43,16 +52,6 @@ def prose(text: str) -> Markup:
 
 def moment(date: datetime | None) -> str:
     return when(date and date.astimezone(UTC))
-
-
-Facet = Literal["kind", "area", "role", "author", "pusher", "branch", "mark"]
-#: What the table can be filtered by, each with its label.
-FACETS: dict[Facet, str] = {
-    "kind": "Kind", "area": "Area", "role": "Role of files", "author": "Author",
-    "pusher": "Pusher", "branch": "Pushed to", "mark": "Mark",
-}  # fmt: skip
-#: The kind of a commit from another repository's history. Its paths are not this project's.
-IMPORTED = "imported"
 
 
 class Row(TypedDict):
