@@ -19,7 +19,7 @@ from commitlens.errors import GitError
 from commitlens.git.changes import changed_paths, load
 from commitlens.git.clone import Clone
 from commitlens.model import ApiChange, Detail
-from commitlens.semantics.public_api import api_changes, attribute
+from commitlens.semantics.public_api import ApiReader
 
 #: For each range: a name, a word of its message, whether it breaks, and the commit.
 KNOWN = {
@@ -63,15 +63,14 @@ def measure(clone: Path, range: str, everything: bool) -> list[ApiChange]:
     with suppress(GitError):  # a partial clone may lack a file
         repo.run("diff", old, new)
     times.append(cpu())
-    objects = repo
     warn = partial(print, "  warning:")
-    changes = api_changes(files, partial(listing, repo, old), objects.read, warn)
+    reader = ApiReader(repo.read)
+    changes = reader.changes(files, partial(listing, repo, old), warn)
     times.append(cpu())
     commits = repo.history.walk([new, f"^{old}"], "--no-merges")
     load(repo, commits, Detail.PATHS)
     asked = [change for change in changes if change.breaking or everything]
-    objects = repo
-    attribute(asked, commits, partial(listing, repo), objects.read)
+    reader.attribute(asked, commits, partial(listing, repo))
     git, finding, naming = times[1] - times[0], times[2] - times[1], cpu() - times[2]
     print(
         f"{clone.name} {range}: {len(changes)} changes, {sum(c.breaking for c in changes)} "

@@ -112,6 +112,12 @@ class Definition:
     guessed: bool = False
 
 
+ApiCode = Literal[
+    "added", "removed", "changed", "parameter-added", "parameter-removed", "base-removed",
+    "overload-removed",
+]  # fmt: skip
+
+
 @dataclass(slots=True)
 class ApiChange:
     """A change to a name that other code may use."""
@@ -121,6 +127,14 @@ class ApiChange:
     breaking: bool
     path: str
     commit: str | None = None
+    change: ApiCode = "changed"
+    #: The parameter that the message is about, with any stars, or the base class.
+    parameter: str | None = field(default=None, metadata=INTERNAL)
+    base: str | None = field(default=None, metadata=INTERNAL)
+
+    @property
+    def is_addition(self) -> bool:
+        return self.change in ("added", "parameter-added")
 
 
 @dataclass(slots=True)

@@ -1,22 +1,26 @@
 """A file's well-formed patch as hunks of numbered lines, with or without changes of white space."""
 
 from collections.abc import Iterator
-from difflib import SequenceMatcher
 from itertools import groupby
-
-from unidiff.errors import UnidiffParseError
-from unidiff.patch import PatchSet
 
 from commitlens.diff.rawhunk import split_hunks
 from commitlens.model import FileChange, Hunk, Line
 
 
-def read_hunks(file: FileChange) -> list[Hunk]:
-    """Hunks for display. A line number that a repair could not settle is None."""
+def read_hunks(file: FileChange, *, from_git: bool = False) -> list[Hunk]:
+    """Return a file's hunks. A line number that a repair could not settle is None.
+
+    A patch `from_git` is known to be well formed. unidiff checks those from mail and files.
+    """
     if file.binary:
         return []
     if file.is_combined:
         return _combined(file.patch, file.marker_width)
+    if from_git and file.diff == "intact" and file.received is None:
+        return _numbered(file.patch)
+    from unidiff.errors import UnidiffParseError
+    from unidiff.patch import PatchSet
+
     try:
         # Paths come from git's header lines: unidiff misreads quoted and spaced ones.
         parsed = PatchSet(f"--- a\n+++ b\n{file.patch}")[0] if file.patch else None
@@ -38,14 +42,36 @@ def read_hunks(file: FileChange) -> list[Hunk]:
     return hunks
 
 
+def _numbered(patch: str) -> list[Hunk]:
+    """Return the hunks of a patch as git wrote it."""
+    hunks = []
+    for text in f"\n{patch}".removesuffix("\n").split("\n@@ -")[1:]:
+        header, *rows = f"@@ -{text}".split("\n")
+        old, new = (int(side[1:].partition(",")[0]) for side in header.split(" ", 3)[1:3])
+        lines = []
+        for row in rows:
+            if (marker := row[:1]) == "+":
+                lines.append(Line("+", row[1:], None, new))
+                new += 1
+            elif marker == "-":
+                lines.append(Line("-", row[1:], old, None))
+                old += 1
+            elif marker != "\\":
+                lines.append(Line(" ", row[1:], old, new))
+                old, new = old + 1, new + 1
+        hunks.append(Hunk(header, lines, _whitespace_only(lines)))
+    return hunks
+
+
 def _whitespace_only(lines: list[Line]) -> bool:
-    old = "".join(line.text for line in lines if line.marker != "+")
-    new = "".join(line.text for line in lines if line.marker != "-")
-    return "".join(old.split()) == "".join(new.split())
+    old = "".join([line.text for line in lines if line.marker != "+"])
+    new = "".join([line.text for line in lines if line.marker != "-"])
+    # Most hunks differ in their count of some common letter, which is quicker to see.
+    return old.count("e") == new.count("e") and "".join(old.split()) == "".join(new.split())
 
 
 def _as_received(text: str) -> list[Hunk]:
-    """Hunks that do not add up, such as one cut midway: the lines, without numbers."""
+    """Return hunks without line numbers, for a patch whose counts do not match its lines."""
     return [
         Hunk(raw.header, [Line(s[0], s[1:]) if s[:1] in ("+", "-", " ") else Line(" ", s)
                           for s in raw.lines])
@@ -76,6 +102,8 @@ def without_whitespace(hunks: list[Hunk]) -> list[Hunk]:
 
 
 def _respaced(lines: list[Line]) -> Iterator[Line]:
+    from difflib import SequenceMatcher
+
     for is_change, run in groupby(lines, key=lambda line: line.marker in ("+", "-")):
         if not is_change:
             yield from run

@@ -36,7 +36,7 @@ def _lexer(alias: str) -> Lexer:
 
 
 def tokenize(hunk: Hunk, alias: str) -> Iterator[tuple[Line, list[Token]]]:
-    """The tokens of each line. A side is lexed whole, so that a comment may span lines."""
+    """Return each line with its tokens. Each side is lexed whole, as comments span lines."""
     tokens: dict[int, list[Token]] = {}
     for other in "+-":
         side = [s for s in hunk.lines if other not in s.marker and len(s.text) <= MAX_LINE]
@@ -55,7 +55,7 @@ def tokenize(hunk: Hunk, alias: str) -> Iterator[tuple[Line, list[Token]]]:
 
 
 def _open_above(text: str, alias: str) -> str:
-    """What opened the comment or string that `text` starts inside; empty if it starts in code."""
+    """Return the opening of the comment or string that `text` starts in; empty for code."""
     if alias == "python":
         return _open_docstring(text)
     if (raw := _RAW_STRING.search(text)) and raw[1]:
@@ -83,9 +83,10 @@ def _open_docstring(text: str) -> str:
 
 
 def find_symbols(hunks: Iterable[tuple[Hunk, str]], message: str) -> Symbols:
-    """Names on the changed lines of just one side, given each hunk with its lexer's alias.
+    """Return the names that only added lines have, and those that only removed lines have.
 
-    Comments and strings give none. Words that only seem to come from one are ranked last.
+    Each hunk comes with its lexer's alias. Comments and strings give no names, and names on lines
+    that read as prose sort last.
     """
     names: dict[str, Counter[str]] = {"+": Counter(), "-": Counter(), " ": Counter()}
     defined, in_code = set(), set()

@@ -1,4 +1,4 @@
-"""Hunks as they arrived, before anything is made of their lines."""
+"""Split a patch into hunks, without checking or numbering their lines."""
 
 import re
 from dataclasses import dataclass, field
@@ -22,7 +22,7 @@ class RawHunk:
 
 
 def split_hunks(text: str) -> list[RawHunk]:
-    """Split at hunk headers.
+    """Return the hunks of a patch, split at their headers.
 
     Without its leading space, a context line of a .patch file looks like one. A real header
     comes after the hunk before it, and its two line numbers differ by the growth so far.

@@ -1,4 +1,4 @@
-"""What a reviewer sees of a diff beyond its files: hunks, identifiers, and what it means."""
+"""Add to a commit what its diff means: API, dependencies, definitions, hunks, identifiers."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from commitlens.classify.files import lexer_name
 from commitlens.history.filters import Filter
 from commitlens.model import Commit, FileChange
-from commitlens.project.changes import Sides
+from commitlens.project.changes import Changes
 from commitlens.project.project import Project
 
 
@@ -21,39 +21,41 @@ class View:
 
 
 def add_meaning(project: Project, commit: Commit, view: View) -> list[str]:
-    """Give a described commit, which has its patches, all that `view` wants of its diff.
+    """Set the API changes, dependencies, definitions and hunks that `view` asks for.
 
+    `commit` is described and has its patches.
     Returns the warnings about what could not be judged of the public API.
     """
-    unjudged: list[str] = []
     if commit.files is None:
         return ["could not judge the public API: the changed files are not known"]
     at = commit.id if commit.loaded and commit.id else project.head
     if commit.files and at:
         project.place(commit.files, at)
-    sides = Sides(
-        project, commit.files, at, {} if commit.loaded else _rebuilt(project, commit.files)
-    )
+    warnings: list[str] = []
+    known = {} if commit.loaded else _rebuilt(project, commit.files)
+    changes = Changes(project, commit.files, at, warn=warnings.append, known=known)
     chosen = Filter(paths=view.paths)
 
     def is_chosen(path: str) -> bool:
         return chosen.takes_file(FileChange(path))
 
-    if (changes := sides.api_changes(unjudged.append)) is not None:
-        commit.api_changes = [change for change in changes if is_chosen(change.path)]
-    unread: list[str] = []
-    commit.dependencies = [d for d in sides.dependencies(unread.append) if is_chosen(d.path)]
+    files = list(filter(chosen.takes_file, commit.files)) if view.paths else commit.files
+    with changes.adding_definitions(files):
+        if changes.api_changes is not None:
+            commit.api_changes = [c for c in changes.api_changes if is_chosen(c.path)]
+        unjudged = list(warnings)
+        commit.dependencies = [d for d in changes.dependencies if is_chosen(d.path)]
+        if view.hunks or view.ignore_whitespace:
+            _add_hunks(files, view, from_git=bool(commit.loaded))
+    unread = warnings[len(unjudged) :]
     commit.warnings += unread
     commit.unjudged = [*unread, *unjudged] or None
     if view.paths:
-        commit.files = list(filter(chosen.takes_file, commit.files))
-        commit.areas = list(dict.fromkeys(file.area for file in commit.files if file.area))
+        commit.files = files
+        commit.areas = list(dict.fromkeys(file.area for file in files if file.area))
         commit.submodules = [pin for pin in commit.submodules if is_chosen(pin.path)]
-        if not commit.files:
+        if not files:
             commit.warnings.append(f"no changed file matches {', '.join(view.paths)}")
-    sides.add_definitions(commit.files)
-    if view.hunks or view.ignore_whitespace:
-        _add_hunks(commit.files, view)
     return unjudged
 
 
@@ -65,11 +67,11 @@ def _rebuilt(project: Project, files: list[FileChange]) -> dict[str, bytes]:
     return {r.file.new_blob: r.content for r in found if r.file.new_blob and r.content is not None}
 
 
-def _add_hunks(files: list[FileChange], view: View) -> None:
+def _add_hunks(files: list[FileChange], view: View, *, from_git: bool) -> None:
     from commitlens.diff.hunks import read_hunks
 
     for file in files:
-        hunks = read_hunks(file)
+        hunks = read_hunks(file, from_git=from_git)
         if view.ignore_whitespace and hunks and not file.is_combined:
             from commitlens.diff.hunks import without_whitespace
 
@@ -81,7 +83,7 @@ def _add_hunks(files: list[FileChange], view: View) -> None:
 
 
 def add_symbols(commit: Commit) -> None:
-    """Give a commit, which has its patches, the identifiers that its code gains and loses."""
+    """Set `symbols` to the identifiers that a commit's patches add and remove."""
     from commitlens.diff.hunks import read_hunks
     from commitlens.diff.identifiers import MAX_LINES, find_symbols
 
@@ -90,7 +92,8 @@ def add_symbols(commit: Commit) -> None:
         alias = lexer_name(file.language) if file.language else None
         if alias and file.role not in ("docs", "generated", "dependency", "other"):
             if room > 0 and (file.hunks is not None or file.patch.count("\n") < 2 * MAX_LINES):
-                code += [(hunk, alias) for hunk in file.hunks or read_hunks(file)]
+                hunks = file.hunks or read_hunks(file, from_git=bool(commit.loaded))
+                code += [(hunk, alias) for hunk in hunks]
             room -= file.patch.count("\n")
     if commit.files is not None and (
         not commit.files or any(f.diff != "absent" for f in commit.files)

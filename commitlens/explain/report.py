@@ -29,7 +29,7 @@ from commitlens.notes.entries import Changelog
 from commitlens.notes.writer import Request
 from commitlens.pins.moves import attribute, without_merged
 from commitlens.pins.steps import may_hide_a_move
-from commitlens.project.changes import Sides, attribute_api, net_change
+from commitlens.project.changes import Changes, attribute_api
 from commitlens.project.lookup import is_about_mail, push_history
 from commitlens.project.project import Inputs, Project
 from commitlens.urls import repo_name
@@ -242,13 +242,11 @@ def compare_ends(
         return None, None
     head, is_tag = repo.resolve(end), bool(repo.tag_named(start))
     base = origin_of(repo, repo.resolve(start), head, is_tag=is_tag)
-    whole = net_change(project, base, head, warn)
-    if whole.files is None:
+    changes = Changes.between(project, base, head, warn)
+    if changes.files is None:
         return None, None
-    sides = Sides(project, whole.files, whole.id)
-    changes, dependencies = sides.api_changes(warn), sides.dependencies(warn)
-    attribute_api(project, changes or (), commits)
-    return changes, dependencies
+    attribute_api(project, changes.api_changes or (), commits)
+    return changes.api_changes, changes.dependencies
 
 
 #: What CI jobs, containers and mirrors call the folder of any project.

@@ -19,7 +19,7 @@ from commitlens.git.clone import REFETCH, Clone, Ref, find_clone, find_root
 from commitlens.git.trees import Tree
 from commitlens.index.archive import Archive
 from commitlens.messages.forges import Forge
-from commitlens.model import Commit, Detail, FileChange
+from commitlens.model import ApiChange, Commit, Detail, FileChange
 from commitlens.project.settings import TrackedSettings, find_settings
 from commitlens.urls import repo_name
 
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from commitlens.git.gitpython import Repo
     from commitlens.history.filters import Filter
     from commitlens.history.releases import Releases
+    from commitlens.semantics.public_api import ApiReader
 
 StrPath = str | os.PathLike[str]
 _UNMISTAKABLE = 12  # digits of an id that resolve in no unrelated clone by chance
@@ -66,6 +67,9 @@ class Project(ExitStack):
         self._clones: dict[Path, Clone] = {}
         self._layouts: dict[str, Layout] = {}
         self._forges: dict[str | None, Forge | None] = {}
+        #: What `Changes` worked out, by the ends of the diff, so that no job compares them again.
+        self.diffs: dict[tuple[str | None, str], Commit] = {}
+        self.api_changes: dict[object, tuple[list[ApiChange], list[str]]] = {}
 
     def __enter__(self) -> "Project":
         return self
@@ -239,6 +243,12 @@ class Project(ExitStack):
     @cached_property
     def describer(self) -> Describer:
         return Describer(self.config)
+
+    @cached_property
+    def api_reader(self) -> "ApiReader":
+        from commitlens.semantics.public_api import ApiReader
+
+        return ApiReader(self.clone("reading files").read, self.config)
 
     @property
     def refs(self) -> list[Ref]:

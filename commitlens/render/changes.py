@@ -26,7 +26,9 @@ _SIGNS = {
 _MOST = 12
 
 
-class Changes(Protocol):
+class Described(Protocol):
+    """A commit or a diff, with what its changes mean."""
+
     @property
     def files(self) -> list[FileChange] | None: ...
     @property
@@ -87,8 +89,8 @@ def file_lines(files: list[FileChange], screen: Screen, *, fold: bool) -> Iterat
             yield from _definition_lines(file.definitions or [], screen, 8 + plus + minus, fold)
 
 
-def _aside(definition: Definition) -> str:
-    """Return what there is to say of a definition besides its name and its sign."""
+def _annotation(definition: Definition) -> str:
+    """Return the note after a definition's name: its old name or file, cosmetic, guessed."""
     words = []
     if definition.change == "renamed":
         words.append(f"was {definition.old_name}")
@@ -99,7 +101,7 @@ def _aside(definition: Definition) -> str:
     return ", ".join(words + ["a guess"] * definition.guessed)
 
 
-def _was_resigned(definition: Definition) -> bool:
+def _signature_changed(definition: Definition) -> bool:
     return (
         bool(definition.signature and definition.old_signature) and definition.change != "renamed"
     )
@@ -118,12 +120,12 @@ def _definition_lines(
     shown, more = _first(ranked) if fold else (ranked, 0)
     for definition in shown:
         sign, style = _SIGNS[definition.change]
-        name, aside = screen.fit(_title(definition), indent + 2), _aside(definition)
+        name, aside = screen.fit(_title(definition), indent + 2), _annotation(definition)
         yield (
             f"{' ' * indent}{screen.paint(sign, style)} {name}"
             + screen.paint(f"  {aside}" if aside else "", "dim")
         )
-        if _was_resigned(definition):
+        if _signature_changed(definition):
             both = definition.old_signature or "", definition.signature or ""
             if max(map(len, both)) > screen.width - indent - 8:
                 both = elide_common(*both)
@@ -138,7 +140,7 @@ def _first(items: list[T]) -> tuple[list[T], int]:
     return (items, 0) if len(items) <= _MOST + 1 else (items[:_MOST], len(items) - _MOST)
 
 
-def _api_parts(changes: Changes) -> tuple[list[ApiChange], int]:
+def _api_parts(changes: Described) -> tuple[list[ApiChange], int]:
     """Return every break and the first other changes, and how many are left."""
     found = changes.api_changes or []
     others, more = _first([change for change in found if not change.breaking])
@@ -146,12 +148,12 @@ def _api_parts(changes: Changes) -> tuple[list[ApiChange], int]:
 
 
 def api_text(change: ApiChange) -> str:
-    """Return a change with its name, which outside Python only its file makes clear."""
+    """Return a change as one line. Outside Python, names are not unique, so it names the file."""
     place = "" if change.path.endswith((".py", ".pyi")) else f" in {change.path}"
     return f"`{change.name}`{place}: {change.message}"
 
 
-def _dependency_parts(changes: Changes) -> tuple[list[Dependency], int]:
+def _dependency_parts(changes: Described) -> tuple[list[Dependency], int]:
     found = changes.dependencies or []
     indirect, more = _first([row for row in found if not row.direct])
     return [*(row for row in found if row.direct), *indirect], more
@@ -171,7 +173,7 @@ def _traits(row: Dependency) -> str:
     return ", ".join(word for word, holds in words.items() if holds)
 
 
-def meaning_lines(changes: Changes, screen: Screen, own: str | None = None) -> Iterator[str]:
+def meaning_lines(changes: Described, screen: Screen, own: str | None = None) -> Iterator[str]:
     """Yield the sections on API, dependencies and submodules. `own` is the commit being shown."""
     listed, more = _api_parts(changes)
     if listed:
@@ -179,7 +181,7 @@ def meaning_lines(changes: Changes, screen: Screen, own: str | None = None) -> I
     for change in listed:
         by = f" ({short(change.commit)})" if change.commit not in (None, own) else ""
         head, style = ("  breaking  ", "red") if change.breaking else ("  new       ", "dim")
-        head = head if change.breaking or "added" in change.message else "  changed   "
+        head = head if change.breaking or change.is_addition else "  changed   "
         yield from screen.hang(head, api_text(change).replace("`", "") + by, head_style=style)
     if more:
         yield screen.paint(f"  and {more:,} more that break nothing", "dim")
@@ -200,8 +202,8 @@ def meaning_lines(changes: Changes, screen: Screen, own: str | None = None) -> I
             yield from pin_lines(pin, screen, indent=2, most=3)
 
 
-def with_hunks(changes: Changes, fold: bool) -> tuple[list[FileChange], list[FileChange]]:
-    """Return the files whose hunks are shown, and the lock files that a summary stands for."""
+def with_hunks(changes: Described, fold: bool) -> tuple[list[FileChange], list[FileChange]]:
+    """Return the files whose hunks are shown, and the lock files that are only summarised."""
     files = [file for file in changes.files or () if file.hunks and not file.is_gitlink]
     if not (fold and changes.dependencies):
         return files, []
@@ -211,7 +213,7 @@ def with_hunks(changes: Changes, fold: bool) -> tuple[list[FileChange], list[Fil
     return [f for f in files if f.path not in folded], [f for f in files if f.path in folded]
 
 
-def hunk_lines(changes: Changes, screen: Screen, *, fold: bool) -> Iterator[str]:
+def hunk_lines(changes: Described, screen: Screen, *, fold: bool) -> Iterator[str]:
     from commitlens.render.highlight import diff_lines
 
     files, folded = with_hunks(changes, fold)
@@ -239,7 +241,7 @@ def file_table(files: list[FileChange], *, cut: bool = False) -> Iterator[str]:
         yield f"| {' | '.join(map(cell, [*cells, listing(named, 5)]))} |"
 
 
-def meaning_markdown(changes: Changes, own: str | None = None) -> Iterator[str]:
+def meaning_markdown(changes: Described, own: str | None = None) -> Iterator[str]:
     listed, more = _api_parts(changes)
     if listed:
         yield from ("", "### Public API", "")
@@ -261,7 +263,7 @@ def meaning_markdown(changes: Changes, own: str | None = None) -> Iterator[str]:
             yield from pin_section(pin)
 
 
-def hunks_markdown(changes: Changes, *, fold: bool) -> Iterator[str]:
+def hunks_markdown(changes: Described, *, fold: bool) -> Iterator[str]:
     for file in with_hunks(changes, fold)[0]:
         lines = [
             text

@@ -1,18 +1,18 @@
 """A diff for the terminal, with line numbers, syntax colours and the words that changed."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator
-from difflib import SequenceMatcher
 from itertools import accumulate, groupby, pairwise, takewhile
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
-from pygments.token import Comment, Keyword, Name, Number, String
-
-from commitlens.classify.files import lexer_name
-from commitlens.diff.identifiers import MAX_LINES, Token, tokenize
 from commitlens.markup import clean
 from commitlens.model import FileChange, Hunk, Line
 from commitlens.render.terminal import Screen
+
+if TYPE_CHECKING:
+    from commitlens.diff.identifiers import Token
 
 T = TypeVar("T")
 Span = tuple[int, int]
@@ -42,6 +42,8 @@ def changed_words(lines: list[Line]) -> dict[int, list[Span]]:
 
 def _differences(old: str, new: str) -> tuple[list[Span], list[Span]] | None:
     """Return the spans that only each line has; None if the lines have too little in common."""
+    from difflib import SequenceMatcher
+
     before, after = _WORD.findall(old), _WORD.findall(new)
     starts, ends = ([0, *accumulate(map(len, words))] for words in (before, after))
     gone, come, shared = [], [], 0
@@ -111,24 +113,28 @@ def _shared(one: list[str], other: list[str]) -> int:
 
 # The terminal's own palette, which suits a light background as well as a dark one.
 _TOKEN_STYLES = {
-    Comment: ("dim",), Keyword: ("magenta",), String: ("yellow",), Number: ("cyan",),
-    Name.Function: ("blue",), Name.Class: ("blue",),
+    ("Comment",): "dim", ("Keyword",): "magenta", ("Literal", "String"): "yellow",
+    ("Literal", "Number"): "cyan", ("Name", "Function"): "blue", ("Name", "Class"): "blue",
 }  # fmt: skip
 _DIFF_STYLES = {"+": "green", "-": "red"}
 
 
 def diff_lines(files: list[FileChange], screen: Screen) -> Iterator[str]:
-    budget = MAX_LINES
+    """Yield each file's path and hunks. Only the first lines of a huge diff get syntax colours."""
+    budget = 0
+    if screen.colour:
+        from commitlens.classify.files import lexer_name
+        from commitlens.diff.identifiers import MAX_LINES, tokenize
+
+        budget = MAX_LINES
     for file in files:
         if not file.hunks or file.is_gitlink:
             continue
         yield ""
         yield screen.paint(file.path, "bold")
         alias = lexer_name(file.language) if screen.colour and file.language else None
-        numbers = (
-            n or 0 for hunk in file.hunks for line in hunk.lines for n in (line.old, line.new)
-        )
-        digits = len(str(last)) if (last := max(numbers, default=0)) else 0
+        numbers = [n for hunk in file.hunks for s in hunk.lines for n in (s.old, s.new) if n]
+        digits = len(str(max(numbers))) if numbers else 0
         for hunk in file.hunks:
             budget -= len(hunk.lines)
             note = (
@@ -137,25 +143,38 @@ def diff_lines(files: list[FileChange], screen: Screen) -> Iterator[str]:
                 else ""
             )
             yield screen.paint(screen.fit(hunk.header, 28 * hunk.whitespace_only), "cyan") + note
-            pairs = tokenize(hunk, alias) if alias and budget > 0 else ((s, []) for s in hunk.lines)
-            words = changed_words(hunk.lines) if screen.colour and budget > 0 else {}
-            for line, tokens in pairs:
+            lines = hunk.lines
+            if file.received is not None:
                 # A repair pads with blank lines, but cannot know just where they were.
-                if line.text or line.marker != " " or file.received is None:
-                    yield _line(line, tokens, words.get(id(line), []), hunk, digits, screen)
+                lines = [line for line in lines if line.text or line.marker != " "]
+            if not (screen.colour or hunk.whitespace_only):
+                yield from _plain(lines, digits)
+                continue
+            lexed = tokenize(hunk, alias) if alias and budget > 0 else ()
+            tokens = {id(line): each for line, each in lexed}
+            words = changed_words(hunk.lines) if budget > 0 else {}
+            for s in lines:
+                yield _line(s, tokens.get(id(s), []), words.get(id(s), []), hunk, digits, screen)
+
+
+def _gutter(line: Line, digits: int) -> str:
+    old, new = str(line.old or "").rjust(digits), str(line.new or "").rjust(digits)
+    return f"{old} {new} " if digits else ""
+
+
+def _plain(lines: list[Line], digits: int) -> list[str]:
+    rows = [_gutter(line, digits) + line.marker + line.text for line in lines]
+    return [row if row.isprintable() else clean(row.removesuffix("\r")) for row in rows]
 
 
 def _line(
     line: Line, tokens: list[Token], changed: list[Span], hunk: Hunk, digits: int, screen: Screen
 ) -> str:
-    gutter = f"{line.old or '':>{digits}} {line.new or '':>{digits}} " if digits else ""
-    if not (screen.colour or hunk.whitespace_only):
-        return clean(gutter + line.marker + line.text.removesuffix("\r"))
     side = _DIFF_STYLES.get(line.marker.strip()[:1], "")
     text = line.text if hunk.whitespace_only and side else line.text.removesuffix("\r")
     pieces: list[tuple[str, tuple[str, ...]]] = [(text, (side,))]
     if side != "red" and tokens:
-        pieces = [(value, _style(kind) or (side,)) for kind, value in tokens]
+        pieces = [(value, (_style(kind) or side,)) for kind, value in tokens]
     body = "".join(
         screen.paint(value, *((side, "reverse") if is_changed else styles))
         for value, styles, is_changed in split_at(pieces, changed)
@@ -163,13 +182,12 @@ def _line(
     if hunk.whitespace_only and side and (trailing := len(text) - len(text.rstrip(" \t"))):
         body = screen.paint(text[:-trailing] + "·" * trailing, side)
     return (
-        screen.paint(gutter, side or "dim")
+        screen.paint(_gutter(line, digits), side or "dim")
         + screen.paint(line.marker, side, "bold" * bool(side))
         + body
     )
 
 
-def _style(kind: object) -> tuple[str, ...]:
-    while kind is not None and kind not in _TOKEN_STYLES:
-        kind = getattr(kind, "parent", None)
-    return next((styles for known, styles in _TOKEN_STYLES.items() if known is kind), ())
+def _style(kind: tuple[str, ...]) -> str | None:
+    """Return the style of a Pygments token type, which is a tuple such as ("Name", "Class")."""
+    return _TOKEN_STYLES.get(kind[:2]) or _TOKEN_STYLES.get(kind[:1])

@@ -1,4 +1,4 @@
-"""Tell a change to a source file that leaves its shipped code as it was."""
+"""Detect changes to a source file that touch only its layout, comments or inline tests."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from commitlens.semantics.grammars import (
     read_sides,
     with_attributes,
 )
-from commitlens.semantics.outline import MAX_DEPTH, without
+from commitlens.semantics.outline import MAX_DEPTH, Outline, without
 from commitlens.semantics.preprocessor import c_tokens
 from commitlens.semantics.tokens import same, tree_tokens
 
@@ -42,15 +42,25 @@ def is_cosmetic(file: FileChange, blobs: Blobs | None) -> bool:
         return False
     if grammar.preprocessed:
         return same(*map(c_tokens, sides))
-    old, new = (parse(side, grammar) for side in sides)
-    if old.has_error or new.has_error:
+    outlines = [Outline(side, grammar) for side in sides]
+    roots = [outline.root or parse(b"", grammar) for outline in outlines]
+    if any(root.has_error for root in roots):
         return False
-    return same(tree_tokens(old, grammar), tree_tokens(new, grammar))
+    # A definition that both sides have letter for letter need not be taken apart.
+    old, new = (
+        {span.nodes[-1].id: (span.nodes[-1].start_point[1], span.whole_text) for span in o.spans}
+        for o in outlines
+    )
+    shared = set(old.values()) & set(new.values())
+    whole = {id for side in (old, new) for id, text in side.items() if text in shared}
+    return same(*(tree_tokens(root, grammar, whole=whole) for root in roots))
 
 
 def changes_reference(file: FileChange) -> bool:
     """Whether the change gives new words to comments that are published as the API's reference."""
     marks = grammar.published_comments if (grammar := GRAMMARS.get(file.language or "")) else ()
+    if not marks:
+        return False
     lines = [line for line in file.patch.split("\n") if line[1:].lstrip().startswith(marks)]
     old, new = ([w for s in lines if s[0] == side for w in s[1:].split()[1:]] for side in "-+")
     return old != new
@@ -98,7 +108,7 @@ def changes_only_tests(file: FileChange, blobs: Blobs | None) -> bool:
 def _tests(
     items: list[Node], source: bytes, marks: re.Pattern[bytes], depth: int
 ) -> Iterator[tuple[int, int]]:
-    """The byte ranges of the items that are marked as test code."""
+    """Yield the byte ranges of the items that are marked as test code."""
     for item, above in with_attributes(items if depth < MAX_DEPTH else []):
         marked = [node for node in (*above, item) if node.type.endswith("attribute_item")]
         if any(marks.match(b"".join((node.text or b"").split())) for node in marked):

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from contextlib import contextmanager
 from itertools import accumulate
 from typing import NamedTuple, TypeVar
 
@@ -18,24 +19,71 @@ _WITHOUT_DEFINITIONS = {
     "CSS", "CSV", "Diff", "Docker", "HTML", "INI", "JSON", "Jupyter", "Makefile", "Markdown",
     "Properties", "reStructuredText", "TOML", "XML", "YAML",
 }  # fmt: skip
+#: Bytes of source from which a second process saves more than it costs to start.
+WORKER_BYTES = 2 << 20
+#: About how much source is held in memory for it. The rest is read a file at a time.
+_MAX_WORKER_BYTES = 128 << 20
 
 
 class _Found(NamedTuple):
     path: str
     definition: Definition
-    #: For one that was parsed, and added or removed: what to know it by in another file.
+    #: If it was parsed, and added or removed: its text without layout, to match a move by.
     words: bytes | None = None
+
+
+_Job = tuple[FileChange, tuple[bytes, bytes] | None]
 
 
 def definitions_by_path(
     files: Iterable[FileChange], blobs: Blobs | None
 ) -> dict[str, list[Definition]]:
-    """The changed definitions of each file of which something can be said.
+    """Return the changed definitions of each file, leaving out files where they are unknown.
 
     One that went unchanged to another file is "moved" in both. Where it arrived, its `old_name`
     is `PATH:NAME`; where it left, it has an `old_signature` and no `signature`.
     """
-    found = {file.path: each for file in files if (each := _read(file, blobs)) is not None}
+    with reading_definitions(files, blobs) as result:
+        return result()
+
+
+@contextmanager
+def reading_definitions(
+    files: Iterable[FileChange], blobs: Blobs | None
+) -> Iterator[Callable[[], dict[str, list[Definition]]]]:
+    """Give a call that returns `definitions_by_path`. A large diff is parsed in the meantime."""
+    files = list(filter(_has_definitions, files))
+    unread = ((file, _sources(file, blobs)) for file in files)
+    jobs, size = [], 0
+    while size < _MAX_WORKER_BYTES and (job := next(unread, None)):
+        jobs.append(job)
+        size += sum(map(len, job[1] or ()))
+    if size < WORKER_BYTES:
+        yield lambda: _with_moves(files, map(_read, jobs))
+        return
+    from commitlens.semantics.worker import mapping
+
+    with mapping(_read, jobs) as results:
+        yield lambda: _with_moves(files, [*results(), *map(_read, unread)])
+
+
+def _has_definitions(file: FileChange) -> bool:
+    if file.binary or file.role in _SKIPPED_ROLES or file.is_combined:
+        return False
+    return bool(file.language) and file.language not in _WITHOUT_DEFINITIONS
+
+
+def _sources(file: FileChange, blobs: Blobs | None) -> tuple[bytes, bytes] | None:
+    """Return the file before and after, if it is to be parsed."""
+    is_edited = file.old_blob != file.new_blob
+    return read_sides(file, blobs) if is_edited and file.language in GRAMMARS else None
+
+
+def _with_moves(
+    files: list[FileChange], results: Iterable[list[_Found] | None]
+) -> dict[str, list[Definition]]:
+    """Return each file's definitions by its path, with those marked that moved between files."""
+    found = {f.path: each for f, each in zip(files, results, strict=True) if each is not None}
     movable = [entry for entries in found.values() for entry in entries if entry.words]
     removed = [entry for entry in movable if entry.definition.change == "removed"]
     added = [entry for entry in movable if entry.definition.change == "added"]
@@ -45,15 +93,13 @@ def definitions_by_path(
     return {path: [entry.definition for entry in entries] for path, entries in found.items()}
 
 
-def _read(file: FileChange, blobs: Blobs | None) -> list[_Found] | None:
-    if file.binary or file.role in _SKIPPED_ROLES or file.is_combined:
-        return None
-    if not file.language or file.language in _WITHOUT_DEFINITIONS:
-        return None
+def _read(job: _Job) -> list[_Found] | None:
+    """Return a file's changed definitions, guessed from its patch where it cannot be parsed."""
+    file, sides = job
     if file.old_blob and file.old_blob == file.new_blob:
         return []
-    grammar = GRAMMARS.get(file.language)
-    if not grammar or not (sides := read_sides(file, blobs)):
+    grammar = GRAMMARS.get(file.language or "")
+    if not grammar or not sides:
         return _guess(file, split_hunks(file.patch)) or None
     old, new = (Outline(side, grammar) for side in sides)
     found = _compare(file.path, old, new)
@@ -78,7 +124,7 @@ def _guess(file: FileChange, hunks: list[RawHunk]) -> list[_Found]:
 
 
 def _in_errors(hunks: list[RawHunk], outline: Outline, marker: str) -> set[int]:
-    """The indexes of the hunks that change, on one side, a line that did not parse."""
+    """Return the indexes of the hunks that change, on one side, a line that did not parse."""
     broken = bytearray(len(outline.source))
     for start, end in outline.errors:
         broken[start:end] = b"\1" * (end - start)
@@ -94,13 +140,13 @@ def _in_errors(hunks: list[RawHunk], outline: Outline, marker: str) -> set[int]:
 
 
 def _compare(path: str, old: Outline, new: Outline) -> list[_Found]:
-    """The changes in the order of the new version, then what was removed."""
+    """Return the changes in the order of the new version, then what was removed."""
     grammar = new.grammar
     earlier, reordered = pair_spans(old.spans, new.spans)
     found = []
     for span in new.spans:
         if not (was := earlier.get(span)):
-            found.append(_alone(path, span, grammar, added=True))
+            found.append(_added_or_removed(path, span, grammar, added=True))
             continue
         # A method is not moved by its class's new name, nor by a split of its `impl`.
         same_scope = was.parent is (span.parent and earlier.get(span.parent))
@@ -108,10 +154,12 @@ def _compare(path: str, old: Outline, new: Outline) -> list[_Found]:
         if definition := _changed(was, span, grammar, moved):
             found.append(_Found(path, definition))
     kept = set(earlier.values())
-    return found + [_alone(path, s, grammar, added=False) for s in old.spans if s not in kept]
+    return found + [
+        _added_or_removed(path, s, grammar, added=False) for s in old.spans if s not in kept
+    ]
 
 
-def _alone(path: str, span: Span, grammar: Grammar, *, added: bool) -> _Found:
+def _added_or_removed(path: str, span: Span, grammar: Grammar, *, added: bool) -> _Found:
     definition = Definition(span.name, span.kind, "added", guessed=span.doubtful)
     if added:
         definition.signature = signature(span, grammar)
@@ -238,7 +286,7 @@ def _renames(old: list[Span], new: list[Span]) -> list[tuple[Span, Span]]:
 
 
 def _out_of_order(pairs: list[tuple[Span, Span]]) -> Iterator[Span]:
-    """The new definitions outside the longest runs that kept their order."""
+    """Yield the new definitions outside the longest runs that kept their order."""
     before = [span for _, span in sorted(pairs, key=lambda pair: pair[0].start)]
     after = sorted(before, key=lambda span: span.start)
     if before != after:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -37,6 +38,9 @@ _LANGUAGES = {
     "TSX": _Language(typescript.package, typescript.read, entry_points),
 }
 
+#: The exports in a file, by its language and content; None if they cannot be told.
+Parsed = dict[tuple[str, bytes], list[Export] | None]
+
 #: Each overload is tried against each other, so a file with more of one name is left out.
 MAX_OVERLOADS = 200
 
@@ -46,12 +50,14 @@ def export_changes(
     blobs: Blobs,
     warn: Callable[[str], None],
     trees: Callable[[], Trees | None] | None = None,
+    parsed: Parsed | None = None,
 ) -> list[ApiChange]:
     """Return the exported definitions that were removed, changed or added, the breaks first.
 
     A file that cannot be read or parsed is left out, and named to `warn`. With `trees`, exports
-    that users cannot import are left out too.
+    that users cannot import are left out too. `parsed` keeps files from one call to the next.
     """
+    parsed = {} if parsed is None else parsed
     packages: dict[tuple[_Language, str], tuple[Names, Names]] = defaultdict(lambda: ({}, {}))
     unread = []
     unread_words: dict[object, set[str]] = defaultdict(set)
@@ -62,7 +68,7 @@ def export_changes(
         paths = (file.old_path or file.path, file.path)
         if all(language.package(path) is None for path in paths):
             continue
-        if (sides := _read(file, blobs, language)) is None:
+        if (sides := _read(file, blobs, parsed)) is None:
             unread.append(file.path)
             unread_words[language, language.package(file.path)].update(
                 re.findall(r"\w+", file.patch)
@@ -71,8 +77,8 @@ def export_changes(
         for side in (1,) if file.status == "copied" else (0, 1):
             if (package := language.package(paths[side])) is not None:
                 for export in sides[side]:
-                    export.path = paths[side]
-                    packages[language, package][side].setdefault(export.name, []).append(export)
+                    placed = replace(export, path=paths[side])
+                    packages[language, package][side].setdefault(export.name, []).append(placed)
     if unread:
         more = f" and {len(unread) - 3} more" if len(unread) > 3 else ""
         warn(
@@ -109,15 +115,24 @@ def related(files: Iterable[FileChange], chosen: Iterable[FileChange]) -> list[F
     return [file for file in files if packages(file) & wanted]
 
 
-def _read(file: FileChange, blobs: Blobs, language: _Language) -> list[list[Export]] | None:
-    if not (sides := read_sides(file, blobs)):
+def _read(file: FileChange, blobs: Blobs, parsed: Parsed) -> list[list[Export]] | None:
+    """Return the file's exports before and after; None unless both are known."""
+    found = []
+    for side in read_sides(file, blobs) or ():
+        if (key := (file.language or "", side)) not in parsed:
+            parsed[key] = _exports(*key)
+        if (exports := parsed[key]) is None:
+            return None
+        found.append(exports)
+    return found or None
+
+
+def _exports(language: str, source: bytes) -> list[Export] | None:
+    if _is_broken(root := parse(source, GRAMMARS[language])):
         return None
-    roots = [parse(side, GRAMMARS[file.language or ""]) for side in sides]
-    if any(map(_is_broken, roots)):
-        return None
-    found = [list(language.read(root, side)) for root, side in zip(roots, sides, strict=True)]
-    counts = (count for side in found for count in Counter(e.name for e in side).values())
-    return found if max(counts, default=0) <= MAX_OVERLOADS else None
+    found = list(_LANGUAGES[language].read(root, source))
+    counts = Counter(export.name for export in found)
+    return found if max(counts.values(), default=0) <= MAX_OVERLOADS else None
 
 
 def _is_broken(root: Node) -> bool:

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
+from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 from commitlens.git.trees import Blobs
 from commitlens.model import FileChange
 
 if TYPE_CHECKING:
-    from tree_sitter import Node, Parser
+    from tree_sitter import Language, Node, Range
 
 #: A file with more bytes than this on either side is not parsed.
 MAX_BYTES = 1 << 20
+_BLANK_LINES = re.compile(rb"\n[ \n]{100,}+")
 
 
 class Grammar(NamedTuple):
@@ -155,7 +158,7 @@ GRAMMARS = {
 
 
 def read_sides(file: FileChange, blobs: Blobs | None) -> tuple[bytes, bytes] | None:
-    """The file before and after; None if a side is not at hand, is no text or is too large."""
+    """Return the file before and after; None if a side is missing, binary or too large."""
     if blobs is None or file.binary or file.is_combined:
         return None
     if any(mode and not mode.startswith("100") for mode in (file.old_mode, file.new_mode)):
@@ -170,30 +173,49 @@ def read_sides(file: FileChange, blobs: Blobs | None) -> tuple[bytes, bytes] | N
 
 
 @cache
-def _language(wheel: str) -> object:
+def _language(wheel: str) -> Language:
+    from tree_sitter import Language
+
     module, _, function = wheel.partition(".")
-    return getattr(import_module(module), function)()
-
-
-def _parser(grammar: Grammar) -> Parser:
-    from tree_sitter import Language, Parser
-
-    return Parser(Language(_language(grammar.wheel)))
+    return Language(getattr(import_module(module), function)())
 
 
 def parse(source: bytes, grammar: Grammar) -> Node:
-    return _parser(grammar).parse(source).root_node
+    from tree_sitter import Parser
+
+    # A parser takes microseconds to make, and threads cannot share one.
+    parser = Parser(_language(grammar.wheel))
+    if grammar.preprocessed:
+        parser.included_ranges = _without_blank_lines(source)
+    return parser.parse(source).root_node
+
+
+def _without_blank_lines(source: bytes) -> list[Range]:
+    """Return the ranges around long runs of blank lines, which most of simplified C is."""
+    from tree_sitter import Range
+
+    edges = [0]
+    for match in _BLANK_LINES.finditer(source):
+        if (last := source.rfind(b"\n", *match.span())) > match.start():
+            edges += [match.start() + 1, last]
+    edges.append(len(source))
+    # The parser weighs an error by the lines that it covers, so the rows must be true.
+    rows = accumulate((source.count(b"\n", a, b) for a, b in pairwise(edges)), initial=0)
+    points = [(r, at - source.rfind(b"\n", 0, at) - 1) for r, at in zip(rows, edges, strict=True)]
+    return [
+        Range(points[i], points[i + 1], edges[i], edges[i + 1]) for i in range(0, len(edges), 2)
+    ]
 
 
 def macro_items(call: Node, source: bytes) -> list[Node]:
-    """The items in a Rust macro call such as `cfg_unix! { ... }`, if its body parses as Rust."""
-    from tree_sitter import Range
+    """Return the items in a Rust macro call such as `cfg_unix! { ... }`, if its body parses."""
+    from tree_sitter import Parser, Range
 
     body = call.children[-1]
     if body.child_count < 3 or body.children[0].type != "{":
         return []
     first, last = body.children[0], body.children[-1]
-    parser = _parser(GRAMMARS["Rust"])
+    parser = Parser(_language(GRAMMARS["Rust"].wheel))
     parser.included_ranges = [
         Range(first.end_point, last.start_point, first.end_byte, last.start_byte)
     ]
@@ -202,7 +224,7 @@ def macro_items(call: Node, source: bytes) -> list[Node]:
 
 
 def with_attributes(items: list[Node]) -> Iterator[tuple[Node, list[Node]]]:
-    """Each Rust item, with the attributes and comments above it."""
+    """Yield each Rust item, with the attributes and comments above it."""
     above: list[Node] = []
     for item in items:
         if item.type in ("attribute_item", "line_comment", "block_comment"):
@@ -213,7 +235,7 @@ def with_attributes(items: list[Node]) -> Iterator[tuple[Node, list[Node]]]:
 
 
 def text(node: Node | None) -> str:
-    """A node's text on one line; empty for no node."""
+    """Return a node's text on one line; empty for no node."""
     return " ".join((node.text or b"").decode(errors="replace").split()) if node else ""
 
 

@@ -53,7 +53,7 @@ class _Opening(NamedTuple):
 
 
 def _opening(line: str) -> _Opening | None:
-    """The definition that `line` seems to open."""
+    """Return the definition that `line` seems to open."""
     stripped, indent = line.strip(), len(line) - len(line.lstrip())
     if len(stripped) > _MAX_LINE or not stripped:
         return None
@@ -82,7 +82,7 @@ def _compiled() -> list[re.Pattern[str]]:
 
 
 def _changed(hunk: RawHunk, marker: str) -> Iterator[tuple[_Opening, str, bool]]:
-    """Each changed line of one side, the definition around it, and whether the line opens that."""
+    """Yield the definition around each changed line of a side, the line, and if it opens it."""
     heading = _opening(HUNK_HEADER.sub("", hunk.header, 1).removeprefix(" "))
     around = [heading] if heading else []
     for line in hunk.lines:
@@ -114,7 +114,7 @@ def _changed(hunk: RawHunk, marker: str) -> Iterator[tuple[_Opening, str, bool]]
 
 
 def guess_definitions(hunks: Iterable[RawHunk]) -> list[Definition]:
-    """The definitions that the hunks seem to change, each marked as guessed."""
+    """Return the definitions that the hunks seem to change, each marked as guessed."""
     kinds: dict[str, str] = {}
     signatures: dict[tuple[str, str], str] = {}
     lines: dict[tuple[str, str], list[str]] = {}

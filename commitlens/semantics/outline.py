@@ -53,7 +53,7 @@ class Span:
 
 
 def without(source: bytes, holes: list[tuple[int, int]], start: int, end: int) -> bytes:
-    """`source[start:end]` without the sorted `holes` and the white space around them."""
+    """Return `source[start:end]` without the sorted `holes` and the white space around them."""
     edges = [start, *(edge for hole in holes for edge in hole), end]
     pieces = (source[a:b].strip() for a, b in zip(edges[::2], edges[1::2], strict=True))
     return b"\n".join(piece for piece in pieces if piece not in (b"", b";", b","))
@@ -68,12 +68,15 @@ class Outline:
         self.errors: list[tuple[int, int]] = []
         self._wrappers, self._leading = set(grammar.wrappers.split()), set(grammar.leading.split())
         self._containers = {*grammar.containers.split(), *self._wrappers, "ERROR"}
+        #: The syntax tree, unless the source is empty or goes through the C preprocessor.
+        self.root: Node | None = None
         if not source:
             return
         if grammar.preprocessed:
             self._read_c()
         else:
-            self._visit([parse(source, grammar)], None, 0, False)
+            self.root = parse(source, grammar)
+            self._visit([self.root], None, 0, False)
 
     def _read_c(self) -> None:
         from commitlens.semantics.preprocessor import simplify
@@ -127,7 +130,7 @@ class Outline:
         return node
 
     def _above(self, nodes: list[Node], index: int) -> list[Node]:
-        """The comments and attributes that lead up to `nodes[index]` with no blank line."""
+        """Return the comments and attributes that lead up to `nodes[index]` with no blank line."""
         first = index
         while first and (node := nodes[first - 1]).type in self._leading:
             if node.type.endswith("comment"):
@@ -141,7 +144,7 @@ class Outline:
 
 
 def _identify(node: Node, grammar: Grammar) -> tuple[str, str, Node | None] | None:
-    """The name, kind and body of the definition that `node` is, if it is one."""
+    """Return the name, kind and body of the definition that `node` is, if it is one."""
     if not (kind := grammar.kinds.get(node.type)):
         return None
     child = node.child_by_field_name
@@ -176,13 +179,13 @@ def _identify(node: Node, grammar: Grammar) -> tuple[str, str, Node | None] | No
 
 
 def implemented_type(impl: Node) -> str:
-    """The bare name of the type that a Rust `impl` is for."""
+    """Return the bare name of the type that a Rust `impl` is for."""
     written = field(impl, "type")
     return match[1] if (match := _TYPE_NAME.match(written)) else written
 
 
 def _declared(node: Node) -> tuple[str, bool]:
-    """The name in a C declarator, and whether it names a function."""
+    """Return the name in a C declarator, and whether it names a function."""
     callable = False
     while node.type.endswith("declarator") and node.named_child_count:
         callable = node.type == "function_declarator"
@@ -193,7 +196,7 @@ def _declared(node: Node) -> tuple[str, bool]:
 
 
 def _c_name(written: str) -> str:
-    """A C++ name without template arguments, or the macros that the parser took for a part."""
+    """Return a C++ name without its template arguments, and without macros in front of it."""
     name, operator, symbol = re.split(r"(\boperator\b|$)", written, maxsplit=1)
     for _ in range(min(name.count("<"), MAX_DEPTH)):
         name = _TEMPLATE_ARGUMENTS.sub("", name)
@@ -202,7 +205,7 @@ def _c_name(written: str) -> str:
 
 
 def _head(outer: Node, node: Node, body: Node | None) -> tuple[int, int]:
-    """Where the signature starts and ends: after any decorators, and before the body."""
+    """Return where the signature starts and ends: after any decorators, and before the body."""
     start = node.start_byte if outer.type == "decorated_definition" else outer.start_byte
     if node.child_count and (first := node.children[0]).type == "modifiers":
         words = (n for n in (*first.children, *node.children[1:]) if "annotation" not in n.type)

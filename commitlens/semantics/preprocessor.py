@@ -73,7 +73,7 @@ def _blank(text: bytearray, start: int, end: int) -> None:
 
 
 def _without_directives(source: bytes) -> tuple[bytearray, bytes, list[Macro]]:
-    """The source without directives, the same without comments and strings, and its #defines."""
+    """Return the source without directives, also without comments and strings, and its macros."""
     plain, code = bytearray(source), bytearray(source)
     defines = []
     #: For each open #if, where its current branch began, if that is not the first.
@@ -105,7 +105,7 @@ def _balanced(code: bytearray) -> bool:
 
 
 def _closing(code: bytes, start: int) -> int | None:
-    """The offset after the bracket that closes the one at `start`."""
+    """Return the offset after the bracket that closes the one at `start`."""
     opening, depth = code[start : start + 1], 0
     for match in _BRACKETS[opening].finditer(code, start):
         depth += 1 if match[0] == opening else -1
@@ -123,7 +123,7 @@ def _opens_statement(code: bytes, position: int, last_macro: int) -> bool:
 def _macro_definition(
     source: bytes, code: bytes, call: re.Match[bytes], head: int
 ) -> tuple[str | None, int] | None:
-    """The name and end of `NAME(x) {...}`, `NAME(x).chain(...);` or `NAME(x);`.
+    """Return the name and end of `NAME(x) {...}`, `NAME(x).chain(...);` or `NAME(x);`.
 
     The name is None for a bare call inside a class, which is part of that class.
     """
@@ -165,7 +165,7 @@ def _statement_end(code: bytes, position: int) -> int:
 
 
 def c_tokens(source: bytes, *, documented: bool = False) -> Iterator[bytes]:
-    """The tokens of C or C++ text, without comments. A line's end counts only in a directive.
+    """Yield the tokens of C or C++, without comments. A line's end counts only in a directive.
 
     In a `documented` definition a string of several lines is taken for its description, where
     white space at the end of a line does not count.

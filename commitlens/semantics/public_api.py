@@ -21,6 +21,7 @@ from commitlens.model import ApiChange, Commit, FileChange
 from commitlens.semantics.trees import Tree, Trees, both_trees
 
 if TYPE_CHECKING:
+    from commitlens.semantics.exports import Parsed
     from commitlens.semantics.python.api import PythonApi
 
 _PYTHON = (".py", ".pyi")
@@ -29,66 +30,135 @@ _EXPORTING = ("Go", "Rust", "Java", "TypeScript", "TSX")
 LANGUAGES = ("Python", *_EXPORTING)
 
 
-def api_changes(
-    files: Sequence[FileChange],
-    listing: Callable[[], Tree | None],
-    blobs: Blobs,
-    warn: Callable[[str], None],
-    config: Config | None = None,
-    paths: Collection[str] | None = None,
-) -> list[ApiChange]:
-    """Return the changes that `files`, or those at `paths`, make to public names; breaks first.
+class ApiReader:
+    """Compares versions of one project, in all its languages. It keeps what it has parsed."""
 
-    `listing` gives the blob id of every path in the old tree, or None if the clone cannot. It is
-    called at most once, and only if needed. Whatever could not be judged is told to `warn`.
-    """
-    found = _Project(blobs, warn, config).changes(files, listing, paths)
-    others = set() if paths is None else {file.path for file in files}.difference(paths)
-    return [change for change in found if change.path not in others]
+    def __init__(self, blobs: Blobs, config: Config | None = None) -> None:
+        self._blobs = blobs
+        self._classifier = Classifier(config or Config())
+        self._parsed: Parsed = {}
+
+    def changes(
+        self,
+        files: Sequence[FileChange],
+        listing: Callable[[], Tree | None],
+        warn: Callable[[str], None],
+        paths: Collection[str] | None = None,
+    ) -> list[ApiChange]:
+        """Return what `files`, or those at `paths`, change of the public names; breaks first.
+
+        `listing` gives the blob id of every path in the old tree, or None if the clone cannot. It
+        is called at most once, and only if needed. Whatever could not be judged is told to `warn`.
+        """
+        found = self._compare(files, listing, warn, paths)
+        others = set() if paths is None else {file.path for file in files}.difference(paths)
+        return [change for change in found if change.path not in others]
+
+    def attribute(
+        self,
+        changes: Sequence[ApiChange],
+        commits: Sequence[Commit],
+        listing: Callable[[str], Tree | None],
+    ) -> None:
+        """Set each change's `commit` to the newest of `commits` that makes it, if one does.
+
+        `commits` are a range's non-merge commits with their `files`, newest first. `listing` gives
+        a commit's tree by its id, and is asked only for parents of the `commits_touching` changes.
+        Where several commits made a change in steps, it goes to the last.
+        """
+        by_path = _by_path(changes, commits)
+        for change in changes:
+            change.commit = None
+        nearest: dict[object, str | None] = {}
+        # Most changes are on a line that names them, which spares parsing the other commits.
+        for quick, commit in product((True, False), commits):
+            asked = {}
+            for file in commit.files or ():
+                waiting = [change for change in by_path.get(file.path, ()) if not change.commit]
+                if waiting and quick and (words := _changed_words(file, self._blobs)) is not None:
+                    waiting = [change for change in waiting if _word(change) in words]
+                if waiting:
+                    asked[file.path] = waiting
+            if not asked:
+                continue
+            waiting = [change for each in asked.values() for change in each]
+            before = partial(listing, commit.parents[0]) if commit.parents else dict[str, str]
+            names = {change.name for change in waiting}
+            made = self._compare(commit.files or [], before, lambda _: None, asked, names)
+            topics = set(map(_topic, made))
+            for change in waiting:
+                if _topic(change) in topics:
+                    change.commit = commit.id
+            for subject, _ in topics:
+                nearest.setdefault(subject, commit.id)
+        for (
+            change
+        ) in changes:  # such as a parameter that was removed, and came back in another place
+            change.commit = change.commit or nearest.get(_topic(change)[0])
+
+    @cached_property
+    def _python(self) -> PythonApi:
+        from commitlens.semantics.python.api import PythonApi
+
+        def is_source(path: str) -> bool:
+            return self._classifier.describe(path, False)[1] == "source"
+
+        return PythonApi(self._blobs, is_source)
+
+    def _compare(
+        self,
+        files: Sequence[FileChange],
+        listing: Callable[[], Tree | None],
+        warn: Callable[[str], None],
+        paths: Collection[str] | None = None,
+        names: Collection[str] | None = None,
+    ) -> list[ApiChange]:
+        """Return all changes, or at least those that the files at `paths` make to `names`."""
+
+        @cache
+        def trees() -> Trees | None:
+            if (old := listing()) is None:
+                warn("could not judge the public API: the project's files are not at hand")
+            return None if old is None else both_trees(old, files)
+
+        found: list[ApiChange] = []
+        files = list(map(self._classified, files))
+        chosen = [file for file in files if paths is None or file.path in paths]
+        python = (file for file in chosen if self._is_python(file))
+        if any(self._python.may_change(file) for file in python) and (both := trees()):
+            found += self._python.changes(both, warn, names)
+        if any(file.language in _EXPORTING for file in chosen):
+            from commitlens.semantics.exports import export_changes, related
+
+            # Names that are asked for are known to be public.
+            reach = trees if names is None else None
+            found += export_changes(related(files, chosen), self._blobs, warn, reach, self._parsed)
+        return sorted(found, key=lambda change: not change.breaking)
+
+    @staticmethod
+    def _is_python(file: FileChange) -> bool:
+        return file.path.endswith(_PYTHON) or (file.old_path or "").endswith(_PYTHON)
+
+    def _classified(self, file: FileChange) -> FileChange:
+        if not file.role:
+            self._classifier.classify(file := replace(file))
+        return file
 
 
-def attribute(
-    changes: Sequence[ApiChange],
-    commits: Sequence[Commit],
-    listing: Callable[[str], Tree | None],
-    blobs: Blobs,
-    config: Config | None = None,
-) -> None:
-    """Set each change's `commit` to the newest of `commits` that makes it, if one does.
+def commits_touching(changes: Sequence[ApiChange], commits: Sequence[Commit]) -> list[Commit]:
+    """Return those of `commits` that touch the file of one of `changes`, under any of its names."""
+    paths = _by_path(changes, commits)
+    return [c for c in commits if any(file.path in paths for file in c.files or ())]
 
-    `commits` are a range's non-merge commits with their `files`, newest first, and `listing` gives
-    the tree of a commit by its id. Only the commits that touch a change's file are read. Where
-    several made a change in steps, it goes to the last.
-    """
-    project, names_of = _Project(blobs, lambda _: None, config), _file_names(commits)
-    by_path: dict[str, list[ApiChange]] = defaultdict(list)
+
+def _by_path(changes: Sequence[ApiChange], commits: Sequence[Commit]) -> dict[str, list[ApiChange]]:
+    """Return the changes under each path that their files had in `commits`."""
+    names_of = _file_names(commits)
+    by_path = defaultdict(list)
     for change in changes:
-        change.commit = None
         for path in names_of.get(change.path, [change.path]):
             by_path[path].append(change)
-    nearest: dict[object, str | None] = {}
-    # Most changes are on a line that names them, which spares parsing the other commits.
-    for quick, commit in product((True, False), commits):
-        asked = {}
-        for file in commit.files or ():
-            waiting = [change for change in by_path.get(file.path, ()) if not change.commit]
-            if waiting and quick and (words := _changed_words(file, blobs)) is not None:
-                waiting = [change for change in waiting if _word(change) in words]
-            if waiting:
-                asked[file.path] = waiting
-        if not asked:
-            continue
-        waiting = [change for each in asked.values() for change in each]
-        before = partial(listing, commit.parents[0]) if commit.parents else dict[str, str]
-        made = project.changes(commit.files or [], before, asked, {c.name for c in waiting})
-        topics = set(map(_topic, made))
-        for change in waiting:
-            if _topic(change) in topics:
-                change.commit = commit.id
-        for subject, _ in topics:
-            nearest.setdefault(subject, commit.id)
-    for change in changes:  # such as a parameter that was removed, and came back in another place
-        change.commit = change.commit or nearest.get(_topic(change)[0])
+    return by_path
 
 
 def _changed_words(file: FileChange, blobs: Blobs) -> set[str] | None:
@@ -97,24 +167,24 @@ def _changed_words(file: FileChange, blobs: Blobs) -> set[str] | None:
     if old is None or new is None:
         return None
     before, after = Counter(old.split(b"\n")), Counter(new.split(b"\n"))
-    lines = b" ".join((before - after) + (after - before))
+    lines = b" ".join(line for line, _ in before.items() ^ after.items())
     return set(re.findall(r"\w+", lines.decode(errors="replace")))
 
 
 def _word(change: ApiChange) -> str:
     """Return the name of the parameter that a change is about, or else its own last word."""
-    parameter = re.search(r"parameter `\**(\w+)`", change.message)
-    return parameter[1] if parameter else change.name.rpartition(".")[2].rstrip("!")
+    parameter = (change.parameter or "").lstrip("*")
+    return parameter if parameter.isidentifier() else change.name.rpartition(".")[2].rstrip("!")
 
 
 def _topic(change: ApiChange) -> tuple[object, object]:
     """Return what a change is about and what became of that, without the details."""
-    parameter = re.search(r"parameter `(.+?)`|base class `.+?`", change.message)
-    verb = re.search(r"was (?:added|removed)", change.message)
-    # For a compiled language, the message tells only the first difference in a signature.
-    is_python = change.path.endswith(_PYTHON)
-    about = parameter and parameter[0] if is_python else None
-    return (change.name, about), verb[0] if verb else change.breaking
+    # For a compiled language, a change has only the first difference in a signature.
+    parameter = change.parameter if change.path.endswith(_PYTHON) else None
+    subject = change.name, parameter, change.base
+    if change.change == "changed":
+        return subject, change.breaking
+    return subject, "added" if change.is_addition else "removed"
 
 
 def _file_names(commits: Sequence[Commit]) -> dict[str, set[str]]:
@@ -136,58 +206,3 @@ def _file_names(commits: Sequence[Commit]) -> dict[str, set[str]]:
                 same = names.get(old, {old}) | names.get(file.path, {file.path})
                 names.update(dict.fromkeys(same, same))
     return names
-
-
-class _Project:
-    """Compares versions of one project, in all its languages."""
-
-    def __init__(self, blobs: Blobs, warn: Callable[[str], None], config: Config | None) -> None:
-        self._blobs, self._warn = blobs, warn
-        self._classifier = Classifier(config or Config())
-
-    @cached_property
-    def _python(self) -> PythonApi:
-        from commitlens.semantics.python.api import PythonApi
-
-        def is_source(path: str) -> bool:
-            return self._classifier.describe(path, False)[1] == "source"
-
-        return PythonApi(self._blobs, is_source, self._warn)
-
-    def changes(
-        self,
-        files: Sequence[FileChange],
-        listing: Callable[[], Tree | None],
-        paths: Collection[str] | None = None,
-        names: Collection[str] | None = None,
-    ) -> list[ApiChange]:
-        """Return all changes, or at least those that the files at `paths` make to `names`."""
-
-        @cache
-        def trees() -> Trees | None:
-            if (old := listing()) is None:
-                self._warn("could not judge the public API: the project's files are not at hand")
-            return None if old is None else both_trees(old, files)
-
-        found: list[ApiChange] = []
-        files = list(map(self._classified, files))
-        chosen = [file for file in files if paths is None or file.path in paths]
-        python = (file for file in chosen if self._is_python(file))
-        if any(self._python.may_change(file) for file in python) and (both := trees()):
-            found += self._python.changes(both, names)
-        if any(file.language in _EXPORTING for file in chosen):
-            from commitlens.semantics.exports import export_changes, related
-
-            # Names that are asked for are known to be public.
-            reach = trees if names is None else None
-            found += export_changes(related(files, chosen), self._blobs, self._warn, reach)
-        return sorted(found, key=lambda change: not change.breaking)
-
-    @staticmethod
-    def _is_python(file: FileChange) -> bool:
-        return file.path.endswith(_PYTHON) or (file.old_path or "").endswith(_PYTHON)
-
-    def _classified(self, file: FileChange) -> FileChange:
-        if not file.role:
-            self._classifier.classify(file := replace(file))
-        return file

@@ -29,17 +29,19 @@ def same(one: Iterable[object], other: Iterable[object]) -> bool:
 
 
 def span_tokens(span: Span, grammar: Grammar) -> Iterator[object]:
-    """The tokens of a definition, without those of the definitions in it."""
+    """Return the tokens of a definition, without those of the definitions in it."""
     if grammar.preprocessed:
         return c_tokens(span.own_text, documented=span.kind == "macro" and "(" in span.name)
     nested = {node.id for child in span.children for node in child.nodes}
     return (token for node in span.nodes for token in tree_tokens(node, grammar, nested))
 
 
-def tree_tokens(root: Node, grammar: Grammar, skip: Collection[int] = ()) -> Iterator[object]:
-    """Each token with its depth in the tree, leaving out the nodes whose ids are in `skip`.
+def tree_tokens(
+    root: Node, grammar: Grammar, skip: Collection[int] = (), whole: Collection[int] = ()
+) -> Iterator[object]:
+    """Yield each token with its depth in the tree, which shows where layout changed the meaning.
 
-    The depth tells where a line break or an indent changed the meaning.
+    Nodes whose ids are in `skip` are left out, and those in `whole` count as one token.
     """
     margin = root.start_point[1] if root.parent else 0
     preamble = _preamble(root, grammar)
@@ -58,7 +60,7 @@ def tree_tokens(root: Node, grammar: Grammar, skip: Collection[int] = ()) -> Ite
         elif type == "module" and grammar.indented:
             stack += [(child, depth + 1) for child in reversed(_statements(node, skip))]
             stack += [(child, depth + 1) for child in node.children[:2] if child.is_extra]
-        elif type in _LITERALS or (depth and not node.child_count):
+        elif type in _LITERALS or node.id in whole or (depth and not node.child_count):
             if type != "line_continuation":
                 yield depth, node.text
         else:
@@ -84,7 +86,7 @@ def _preamble(root: Node, grammar: Grammar) -> set[int]:
 
 
 def _statements(block: Node, skip: Collection[int]) -> list[Node]:
-    """The statements of a Python block, without its docstring."""
+    """Return the statements of a Python block, without its docstring."""
     statements = [node for node in block.children if not node.is_extra]
     owner = block.parent
     if statements and (not owner or owner.type.endswith("_definition")):
@@ -97,7 +99,7 @@ def _statements(block: Node, skip: Collection[int]) -> list[Node]:
 
 
 def signature(span: Span, grammar: Grammar) -> str:
-    """A definition up to its body, on one line and without comments."""
+    """Return a definition up to its body, on one line and without comments."""
     start, end = span.head
     written = span.source[start : min(end, start + 10 * MAX_SIGNATURE)].decode(errors="replace")
     pattern = f"({_STRING})|{_COMMENTS[grammar.line_comment]}"
@@ -105,7 +107,7 @@ def signature(span: Span, grammar: Grammar) -> str:
 
 
 def one_line(written: str) -> str:
-    """A signature without line breaks, what they brought with them, or what opens its body."""
+    """Return a signature on one line, without a trailing comma or the `{` or `:` after it."""
     line = " ".join(written.split()).replace("( ", "(").replace(" )", ")").replace(",)", ")")
     line = line.removesuffix("=>").rstrip(" {:;")
     return line if len(line) <= MAX_SIGNATURE else line[: MAX_SIGNATURE - 3] + "..."

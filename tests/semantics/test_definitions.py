@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 from commitlens.model import FileChange
@@ -206,3 +208,13 @@ def test_a_class_that_opens_with_a_method_still_has_its_other_statements(repo):
     source = "class Gauge:\n    def read(self):\n        pass\n\n    LIMIT = 5\n"
     (found,) = find_definitions(*edited(repo, "a.py", source, "= 5", "= 500"))
     assert (found.name, found.cosmetic) == ("Gauge", False)
+
+
+@pytest.mark.parametrize("python", [sys.executable, "/missing/python"])
+def test_a_worker_changes_nothing_whether_or_not_it_starts(repo, monkeypatch, python):
+    before = {f"m{n}.py": f"def read_{n}():\n    return 1\n" for n in range(25)}
+    files, blobs = changed(repo, before, {p: s.replace("n 1", "n 2") for p, s in before.items()})
+    alone = definitions_by_path(files, blobs)
+    monkeypatch.setattr("commitlens.semantics.definitions.WORKER_BYTES", 0)
+    monkeypatch.setattr(sys, "executable", python)
+    assert list(definitions_by_path(files, blobs).items()) == list(alone.items())

@@ -8,7 +8,7 @@ from benchmarks.public_api import listing
 from commitlens.git.changes import changed_paths, load
 from commitlens.git.clone import Clone
 from commitlens.model import Detail, FileChange
-from commitlens.semantics.public_api import api_changes, attribute
+from commitlens.semantics.public_api import ApiReader
 
 INIT, CORE, IMPL = "tide/__init__.py", "tide/core.py", "tide/_impl.py"
 READ = "def read(scale): ...\n"
@@ -20,13 +20,13 @@ def between(repo, old, warn=pytest.fail, lacking=()):
     (files,) = changed_paths(clone, [(repo.id(), old)])
     commits = clone.history.walk([repo.id(), f"^{old}"], "--no-merges")
     load(clone, commits, Detail.PATHS)
-    objects = clone
 
     def blobs(id):
-        return None if id in lacking else objects.read(id)
+        return None if id in lacking else clone.read(id)
 
-    changes = api_changes(files, partial(listing, clone, old), blobs, warn)
-    attribute(changes, commits, partial(listing, clone), blobs)
+    reader = ApiReader(blobs)
+    changes = reader.changes(files, partial(listing, clone, old), warn)
+    reader.attribute(changes, commits, partial(listing, clone))
     return changes
 
 
@@ -224,15 +224,15 @@ def test_a_blob_that_the_clone_lacks_gives_a_warning(repo, side):
 
 def test_a_tree_that_the_clone_lacks_gives_a_warning():
     files, warnings = [FileChange(CORE, status="deleted")], []
-    assert api_changes(files, lambda: None, lambda id: None, warnings.append) == []
+    assert ApiReader(lambda id: None).changes(files, lambda: None, warnings.append) == []
     assert "not at hand" in warnings[0]
 
 
 def test_other_files_load_no_parser():
     code = (
         "import sys\n"
-        "from commitlens.semantics.public_api import FileChange, api_changes\n"
-        "assert api_changes([FileChange('a.cc', status='added')], None, None, None) == []\n"
+        "from commitlens.semantics.public_api import ApiReader, FileChange\n"
+        "assert ApiReader(None).changes([FileChange('a.cc', status='added')], None, None) == []\n"
         "print(*(m for m in sys.modules if 'griffe' in m or 'tree_sitter' in m))"
     )
     assert subprocess.check_output([sys.executable, "-c", code]).strip() == b""
@@ -321,3 +321,24 @@ def test_typescript_exports_count_if_an_entry_point_leads_to_them(repo, manifest
     }
     found = told(repo, before, {"src/sea/gauge.ts": "export function read() {}\n"})
     assert found == ["!read: no longer takes parameter `scale`"] * is_api
+
+
+@pytest.mark.parametrize(
+    ("after", "code"),
+    [
+        ("def f(padded=1): ...\ndef g(): ...", "added"),
+        ("", "removed"),
+        ("def f(padded=2): ...", "changed"),
+        ("def f(padded=1, b=2): ...", "parameter-added"),
+        ("def f(): ...", "parameter-removed"),
+    ],
+)
+def test_a_change_has_a_code(repo, after, code):
+    old = repo.commit("Before", {INIT: "def f(padded=1): ...\n"})
+    repo.commit("After", {INIT: f"{after}\n"})
+    assert [change.change for change in between(repo, old)] == [code]
+
+
+def test_a_definition_inside_a_string_is_none(repo):
+    text = 'HELP = """\ndef {}(): ...\nclass A: ...\n"""\ndef read(): ...\n'
+    assert told(repo, {INIT: text.format("f")}, {INIT: text.format("g")}) == []

@@ -1,4 +1,4 @@
-"""Tell the changes that a project's users would not notice, by what their diffs touch."""
+"""Find the commits that a project's users would not notice, from what their diffs touch."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -11,11 +11,9 @@ from commitlens.messages.prefix import conventional
 from commitlens.messages.references import blamed_requests, fixed_ids
 from commitlens.messages.titles import title_of
 from commitlens.model import Commit, FileChange, same_id
-from commitlens.notes.brief.net import Net
 from commitlens.notes.brief.sections import section_by_words
 from commitlens.notes.entries import Entry
-from commitlens.project.changes import Sides
-from commitlens.project.project import Project
+from commitlens.project.changes import Changes
 from commitlens.semantics.cosmetic import changes_only_tests, changes_reference, is_cosmetic
 from commitlens.semantics.dependencies import routine_change
 
@@ -44,42 +42,42 @@ _SHORTEST = 12  # characters of a line that tell it from others
 
 class Evidence:
     def __init__(
-        self, project: Project, net: Net, units: Sequence[Unit], takes: Callable[[FileChange], bool]
+        self, changes: Changes, units: Sequence[Unit], takes: Callable[[FileChange], bool]
     ) -> None:
-        """Prepare to weigh `units`.
+        """Prepare to judge `units`, which together make `changes`.
 
-        `units` have their patches, if there is a clone. Only files that it `takes` count.
+        `units` have their patches, if there is a clone. Only files that pass `takes` count.
         """
-        self._project, self._net, self._units, self._takes = project, net, units, takes
+        self._changes, self._units, self._takes = changes, units, takes
 
     def against(self, unit: Unit, entry: Entry) -> Reason | None:
         """Return why users would not notice a change; None if they would, or if unsure."""
         files = list(filter(self._takes, unit.commit.files or ()))
         if not files:
             return ("empty", "it changes nothing") if unit.commit.files == [] else None
-        sorts, shipped = set(), []
+        categories, shipped = set(), []
         for file in files:
-            if sort := self._sort(file):
-                sorts.add(sort)
+            if category := self._category(file):
+                categories.add(category)
             else:
                 shipped.append(file)
         if not shipped:
-            found = [sort for sort in _UNNOTICED if sort in sorts]
-            return found[0], f"it changes only {', '.join(_UNNOTICED[sort] for sort in found)}"
-        if entry.kind == "dependency" and "dependency" in sorts and self._net.dependencies:
+            found = [key for key in _UNNOTICED if key in categories]
+            return found[0], f"it changes only {', '.join(_UNNOTICED[key] for key in found)}"
+        if entry.kind == "dependency" and "dependency" in categories and self._changes.dependencies:
             return "dependency", "it moves dependencies, and adapts the code to them"
         if entry.kind in ("ci", "test", "docs") and all(file.role == "build" for file in shipped):
             return "tooling", "it changes only how the project is built for its developers"
-        is_quiet = "docs" not in sorts and self._net.api_changes is not None
+        is_quiet = "docs" not in categories and self._changes.api_changes is not None
         if is_quiet and not unit.commit.lacking and is_tidying(unit.commit, entry, shipped):
             return "internal", "it only tidies the code, and changes no public API"
-        if entry.kind != "feature" and self._mends_unreleased(unit, shipped):
+        if entry.kind != "feature" and self._fixes_unreleased(unit, shipped):
             return "unreleased", "it mends work that was never released"
         return None
 
-    def _sort(self, file: FileChange) -> str | None:
+    def _category(self, file: FileChange) -> str | None:
         """Return the key of `_UNNOTICED` for a file's change, if it has one."""
-        blobs = Sides(self._project, [], None).blobs
+        blobs = self._changes.blobs
         if file.role in _BY_ROLE:
             return _BY_ROLE[file.role]
         if file.role == "config" and _TOOL_SETTINGS.search(file.path):
@@ -99,31 +97,32 @@ class Evidence:
     @cached_property
     def _has_manifest(self) -> bool:
         """Whether a package manager builds the project, so that its users run no makefile."""
-        blobs = self._project.tree(self._net.base).blobs if self._net.base else None
+        blobs = self._changes.old_tree if self._changes.base else None
         return any(name in (blobs or ()) for name in _MANIFESTS)
 
-    def _mends_unreleased(self, unit: Unit, files: Sequence[FileChange]) -> bool:
+    def _fixes_unreleased(self, unit: Unit, files: Sequence[FileChange]) -> bool:
+        """Whether the commits, pull requests or lines that `unit` fixes are all new here."""
         if named := [id for commit in unit.work for id in fixed_ids(commit)]:
             return all(any(same_id(id, own) for own in self._ids) for id in named)
         if blamed := {n for commit in unit.work for n in blamed_requests(commit.message or "")}:
             return blamed <= {other.commit.pull_request for other in self._units}
-        if not (self._net.base and self._net.files):
+        if not (self._changes.base and self._changes.files):
             return False
-        places = [place for file in files for place in _places(file)]
-        return bool(places) and all(place and place <= self._fresh for place in places)
+        places = [place for file in files for place in _anchor_lines(file)]
+        return bool(places) and all(place and place <= self._new_lines for place in places)
 
     @cached_property
     def _ids(self) -> list[str]:
         return [commit.id or "" for unit in self._units for commit in (unit.commit, *unit.members)]
 
     @cached_property
-    def _fresh(self) -> set[str]:
-        """The lines that features brought, and that no changed file had at the start."""
+    def _new_lines(self) -> set[str]:
+        """The lines that features added, and that no changed file had at the base."""
         features = (unit.commit for unit in self._units if unit.commit.kind in ("feature", "other"))
         lines = {line for commit in features for line in _added(commit)}
-        for file in self._net.files or ():
+        for file in self._changes.files or ():
             if lines and file.old_blob and file.role == "source":
-                old = self._project.clone("reading files").read(file.old_blob)
+                old = blobs(file.old_blob) if (blobs := self._changes.blobs) else None
                 if old is None:
                     return set()
                 lines.difference_update(map(_bare, old.decode(errors="replace").split("\n")))
@@ -140,7 +139,7 @@ def _added(commit: Commit) -> Iterator[str]:
             yield from (_bare(line[1:]) for line in file.patch.split("\n") if line[:1] == "+")
 
 
-def _places(file: FileChange) -> Iterator[set[str]]:
+def _anchor_lines(file: FileChange) -> Iterator[set[str]]:
     """Yield for each hunk the lines that it replaces, or else those among which it inserts."""
     for hunk in [hunk.lines for hunk in split_hunks(file.patch)] or [[]]:
         lines = [line for line in hunk if len(_bare(line)) > _SHORTEST]
@@ -153,7 +152,7 @@ _TIDIES = re.compile(
     r"|useless|redundant)",
     re.IGNORECASE,
 )
-# A linter's product has lints of its own, so only what a project does about them counts.
+# The project may itself be a linter, so the word "lint" alone does not count.
 _LINTERS = r"(?:clippy|golangci|gocritic|revive|staticcheck|ruff|flake8|mypy|pyright|[ep][sy]lint)"
 _LINTS = re.compile(
     rf"\b(?:{_LINTERS}|lint(?:er|ing)?|code style) (?:\S+ )?(?:warning|error|issue|finding|fix)"
@@ -163,7 +162,7 @@ _LINTS = re.compile(
     r"|pre-commit autoupdate|\b(?:copyright|licen[cs]e) (?:year|date|header)",
     re.IGNORECASE,
 )
-_MENDS = re.compile(
+_FIXES = re.compile(
     r"(?:\S+: )*(?:(?:fix|resolv|address|silenc|correct|updat|add)\w* )?"
     r"(?:(?!(?:in|on|of|for|with|when|if|from) )\S+ ){0,2}",
     re.IGNORECASE,
@@ -181,12 +180,12 @@ _NO_CODE = re.compile(r"""\s*+(?:#|//|\*|/\*|import\b|(?:\w+ )?"[\w./-]+"$|["']{
 
 
 def is_tidying(commit: Commit, entry: Entry, files: Sequence[FileChange]) -> bool:
-    """Whether the title says that behaviour stays, or suggests it and `files` bear it out."""
+    """Whether it is a refactoring: its title says so, or suggests it and no literal differs."""
     title, prefix = entry.subject[:300], conventional(title_of(commit))
     is_routine = entry.kind not in _NOTICED
-    # A fix is about lints if they are what it mends, and not where its fault showed.
+    # "Fix clippy warnings" is about lints; "Fix a crash on clippy warnings" is not.
     lints = None if prefix and prefix.kind == "feature" else _LINTS.search(title)
-    if lints and (is_routine or _MENDS.fullmatch(title[: lints.start()])):
+    if lints and (is_routine or _FIXES.fullmatch(title[: lints.start()])):
         return True
     if prefix and prefix.kind in _NOTICED:
         return False

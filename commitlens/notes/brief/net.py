@@ -1,54 +1,42 @@
-"""What a span changes from one end to the other."""
+"""The changes between the two ends of a release that reach its users."""
 
 import posixpath
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 
 from commitlens.history.filters import Filter
 from commitlens.history.releases import Release
-from commitlens.model import ApiChange, Commit, Dependency, FileChange
+from commitlens.model import Commit, FileChange
 from commitlens.notes.spans import Span
-from commitlens.project.changes import Sides, attribute_api, net_change
+from commitlens.project.changes import Changes, attribute_api
 from commitlens.project.project import Project
 
 
-@dataclass(slots=True)
-class Net:
-    #: The commit that it starts from.
-    base: str | None = None
-    #: None where a clone cannot tell.
-    files: list[FileChange] | None = None
-    #: None where there are no two ends to compare.
-    api_changes: list[ApiChange] | None = None
-    #: Those that reach the project's users.
-    dependencies: list[Dependency] = field(default_factory=list)
-
-
-def read_net(
+def release_changes(
     project: Project, span: Span, own: Sequence[Commit], last: Release | None, where: Filter,
     warn: Callable[[str], None],
-) -> Net:  # fmt: skip
-    """Return the net change of a span that follows the release `last`, and has `own` commits."""
+) -> Changes:  # fmt: skip
+    """Return the changes of a span that follows the release `last`, and has `own` commits.
+
+    The API changes and dependencies are only those in the span's folder that reach users.
+    """
     base, end = span.origin(project.clone("a range")), span.end.commit
-    whole = net_change(project, base, end, warn, patches=bool(base))
-    net = Net(base, whole.files)
-    if not (base and whole.files):
-        return net
+    changes = Changes.between(project, base, end, warn)
+    if not (base and changes.files):
+        changes.api_changes, changes.dependencies = None, []
+        return changes
     inside = f"{span.folder}/" if span.folder else ""
-    files = [f for f in whole.files if f.path.startswith(inside) and where.takes_file(f)]
-    sides = Sides(project, whole.files, end)
+    files = [f for f in changes.files if f.path.startswith(inside) and where.takes_file(f)]
     paths = {path for file in files for path in (file.path, file.old_path)}
-    is_versioned = _versioned(project, end, last)
-    changes = sides.api_changes(warn, lambda file: file.path in paths and is_versioned(file)) or []
-    attribute_api(project, changes, list(own))
-    net.api_changes = changes
-    net.dependencies = [
+    versioned = filter(_versioned(project, end, last), changes.files)
+    changes.api_paths = frozenset(file.path for file in versioned if file.path in paths)
+    attribute_api(project, changes.api_changes or (), list(own))
+    changes.dependencies = [
         change
-        for change in sides.dependencies(warn)
+        for change in changes.dependencies
         if change.path in paths and change.direct is not False and not change.development
     ]
-    return net
+    return changes
 
 
 def _versioned(project: Project, end: str, last: Release | None) -> Callable[[FileChange], bool]:

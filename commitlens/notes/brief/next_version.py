@@ -12,7 +12,7 @@ _PARTS = ("major", "minor", "patch")
 def next_version(
     last: Release | None, entries: Sequence[Entry], others_changed: bool, *, is_blind: bool
 ) -> tuple[str | None, str]:
-    """Return the next version, spelt as the tag of `last` is, and the reason for it.
+    """Return the next version, in the format of the tag of `last`, and the reason for it.
 
     `others_changed` says whether anything changed that has no entry, such as a dependency.
     `is_blind` says that some changes could not be read, and so may break callers.
@@ -51,6 +51,6 @@ def _part(entry: Entry) -> tuple[int, str]:
         return 1, f"{id} deprecates something"
     if entry.kind == "feature":
         return 1, f"{id} is a feature"
-    if any("was added" in change.message for change in entry.api_changes or ()):
+    if any(change.is_addition for change in entry.api_changes or ()):
         return 1, f"{id} adds to the public API"
     return 2, "nothing was added or broken"

@@ -13,7 +13,7 @@ from commitlens.messages.references import advisories
 from commitlens.model import ApiChange, Commit, Detail, FileChange, Summary
 from commitlens.notes.brief.condense import Change, entries_of
 from commitlens.notes.brief.evidence import Evidence
-from commitlens.notes.brief.net import Net, read_net
+from commitlens.notes.brief.net import release_changes
 from commitlens.notes.brief.next_version import next_version
 from commitlens.notes.corrections import Corrections
 from commitlens.notes.entries import Changelog, Entry, contacts_of
@@ -21,6 +21,7 @@ from commitlens.notes.spans import Span
 from commitlens.notes.written.find import NoteFiles, in_messages
 from commitlens.notes.written.note import Written
 from commitlens.notes.written.tie import tie
+from commitlens.project.changes import Changes
 from commitlens.project.project import Project
 
 #: Authors keep notes if at least this share of the changes that need one have one.
@@ -107,20 +108,20 @@ class Brief:
         self._flag_breaks(net, entries)
         return sorted(entries, key=lambda entry: entry.order)
 
-    def _net(self) -> Net:
+    def _net(self) -> Changes:
         if not (span := self._span):
-            return Net()
+            return Changes(self._project)
         imported = {o.id for o in self._selection.omitted if o.code == "imported"}
         own = [commit for commit in span.commits if commit.id not in imported]
         self._notes.warnings += unjudged(self._selection.commits, "judged by their diffs")
         self._is_blind = any(map(_hides_code, self._selection.commits))
-        return read_net(self._project, span, own, self._last, self._where, self._warn)
+        return release_changes(self._project, span, own, self._last, self._where, self._warn)
 
     def _takes(self, file: FileChange) -> bool:
         folder = self._notes.folder
         return self._where.takes_file(file) and (not folder or file.path.startswith(f"{folder}/"))
 
-    def _changes(self, net: Net, entry_of: Callable[[Unit], Entry]) -> list[Change]:
+    def _changes(self, net: Changes, entry_of: Callable[[Unit], Entry]) -> list[Change]:
         """Return the listed changes and any others that have notes, with their notes and API."""
         selection = self._selection
         codes = {omitted.id: omitted.code for omitted in selection.omitted}
@@ -148,7 +149,7 @@ class Brief:
         self._project.load([unit.commit for unit in wanted], Detail.PATHS, place=False)
         return [Change(u, entry_of(u), written.get(u.id, []), api.get(u.id, [])) for u in wanted]
 
-    def _filed(self, net: Net) -> list[Written]:
+    def _filed(self, net: Changes) -> list[Written]:
         """Return the notes that the span adds to files, each with its commit."""
         span, files = self._span, self._files
         if not (span and span.commits and files):
@@ -166,10 +167,10 @@ class Brief:
         self._notes.unread = REFETCH if net.files is None else files.unread or False
         return notes
 
-    def _weigh(self, changes: Sequence[Change], net: Net, corrections: Corrections) -> None:
+    def _weigh(self, changes: Sequence[Change], net: Changes, corrections: Corrections) -> None:
         """Set the reason of each change that is not to be listed."""
         units = list(self._selection.units.values())
-        evidence = Evidence(self._project, net, units, self._takes)
+        evidence = Evidence(net, units, self._takes)
         for change in changes:
             if corrections.asks_for(change.unit):
                 continue
@@ -184,7 +185,7 @@ class Brief:
         added = (file.path for file in unit.commit.files or () if file.status == "added")
         return bool(self._files and any(map(self._files.is_fragment, added)))
 
-    def _flag_breaks(self, net: Net, entries: Sequence[Entry]) -> None:
+    def _flag_breaks(self, net: Changes, entries: Sequence[Entry]) -> None:
         told = {
             id(c) for entry in entries if not entry.unannounced for c in entry.api_changes or ()
         }

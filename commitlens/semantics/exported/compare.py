@@ -6,6 +6,7 @@ from itertools import zip_longest
 
 from commitlens.model import ApiChange
 from commitlens.semantics.exported.records import Export, Parameter
+from commitlens.semantics.findings import Finding, added, removed
 
 #: Kinds that stand for a definition elsewhere, of which nothing is known.
 INDIRECT = ("re-export", "alias")
@@ -39,16 +40,16 @@ def _speller(export: Export) -> Words:
     return alternatives
 
 
-def breakage(old: Export, new: Export) -> str | None:
-    """The end of a sentence that starts with the name; None if callers are not affected."""
+def breakage(old: Export, new: Export) -> Finding | None:
+    """Return the first difference that breaks the users of `old`, if there is one."""
     if old.kind in INDIRECT or new.kind in INDIRECT:
         return None
     if old.kind != new.kind and (old.parameters is None or new.parameters is None):
         if {old.kind, new.kind} & {*_CALLABLE_VALUES, "embedded"}:
             return None
-        return f"is now {'an' if new.kind[0] in 'aeiou' else 'a'} {new.kind}"
+        return Finding(f"is now {'an' if new.kind[0] in 'aeiou' else 'a'} {new.kind}")
     if lost := sorted(old.modifiers - new.modifiers):
-        return f"is no longer {lost[0]}"
+        return Finding(f"is no longer {lost[0]}")
     before, after = _speller(old), _speller(new)
     both_callable = old.parameters is not None and new.parameters is not None
     parameters = (old.parameters or [], new.parameters or [])
@@ -58,36 +59,36 @@ def breakage(old: Export, new: Export) -> str | None:
         return None
     was, now = before(old.type), after(new.type)
     if old.parameters is None:
-        return None if was <= now else f"now has type `{new.type}`, not `{old.type}`"
+        return None if was <= now else Finding(f"now has type `{new.type}`, not `{old.type}`")
     if was == now or (now and now < was) or (now and was == {"any"}):
         return None
     was_text, now_text = (f"`{type}`" if type else "nothing" for type in (old.type, new.type))
-    return f"now returns {now_text}, not {was_text}"
+    return Finding(f"now returns {now_text}, not {was_text}")
 
 
 def _parameter_change(
     old: list[Parameter], new: list[Parameter], before: Words, after: Words
-) -> str | None:
-    """The first position at which a call no longer fits. Names only help to describe it."""
+) -> Finding | None:
+    """Return the change at the first position where an old call no longer fits, if any."""
     old_names, new_names = {p.name for p in old}, {p.name for p in new}
     for position, (was, now) in enumerate(zip_longest(old, new), 1):
         if was and now and (was.type == now.type or _accepts(before(was.type), after(now.type))):
             shifted = was.name != now.name and was.name in new_names and len(old) < len(new)
             dropped = was.name != now.name and now.name in old_names and len(old) > len(new)
             if was.optional and not now.optional:
-                return f"now requires {_called(now, position)}"
+                return _about(now, position, "now requires ")
             if not (shifted or dropped):
                 continue
         if not was and now.optional:
             continue
         if not now or (len(old) > len(new) and was.name not in new_names - {""}):
-            return f"no longer takes {_called(was, position)}"
+            return _about(was, position, "no longer takes ")
         if not was or (len(old) < len(new) and now.name not in old_names - {""}):
-            return f"takes a new {_called(now, position)}"
+            return _about(now, position, "takes a new ")
         if was.name != now.name and was.name in new_names:
-            return f"takes {_called(was, position)} in another position"
-        where = "" if now.name == "self" else f", for {_called(now, position)}"
-        return f"now takes `{now.type}`, not `{was.type}`{where}"
+            return _about(was, position, "takes ", " in another position")
+        message = f"now takes `{now.type}`, not `{was.type}`"
+        return Finding(message) if now.name == "self" else _about(now, position, f"{message}, for ")
     return None
 
 
@@ -96,9 +97,11 @@ def _accepts(old: frozenset[str], new: frozenset[str]) -> bool:
     return not (old and new) or old <= new or bool(new & {"any", "unknown"} and len(new) == 1)
 
 
-def _called(parameter: Parameter, position: int) -> str:
-    named = parameter.name not in ("", "_")
-    return f"parameter `{parameter.name}`" if named else f"parameter {position}"
+def _about(parameter: Parameter, position: int, before: str, after: str = "") -> Finding:
+    """Return a break whose message names a parameter, or gives its position if it has no name."""
+    if parameter.name in ("", "_"):
+        return Finding(f"{before}parameter {position}{after}")
+    return Finding(f"{before}parameter `{parameter.name}`{after}", parameter=parameter.name)
 
 
 #: What the changed files of one package export, by name.
@@ -106,7 +109,7 @@ Names = dict[str, list[Export]]
 
 
 def _counterparts(export: Export, own: Names, other: Names) -> list[Export]:
-    """The other side's definitions of this name: in the same file, or else moved."""
+    """Return the other side's definitions of this name: in the same file, or else moved."""
     named = other.get(export.name, [])
     here = [each for each in named if each.path == export.path]
     defined = {each.path for each in own[export.name] if each.kind != "re-export"}
@@ -119,7 +122,7 @@ def _direct(exports: list[Export]) -> list[Export]:
 
 
 def _owners(export: Export, names: Names) -> list[Export]:
-    """The definitions of the type that `export` is a member of."""
+    """Return the definitions of the type that `export` is a member of."""
     found = names.get(export.name.rpartition(".")[0], [])
     return [each for each in found if each.path == export.path] or found
 
@@ -140,19 +143,19 @@ def compare(old: Names, new: Names, unread: set[str]) -> Iterator[ApiChange]:
             suppliers.setdefault(_scope(now), []).append(now)
     for was in _visible(old):
         if candidates := _counterparts(was, old, new):
-            if message := _change(was, candidates, _counterparts(candidates[0], new, old)):
-                yield ApiChange(was.name, message, True, candidates[0].path)
+            if finding := _change(was, candidates, _counterparts(candidates[0], new, old)):
+                yield finding.at(was.name, candidates[0].path)
         elif _is_worth_naming(was, old, new):
             removal = _removal(was, suppliers.get(_scope(was), []), new)
             if removal and was.name.rpartition(".")[2] not in unread:
                 yield removal
     for now in came:
         if not now.source and _is_worth_naming(now, new, old):
-            yield ApiChange(now.name, f"{now.kind} was added", False, now.path)
+            yield added(now.kind).at(now.name, now.path)
 
 
-def _change(was: Export, candidates: list[Export], before: list[Export]) -> str | None:
-    """What breaks the users of `was`, unless one of the new overloads serves them."""
+def _change(was: Export, candidates: list[Export], before: list[Export]) -> Finding | None:
+    """Return what breaks the users of `was`, unless one of the new overloads serves them."""
     if not all(breakage(was, now) for now in candidates):
         return None
     fresh = [now for now in candidates if all(breakage(each, now) for each in before)]
@@ -161,7 +164,8 @@ def _change(was: Export, candidates: list[Export], before: list[Export]) -> str 
         nearest = min(fresh or candidates, key=lambda now: abs(len(now.parameters or ()) - size))
         return breakage(was, nearest)
     types = ", ".join(parameter.type for parameter in was.parameters)
-    return None if was.inherited else f"overload `({types})` was removed"
+    message = f"overload `({types})` was removed"
+    return None if was.inherited else Finding(message, change="overload-removed")
 
 
 def _is_worth_naming(export: Export, own: Names, other: Names) -> bool:
@@ -194,4 +198,4 @@ def _removal(was: Export, suppliers: list[Export], new: Names) -> ApiChange | No
     if any(f"{re.split('[<[]', source)[0]}.{short}" in new for source in sources):
         return None
     unless = f", unless `{sources[0]}` supplies it" if sources else ""
-    return ApiChange(was.name, f"{was.kind} was removed{unless}", True, was.path)
+    return removed(was.kind, unless).at(was.name, was.path)

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import griffe
 
@@ -14,7 +14,7 @@ from commitlens.semantics.python.compare import Comparison, Found
 from commitlens.semantics.python.layout import Source
 from commitlens.semantics.python.outline import MAX_BYTES, Outline, is_private
 from commitlens.semantics.python.signatures import last_name
-from commitlens.semantics.python.tree import Tree, Unreadable
+from commitlens.semantics.python.tree import Module, Tree, Unreadable
 
 
 class Versions:
@@ -26,8 +26,11 @@ class Versions:
         new: list[Source],
         blobs: Blobs,
         outlines: Callable[[str], Outline | str],
+        modules: dict[Source, Module],
         warn: Callable[[str], None],
     ) -> None:
+        """Prepare a comparison. It takes the `modules` already loaded, and adds those it loads."""
+        self._modules = modules
         self._old, self._new = old, new
         self._blobs, self._outlines, self._warn = blobs, outlines, warn
         self._warned: set[str] = set()
@@ -71,7 +74,7 @@ class Versions:
     def _trees(self, root: str) -> tuple[Tree, Tree]:
         def tree(sources: list[Source], gone: set[str]) -> Tree:
             # Where two folders have a module of one name, the one in `root` counts.
-            return Tree(sorted(sources, key=lambda s: s.root == root), self._read, gone)
+            return Tree(sorted(sources, key=lambda s: s.root == root), self._load, gone)
 
         old = tree(self._old, set())
         return old, tree(self._new, old.sources.keys() - {source.name for source in self._new})
@@ -81,7 +84,7 @@ class Versions:
         changed = {}
         for module in sorted(touched):
             with suppress(Unreadable):
-                if (names := _changed_names(old, new, module)) is not None:
+                if (names := self._changed_names(old, new, module)) is not None:
                     changed[module] = names
         if not changed:
             return
@@ -98,11 +101,16 @@ class Versions:
                 except RecursionError:
                     self._skip(source, "its imports or classes are nested too deeply")
 
-    def _read(self, source: Source) -> Outline | None:
+    def _load(self, source: Source) -> Module:
+        if source not in self._modules:
+            self._modules[source] = Module(source, self._outline(source))
+        return self._modules[source]
+
+    def _outline(self, source: Source) -> Outline:
         outline = self._outlines(source.blob)
         if isinstance(outline, str):
             self._skip(source, outline)
-            return None
+            raise Unreadable
         return outline
 
     def _skip(self, source: Source, reason: str) -> None:
@@ -117,21 +125,21 @@ class Versions:
             return ""
         return content.decode(errors="replace")
 
-
-def _changed_names(old: Tree, new: Tree, module: str) -> set[str] | None:
-    """Return the names that a module binds differently; None if its outline is the same."""
-    before, after = (
-        tree.module(module).outline if module in tree.sources else None for tree in (old, new)
-    )
-    if before == after:
-        return None
-    before, after = before or Outline(), after or Outline()
-    names = {name for name, _ in before.statements.items() ^ after.statements.items()}
-    names |= before.exported ^ after.exported
-    if before.all != after.all or any(name.startswith("*") for name in names):
-        for tree in (old, new):
-            names |= tree.public_names(module)
-    return names
+    def _changed_names(self, old: Tree, new: Tree, module: str) -> set[str] | None:
+        """Return the names that a module binds differently; None if its outline is the same."""
+        before, after = (
+            self._outline(tree.sources[module]) if module in tree.sources else None
+            for tree in (old, new)
+        )
+        if before == after:
+            return None
+        before, after = before or Outline(), after or Outline()
+        names = {name for name, _ in before.statements.items() ^ after.statements.items()}
+        names |= before.exported ^ after.exported
+        if before.all != after.all or any(name.startswith("*") for name in names):
+            for tree in (old, new):
+                names |= tree.public_names(module)
+        return names
 
 
 def _once_each(found: Iterable[Found]) -> list[ApiChange]:
@@ -144,7 +152,8 @@ def _once_each(found: Iterable[Found]) -> list[ApiChange]:
 
     best: dict[tuple[str, str], ApiChange] = {}
     for one in sorted(found, key=rank):
-        best.setdefault((one.definition, one.change.message.partition(", unless")[0]), one.change)
+        whole = replace(one.change, message=one.change.message + one.caveat)
+        best.setdefault((one.definition, one.change.message), whole)
     return sorted(best.values(), key=lambda change: (not change.breaking, change.name))
 
 

@@ -11,10 +11,10 @@ from dataclasses import dataclass
 import griffe
 
 from commitlens.model import ApiChange
+from commitlens.semantics.findings import Finding, added, removed
 from commitlens.semantics.python.layout import Source
 from commitlens.semantics.python.outline import OVERRIDE, SERVED, is_dunder, is_private
 from commitlens.semantics.python.signatures import (
-    Finding,
     Signature,
     compare_calls,
     decorators,
@@ -47,6 +47,8 @@ class Found:
     #: Where the changed thing is defined, which is the same for all its names.
     definition: str
     inherited: bool = False
+    #: A clause for the end of the message, which may differ between those names.
+    caveat: str = ""
 
 
 class Comparison:
@@ -66,8 +68,8 @@ class Comparison:
 
     def _whole_module(self, module: str) -> Iterator[Found]:
         """Yield the outermost package that came or went with a module that has public names."""
-        removed = module in self.old.sources
-        having, lacking = (self.old, self.new) if removed else (self.new, self.old)
+        is_gone = module in self.old.sources
+        having, lacking = (self.old, self.new) if is_gone else (self.new, self.old)
         if having.public_names(module):
             parent = module.rpartition(".")[0]
             while parent in having.sources and not any(
@@ -76,8 +78,7 @@ class Comparison:
                 module, parent = parent, parent.rpartition(".")[0]
             source = having.sources[module]
             kind = "package" if source.is_package else "module"
-            message = f"{kind} was {'removed' if removed else 'added'}"
-            yield Found(ApiChange(module, message, removed, source.path), module)
+            yield Found((removed if is_gone else added)(kind).at(module, source.path), module)
 
     def _name(self, module: str, name: str, was_public: bool, is_public: bool) -> Iterator[Found]:
         dotted, here = f"{module}.{name}", self.new.sources[module].path
@@ -85,11 +86,11 @@ class Comparison:
         if not was_public or old is None:
             if is_public and new is not None and not isinstance(new, Source) and old is None:
                 path = self._path(self.new, new, self.old) or here
-                yield Found(ApiChange(dotted, f"{_kind(new)} was added", False, path), new.path)
+                yield Found(added(_kind(new)).at(dotted, path), new.path)
             return
         if isinstance(old, Source):
             if new is None and old.name != dotted and old.name.startswith(f"{module}."):
-                yield Found(ApiChange(dotted, "name was removed", True, here), dotted)
+                yield Found(removed("name").at(dotted, here), dotted)
             return
         if new is not None:
             if not is_public and name in (self.old.module(module).outline.all or ()):
@@ -102,9 +103,8 @@ class Comparison:
                 yield Found(ApiChange(dotted, message, False, here), dotted)
                 return
             outside = [star for star in loaded.wildcards if not self.new.is_own(star)]
-            message = f"{_kind(old)} was removed" + _unless(outside)
             path = self._path(self.old, old, self.new) or self.old.sources[module].path
-            yield Found(ApiChange(dotted, message, True, path), old.path)
+            yield Found(removed(_kind(old)).at(dotted, path), old.path, caveat=_unless(outside))
 
     def _was_only_used(self, module: str, name: str, old: Target) -> bool:
         """Whether the module imported the name for its own code, from a public place that stays."""
@@ -144,16 +144,16 @@ class Comparison:
                     self._open.remove(new.path)
             return
         path = self.new.source_of(new).path
-        for message, breaking in self._findings(old, new):
-            yield Found(ApiChange(name, message, breaking, path), new.path, inherited)
+        for finding in self._findings(old, new):
+            yield Found(finding.at(name, path), new.path, inherited)
 
     def _findings(self, old: griffe.Object, new: griffe.Object) -> Iterator[Finding]:
         was, now = _kind(old), _kind(new)
         if was == now == "property":
             if "writable" in old.labels - new.labels and "cached" not in new.labels:
-                yield "property can no longer be set", True
+                yield Finding("property can no longer be set")
         elif {was, now} == {"method", "property"} or (was, now) == ("class", "function"):
-            yield f"{was} is now a {now}", True
+            yield Finding(f"{was} is now a {now}")
         elif isinstance(old, griffe.Function) and was in ("function", "method"):
             if isinstance(new, griffe.Class) and (made := _constructor(self.new, new)):
                 yield from compare_calls(signatures(old), made[1])
@@ -171,17 +171,18 @@ class Comparison:
         kept = {*map(_name_of, ancestors), *(b.__name__ for cls in standard for b in cls.__mro__)}
         lost = [base for base in self._public_bases(old) if not self._is_among(base, kept)]
         for base in lost:
-            message = f"base class `{_name_of(base)}` was removed"
+            short, caveat = _name_of(base), ""
             if isinstance(base, Opaque):
                 had = {ancestor.path for ancestor in self.old.ancestors(old)}
-                message += _unless([other for other in unknown if other not in had])
-            yield Found(ApiChange(name, message, True, path), new.path, inherited)
+                caveat = _unless([other for other in unknown if other not in had])
+            finding = Finding(f"base class `{short}` was removed", True, "base-removed", base=short)
+            yield Found(finding.at(name, path), new.path, inherited, caveat)
 
         before, after = _constructor(self.old, old), _constructor(self.new, new)
         if before and after:
             owner = after[0] if before[0].name == after[0].name else new
-            for message, breaking in compare_calls(before[1], after[1]):
-                change = ApiChange(name, message, breaking, self.new.source_of(owner).path)
+            for finding in compare_calls(before[1], after[1]):
+                change = finding.at(name, self.new.source_of(owner).path)
                 yield Found(change, owner.path, inherited or owner is not new)
 
         was, now = self.old.attributes(old), self.new.attributes(new)
@@ -199,13 +200,12 @@ class Comparison:
                 continue
             elif key in was and member.parent.path not in went:
                 hook = ["__getattr__"] if "__getattr__" in now else []
-                message = f"{_kind(member)} was removed" + _unless(unknown + hook)
-                change = ApiChange(dotted, message, True, self.old.source_of(member).path)
-                yield Found(change, member.path, borrowed)
+                change = removed(_kind(member)).at(dotted, self.old.source_of(member).path)
+                yield Found(change, member.path, borrowed, _unless(unknown + hook))
             elif key in now and member.parent.name in stayed:
                 abstract = "abstractmethod" in member.labels
-                message = f"{'abstract ' if abstract else ''}{_kind(member)} was added"
-                change = ApiChange(dotted, message, abstract, self.new.source_of(member).path)
+                finding = added("abstract " * abstract + _kind(member), breaking=abstract)
+                change = finding.at(dotted, self.new.source_of(member).path)
                 yield Found(change, member.path, borrowed)
 
     def _public_bases(self, cls: griffe.Class) -> list[griffe.Class | Opaque]:
@@ -242,10 +242,10 @@ class Comparison:
 
 def _functions(old: griffe.Function, new: griffe.Function) -> Iterator[Finding]:
     if ("async" in old.labels) != ("async" in new.labels):
-        yield f"is {'now' if 'async' in new.labels else 'no longer'} async", True
+        yield Finding(f"is {'now' if 'async' in new.labels else 'no longer'} async")
     unbound = {"staticmethod", "classmethod"}
     if old.labels & unbound and not new.labels & unbound:
-        yield "now needs an instance", True
+        yield Finding("now needs an instance")
     yield from compare_calls(signatures(old), signatures(new))
 
 

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import cache
 from posixpath import dirname, join, split, splitext
+from typing import NamedTuple
 
 from commitlens.git.trees import Blobs
 from commitlens.semantics.trees import Tree, Trees
@@ -20,8 +20,7 @@ _DECLARATION = re.compile(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Source:
+class Source(NamedTuple):
     """A file that can be imported as `name` when the folder `root` is on the path."""
 
     name: str
@@ -36,15 +35,20 @@ class Source:
         return self.path.endswith(("/__init__.py", "/__init__.pyi"))
 
 
+#: `source_at` for one project: takes a root, a path and a blob id.
+Locate = Callable[[str, str, str], Source | None]
+
+
 def find_sources(
-    trees: Trees, blobs: Blobs, is_source: Callable[[str], bool], warn: Callable[[str], None]
-) -> list[list[Source]]:
+    trees: Trees, blobs: Blobs, is_source: Callable[[str], bool], locate: Locate,
+    warn: Callable[[str], None],
+) -> list[list[Source]]:  # fmt: skip
     """Return the importable files of each tree.
 
     A project that is mostly Python, but has no package and declares no module, is imported from
     its top folder. Its scripts are then known by their content.
     """
-    found = _packaged(trees, blobs, is_source, warn)
+    found = _packaged(trees, blobs, locate, warn)
     if any(source.shipped for side in found for source in side):
         return found
     code = [path for path in {*trees[0], *trees[1]} if is_source(path)]
@@ -57,12 +61,12 @@ def find_sources(
         if not any(_SCRIPT.search(blobs(tree[path]) or b"") for tree in trees if path in tree)
     ]
     return [
-        [s for path in modules if path in tree and (s := _source("", path, tree, is_source))]
+        [s for path in modules if path in tree and (s := locate("", path, tree[path]))]
         for tree in trees
     ]
 
 
-def _source(root: str, path: str, tree: Tree, is_source: Callable[[str], bool]) -> Source | None:
+def source_at(is_source: Callable[[str], bool], root: str, path: str, blob: str) -> Source | None:
     """Return the file as it is imported from `root`; None if its name does not allow that."""
     parts = splitext(path)[0][len(root) :].strip("/").split("/")
     if parts[-1] == "__init__":
@@ -74,11 +78,11 @@ def _source(root: str, path: str, tree: Tree, is_source: Callable[[str], bool]) 
         and _NEVER_API.isdisjoint(dirname(path).split("/"))
         and is_source(path)
     )
-    return Source(".".join(parts), root, path, tree[path], shipped)
+    return Source(".".join(parts), root, path, blob, shipped)
 
 
 def _packaged(
-    trees: Trees, blobs: Blobs, is_source: Callable[[str], bool], warn: Callable[[str], None]
+    trees: Trees, blobs: Blobs, locate: Locate, warn: Callable[[str], None]
 ) -> list[list[Source]]:
     """Return the files that lie in a package or under `src`, or that the project declares.
 
@@ -122,8 +126,8 @@ def _packaged(
     def sources(side: Tree) -> Iterator[Source]:
         for path in side:
             if path.endswith(SUFFIXES) and not (path.endswith(".pyi") and path[:-1] in side):
-                root = root_of(folder := dirname(path))
-                source = _source(folder if root is None else root, path, side, is_source)
+                root = root_of(folder := path.rpartition("/")[0])
+                source = locate(folder if root is None else root, path, side[path])
                 if source and (root is not None or source.name in declared(folder)):
                     yield source
 

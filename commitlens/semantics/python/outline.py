@@ -8,6 +8,8 @@ import re
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from importlib.util import decode_source
 from keyword import iskeyword
 
 MAX_BYTES = 2 * 1024 * 1024
@@ -20,10 +22,12 @@ _Function = ast.FunctionDef | ast.AsyncFunctionDef
 _Definition = _Function | ast.ClassDef
 _INCIDENTAL_CALLS = {"TypeVar", "ParamSpec", "TypeVarTuple", "getLogger", "get_logger"}
 _FIELD_MARKERS = re.compile(r"\b(?:ClassVar|KW_ONLY)\b")
-_BLOCKS = ("handlers", "cases", "orelse", "body", "finalbody")
+_BLOCKS = ("handlers", "orelse", "body", "finalbody")
+# The line break above a top-level definition or its first decorator. A string may hold one too.
+_DEFINITION = re.compile(r"\n(?=@|(?:class|def|async def) )")
 
 
-@dataclass(slots=True)
+@dataclass
 class Outline:
     #: The source that binds each name. A wildcard import is under "*" and its module.
     statements: dict[str, str] = field(default_factory=dict)
@@ -39,43 +43,96 @@ class Outline:
 
     def uses(self, name: str) -> bool:
         """Whether the module's own functions or classes refer to `name`."""
+        return name in self._used
+
+    @cached_property
+    def _used(self) -> set[str]:
         scopes = (n for n in _flatten(_parse(self.content).body) if isinstance(n, _Definition))
-        return any(getattr(node, "id", None) == name for s in scopes for node in ast.walk(s))
+        return {node.id for s in scopes for node in ast.walk(s) if isinstance(node, ast.Name)}
 
 
 def is_private(dotted: str) -> bool:
-    return any(part.startswith("_") for part in dotted.split("."))
+    return dotted.startswith("_") or "._" in dotted
 
 
 def is_dunder(name: str) -> bool:
     return name.startswith("__") and name.endswith("__")
 
 
-def outline(content: bytes | None) -> Outline | str:
-    """Return the outline of a module's source, or the reason why there is none."""
-    if content is None:
-        return "the clone lacks its content"
-    if len(content) > MAX_BYTES:
-        return f"it is over {MAX_BYTES >> 20} MiB"
-    try:
-        return _module(_parse(content), content)
-    except SyntaxError as error:
-        return "it does not parse" + (f" at line {error.lineno}" if error.lineno else "")
-    except (ValueError, RecursionError, MemoryError):
-        return "it does not parse"
+class Outliner:
+    """Outlines modules. A top-level block that several versions share is parsed only once."""
+
+    def __init__(self) -> None:
+        self._blocks: dict[str, list[ast.stmt]] = {}
+
+    def outline(self, content: bytes | None) -> Outline | str:
+        """Return the outline of a module's source, or the reason why there is none."""
+        if content is None:
+            return "the clone lacks its content"
+        if len(content) > MAX_BYTES:
+            return f"it is over {MAX_BYTES >> 20} MiB"
+        try:
+            return _module(self._body(content), content)
+        except SyntaxError as error:
+            return "it does not parse" + (f" at line {error.lineno}" if error.lineno else "")
+        except (ValueError, RecursionError, MemoryError):
+            return "it does not parse"
+
+    def _body(self, content: bytes) -> list[ast.stmt]:
+        try:
+            return [node for text in _split(decode_source(content)) for node in self._block(text)]
+        except (SyntaxError, ValueError, LookupError):
+            # A cut inside a string leaves it unclosed. Only the whole file tells a real error.
+            return _parse(content).body
+
+    def _block(self, text: str) -> list[ast.stmt]:
+        if text not in self._blocks:
+            self._blocks[text] = list(map(_reduced, _parse(text).body))
+        return self._blocks[text]
 
 
-def _parse(content: bytes) -> ast.Module:
+class _Reduced(ast.stmt):
+    """A top-level function or class, of which only the outline is kept."""
+
+    name: str
+    text: str
+    is_function: bool
+
+
+def _reduced(node: ast.stmt) -> ast.stmt:
+    """Return `node`, or its outline if no other statement of the module can affect that."""
+    if not isinstance(node, _Definition) or node.name == "__getattr__":
+        return node
+    if isinstance(node, _Function) and node.decorator_list:  # perhaps one of several overloads
+        return node
+    reduced = _Reduced()
+    reduced.name, reduced.is_function = node.name, isinstance(node, _Function)
+    reduced.text = _class(node) if isinstance(node, ast.ClassDef) else _function(node)
+    return reduced
+
+
+def _split(source: str) -> Iterator[str]:
+    """Yield the source in blocks, each but the first starting with a top-level definition."""
+    decorators = []
+    for piece in _DEFINITION.split(source):
+        decorators.append(piece)
+        if not piece.startswith("@"):
+            yield "\n".join(decorators)
+            decorators = []
+    yield "\n".join(decorators)
+
+
+def _parse(content: bytes | str) -> ast.Module:
     with warnings.catch_warnings(action="ignore"):
         return ast.parse(content)
 
 
-def _module(tree: ast.Module, content: bytes) -> Outline:
-    hook = next((node for node in tree.body if "__getattr__" in _bound(node)), None)
+def _module(top: list[ast.stmt], content: bytes) -> Outline:
+    hook = next((node for node in top if "__getattr__" in _bound(node)), None)
     # A package that loads its names on first use lists them for type checkers.
-    body = list(_flatten(tree.body, type_checking=hook is not None))
+    body = list(_flatten(top, type_checking=hook is not None))
     result = Outline(_statements(body, in_class=False), content=content)
-    result.only_imports = not any(isinstance(node, _Definition) for node in body)
+    result.only_imports = not any(isinstance(node, _Definition | _Reduced) for node in body)
     result.exported, closed = _all(body)
     result.all = set(result.exported) if closed else None
     for node in body:
@@ -101,15 +158,18 @@ def _occurs_once(name: str, content: bytes) -> bool:
 def _flatten(body: list[ast.stmt], type_checking: bool = True) -> Iterator[ast.stmt]:
     """Yield the statements that may run in a scope, with fallbacks before what they stand for."""
     for node in body:
-        if isinstance(node, _Definition) or not hasattr(node, "body"):
+        if isinstance(node, ast.Match):
             yield node
-            for case in getattr(node, "cases", ()):
+            for case in node.cases:
                 yield from _flatten(case.body, type_checking)
+        elif not hasattr(node, "body") or isinstance(node, _Definition):
+            yield node
         elif isinstance(node, ast.If) and _never_runs(node.test, type_checking):
             yield from _flatten(node.orelse, type_checking)
         else:
             for block in _BLOCKS:
-                yield from _flatten(getattr(node, block, []), type_checking)
+                if inner := getattr(node, block, None):
+                    yield from _flatten(inner, type_checking)
 
 
 def _never_runs(test: ast.expr, type_checking: bool) -> bool:
@@ -147,14 +207,14 @@ def _targets(node: ast.stmt) -> Iterator[ast.expr]:
 
 
 def _bound(node: ast.stmt) -> list[str]:
-    if isinstance(node, _Definition):
+    if isinstance(node, _Definition | _Reduced):
         return [node.name]
     return [target.id for target in _targets(node) if isinstance(target, ast.Name)]
 
 
 def _statements(body: list[ast.stmt], in_class: bool) -> dict[str, str]:
     found: dict[str, str] = {}
-    continued = set()
+    continued: set[str] = set()
     for node in body:
         if isinstance(node, ast.Import):
             for alias in node.names:
@@ -167,6 +227,11 @@ def _statements(body: list[ast.stmt], in_class: bool) -> dict[str, str]:
         elif isinstance(node, ast.Delete):
             for target in node.targets:
                 found.pop(_dotted(target) or "", None)
+        elif isinstance(node, _Reduced):
+            is_function = node.is_function
+            follows = is_function and node.name in found and node.name in continued
+            found[node.name] = f"{found[node.name]}\n{node.text}" if follows else node.text
+            continued = set() if is_function else continued
         elif isinstance(node, ast.ClassDef):
             found[node.name] = _class(node)
         elif isinstance(node, _Function):
@@ -207,8 +272,9 @@ def _assignment(node: ast.stmt, name: str, in_class: bool) -> str:
 
 def _function(node: _Function) -> str:
     arguments = node.args
-    for argument in ast.walk(arguments):
-        if isinstance(argument, ast.arg):
+    named = *arguments.posonlyargs, *arguments.args, *arguments.kwonlyargs
+    for argument in (*named, arguments.vararg, arguments.kwarg):
+        if argument:
             argument.annotation = None
     lines = [
         f"@{'typing.overload' if _last(decorator) == 'overload' else name}"

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 import griffe
 from griffe import ParameterKind as Kind
 
+from commitlens.model import ApiCode
+from commitlens.semantics.findings import Finding
 from commitlens.semantics.python.outline import is_private
-
-#: A message, and whether it tells of a break.
-Finding = tuple[str, bool]
 
 _POSITIONAL = (Kind.positional_only, Kind.positional_or_keyword)
 _NAMED = (Kind.positional_or_keyword, Kind.keyword_only)
@@ -30,8 +29,15 @@ class Parameter:
     def required(self) -> bool:
         return self.default is None and self.kind not in _STARS
 
+    @property
+    def written(self) -> str:
+        return _STARS.get(self.kind, "") + self.name
+
     def __str__(self) -> str:
-        return f"parameter `{_STARS.get(self.kind, '')}{self.name}`"
+        return f"parameter `{self.written}`"
+
+    def finding(self, message: str, breaking: bool, change: ApiCode = "changed") -> Finding:
+        return Finding(message, breaking, change, self.written)
 
 
 Signature = list[Parameter]
@@ -113,7 +119,7 @@ def compare_calls(old: list[Signature], new: list[Signature]) -> Iterator[Findin
     for signature in old:
         if signature not in new:
             options = (list(_compare(signature, candidate)) for candidate in new)
-            yield from min(options, key=lambda found: (sum(b for _, b in found), len(found)))
+            yield from min(options, key=lambda fs: (sum(f.breaking for f in fs), len(fs)))
 
 
 def _compare(old: Signature, new: Signature) -> Iterator[Finding]:
@@ -128,7 +134,7 @@ def _compare(old: Signature, new: Signature) -> Iterator[Finding]:
     explained: set[Parameter] = set()
 
     def shifts(parameter: Parameter, index: int, side: int) -> str:
-        """Name those that move because `parameter` is on one side only."""
+        """Return a clause that lists the parameters which move as `parameter` comes or goes."""
         later = [p for p, place in moved.items() if place[side] > max(index, place[1 - side])]
         if parameter.kind not in _POSITIONAL or not later:
             return ""
@@ -139,7 +145,8 @@ def _compare(old: Signature, new: Signature) -> Iterator[Finding]:
         if before in pairs:
             yield from _compare_one(before, pairs[before]) if _is_offered(before) else ()
         elif _is_offered(before) and not _absorbed(before, index, new, kinds):
-            yield f"{before} was removed{shifts(before, index, 0)}", True
+            message = f"{before} was removed{shifts(before, index, 0)}"
+            yield before.finding(message, True, "parameter-removed")
     # A wrapper that spells out what it used to pass on may have needed it all along.
     passed_on = {parameter.kind for parameter in old} >= _STARS.keys()
     for index, after in enumerate(new):
@@ -148,16 +155,19 @@ def _compare(old: Signature, new: Signature) -> Iterator[Finding]:
         displaces = after.kind in _POSITIONAL and any(p.kind is Kind.var_positional for p in old)
         shifted = shifts(after, index, 1)
         if after.required and not passed_on:
-            yield f"required {after} was added{shifted}", True
+            message, breaking = f"required {after} was added{shifted}", True
         elif shifted:
-            yield f"{after} was added{shifted}", True
+            message, breaking = f"{after} was added{shifted}", True
         elif displaces and not passed_on and index >= sum(p.kind in _POSITIONAL for p in old):
-            yield f"{after} was added before the variable arguments", True
+            message, breaking = f"{after} was added before the variable arguments", True
         elif not is_private(after.name):
-            yield f"{'optional ' if after.default else ''}{after} was added", False
+            message, breaking = f"{'optional ' if after.default else ''}{after} was added", False
+        else:
+            continue
+        yield after.finding(message, breaking, "parameter-added")
     for before, (was, now) in moved.items():
         if before not in explained:
-            yield f"{before} moved from position {was + 1} to {now + 1}", True
+            yield before.finding(f"{before} moved from position {was + 1} to {now + 1}", True)
 
 
 def _is_offered(parameter: Parameter) -> bool:
@@ -209,16 +219,16 @@ def _absorbed(before: Parameter, index: int, new: Signature, kinds: set[Kind]) -
 
 def _compare_one(before: Parameter, after: Parameter) -> Iterator[Finding]:
     if before.kind in _NAMED and before.name != after.name and not is_private(before.name):
-        yield f"{before} was renamed to `{after.name}`", True
+        yield before.finding(f"{before} was renamed to `{after.name}`", True)
     if before.kind in _POSITIONAL and after.kind not in _POSITIONAL:
-        yield f"{before} is now keyword-only", True
+        yield before.finding(f"{before} is now keyword-only", True)
     if before.kind in _NAMED and after.kind not in _NAMED:
-        yield f"{before} is now positional-only", True
+        yield before.finding(f"{before} is now positional-only", True)
     if after.required and not before.required:
-        yield f"{before} is now required", True
+        yield before.finding(f"{before} is now required", True)
     elif before.required and not after.required:
-        yield f"{before} is now optional", False
+        yield before.finding(f"{before} is now optional", False)
     elif before.default != after.default:
         short = max(len(before.default or ""), len(after.default or "")) <= _MAX_SHOWN
         values = f" from `{before.default}` to `{after.default}`" if short else ""
-        yield f"the default of {before} changed{values}", False
+        yield before.finding(f"the default of {before} changed{values}", False)

@@ -3,6 +3,7 @@
 Griffe's own loader reads whole packages from disk, so only its visitor is used here.
 """
 
+import ast
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
@@ -27,13 +28,33 @@ class Unreadable(Exception):
     """The answer depends on a file that cannot be read. A warning has named it."""
 
 
-@dataclass(slots=True)
 class Module:
-    source: Source
-    outline: Outline
-    members: dict[str, Object]
-    #: The modules that it imports everything from, the last first.
-    wildcards: list[str]
+    """The members that griffe finds in an outline. A class gets its own when it is looked up."""
+
+    def __init__(self, source: Source, outline: Outline) -> None:
+        self.source, self.outline = source, outline
+        *packages, last = source.name.split(".")
+        parent = None
+        for package in packages:
+            parent = griffe.Module(package, filepath=Path("__init__.py"), parent=parent)
+        # In an outline, only the body of a class is indented.
+        self._unvisited = {name: s for name, s in outline.statements.items() if "\n " in s}
+        heads = {name: s.partition("\n ")[0] + " pass" for name, s in self._unvisited.items()}
+        code = "\n".join((outline.statements | heads).values())
+        self._visitor = griffe.Visitor(last, Path(source.path), code, griffe.Extensions(), parent)
+        self._visited = self._visitor.get_module()
+        self.members = members = members_of(self._visited)
+        stars = [members.pop(key) for key in list(members)[::-1] if key.endswith("*")]
+        #: The modules that it imports everything from, the last first.
+        self.wildcards = [star.target_path for star in stars if isinstance(star, griffe.Alias)]
+
+    def member(self, name: str) -> Object | None:
+        """Return the member of this name. Unlike in `members`, a class has its body."""
+        if code := self._unvisited.pop(name, None):
+            self._visitor.code, self._visitor.current = code, self._visited
+            self._visitor.visit(ast.parse(code).body[0])
+            self.members[name] = self._visited.members[name]
+        return self.members.get(name)
 
 
 #: What a name stands for: a definition, a module of the project, or something outside it.
@@ -42,38 +63,20 @@ Target = griffe.Object | Source | Opaque
 
 class Tree:
     def __init__(
-        self, sources: Iterable[Source], read: Callable[[Source], Outline | None], gone: set[str]
+        self, sources: Iterable[Source], load: Callable[[Source], Module], gone: set[str]
     ) -> None:
-        """Prepare to load modules from `sources`.
+        """Prepare to `load` modules from `sources`, which may raise `Unreadable`.
 
         `gone` names modules that were deleted, as opposed to compiled or generated ones.
         """
         self.sources = {source.name: source for source in sources}
         self._packages = {name.partition(".")[0] for name in self.sources}
-        self._read, self._gone = read, gone
-        self._extensions = griffe.Extensions()
-        self._modules: dict[str, Module] = {}
+        self._load, self._gone = load, gone
         self._ancestors: dict[str, list[griffe.Class | Opaque]] = {}
         self.public_names = cache(self._public_names)
 
     def module(self, name: str) -> Module:
-        if name not in self._modules:
-            source = self.sources[name]
-            if (outline := self._read(source)) is None:
-                raise Unreadable
-            *packages, last = name.split(".")
-            parent = None
-            for package in packages:
-                parent = griffe.Module(package, filepath=Path("__init__.py"), parent=parent)
-            code = "\n".join(outline.statements.values())
-            visited = griffe.visit(
-                last, Path(source.path), code, extensions=self._extensions, parent=parent
-            )
-            members = members_of(visited)
-            stars = [members.pop(key) for key in list(members)[::-1] if key.endswith("*")]
-            wildcards = [star.target_path for star in stars if isinstance(star, griffe.Alias)]
-            self._modules[name] = Module(source, outline, members, wildcards)
-        return self._modules[name]
+        return self._load(self.sources[name])
 
     def source_of(self, definition: griffe.Object) -> Source:
         return self.sources[definition.module.path]
@@ -114,7 +117,7 @@ class Tree:
             return self.sources.get(path)
         seen.add(path)
         loaded = self.module(module)
-        member = loaded.members.get(name)
+        member = loaded.member(name)
         if isinstance(member, griffe.Alias):
             source, _, last = member.target_path.rpartition(".")
             if not source:
@@ -150,7 +153,10 @@ class Tree:
     def bases(self, cls: griffe.Class) -> list[griffe.Class | Opaque]:
         found: list[griffe.Class | Opaque] = []
         for written in map(str, cls.bases):
-            sibling = cls.parent.members.get(written) if cls.parent else None
+            if isinstance(cls.parent, griffe.Class):
+                sibling = cls.parent.members.get(written)
+            else:
+                sibling = self.module(cls.module.path).member(written)
             base: Target | None
             if isinstance(sibling, griffe.Class) and sibling is not cls:
                 base = sibling
