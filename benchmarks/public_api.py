@@ -50,8 +50,7 @@ def cpu() -> float:
 
 
 def listing(repo: Clone, commit: str) -> dict[str, str]:
-    entries = repo.text("ls-tree", "-rz", "--full-tree", commit).split("\0")
-    return {path: head.split()[2] for head, _, path in (e.partition("\t") for e in entries if e)}
+    return repo.tree(commit).blobs or {}
 
 
 def measure(clone: Path, range: str, everything: bool) -> list[ApiChange]:

@@ -2,15 +2,17 @@
 
 import re
 
+from commitlens.regex import lazy_regex
+
 #: The mail archive that `fetch` asks, unless told another.
 DEFAULT_SERVER = "https://lists.apache.org"
 
 # The host ends at the first of / ? # and \, so in `https://a.example#@b.example` it is a.example.
 # After `name:` and no port, an unescaped one of those can only be part of a password.
-_USER = re.compile(r"(?<=://)(?:[^/?#\\:\[]*+:(?!\d*+(?:[/?#\\]|$)).*@|[^/?#\\]*@)")
-_SCP_PASSWORD = re.compile(r"^([^/:@]++):[^/]*@(?=[^/:@]++:)")
-_QUERY = re.compile(r"\?[^#]*+")
-_PLACE = re.compile(r"(?:[^/]*://(?:[^/]*@)?([^/]*?)(?::\d*)?(?=/|$)|(?:[^/]*@)?([^/:]++):)(.*)")
+_USER = lazy_regex(r"(?<=://)(?:[^/?#\\:\[]*+:(?!\d*+(?:[/?#\\]|$)).*@|[^/?#\\]*@)")
+_SCP_PASSWORD = lazy_regex(r"^([^/:@]++):[^/]*@(?=[^/:@]++:)")
+_QUERY = lazy_regex(r"\?[^#]*+")
+_PLACE = lazy_regex(r"(?:[^/]*://(?:[^/]*@)?([^/]*?)(?::\d*)?(?=/|$)|(?:[^/]*@)?([^/:]++):)(.*)")
 
 
 def repo_name(location: str) -> str:

@@ -21,10 +21,11 @@ from commitlens.diff.paths import CUT, same_path
 from commitlens.diff.rawhunk import split_hunks
 from commitlens.git.clone import Clone
 from commitlens.model import Commit, FileChange, Person, Problem, same_id
+from commitlens.regex import lazy_regex
 
-_HUNK_HEADER = re.compile(r"^@@ .*", re.MULTILINE)
-_MERGE_HEADER = re.compile(r"^@@@+ [-\d, ]+ \+(\d{1,9})(?:,(\d{1,9}))? @@@.*\n", re.MULTILINE)
-_SIGN_OFF = re.compile(r"^Signed-off-by: .*", re.MULTILINE)
+_HUNK_HEADER = lazy_regex(r"^@@ .*", re.MULTILINE)
+_MERGE_HEADER = lazy_regex(r"^@@@+ [-\d, ]+ \+(\d{1,9})(?:,(\d{1,9}))? @@@.*\n", re.MULTILINE)
+_SIGN_OFF = lazy_regex(r"^Signed-off-by: .*", re.MULTILINE)
 _WRAPPED = 50  # after a line this long, the next may be its tail
 
 

@@ -15,10 +15,11 @@ from commitlens.history.lacking import how_to_fetch
 from commitlens.model import Commit, FileChange
 from commitlens.project.lookup import find, in_clone
 from commitlens.project.project import Inputs, Project
+from commitlens.regex import lazy_regex
 
 # `git am` takes such a line for the end of the message.
-_PATCH_START = re.compile(r"^(?=---(?:\s|$)|diff -|Index: |From )", re.MULTILINE)
-_HEADER_LIKE = re.compile(r"(?:From|Date|Subject):|\[PATCH\]|>From ", re.IGNORECASE)
+_PATCH_START = lazy_regex(r"^(?=---(?:\s|$)|diff -|Index: |From )", re.MULTILINE)
+_HEADER_LIKE = lazy_regex(r"(?:From|Date|Subject):|\[PATCH\]|>From ", re.IGNORECASE)
 _HINT = "--best-effort writes what there is"
 
 

@@ -1,6 +1,5 @@
 """`pr`: what happened on a pull request or issue, and which commits came of it."""
 
-import re
 from dataclasses import dataclass, field
 from typing import Unpack
 
@@ -12,6 +11,7 @@ from commitlens.messages.forges import closed_pull_request
 from commitlens.messages.titles import title_of, without_numbers
 from commitlens.model import Commit, EventNotice, Summary, Target, same_id
 from commitlens.project.project import Inputs, Project
+from commitlens.regex import lazy_regex
 from commitlens.urls import public_url, repo_name
 
 
@@ -109,7 +109,7 @@ def _closes(commit: Commit, number: int) -> bool:
     return number in (commit.pull_request, closed_pull_request(commit.message or ""))
 
 
-_NAMED = re.compile(
+_NAMED = lazy_regex(
     r"#?(\d{1,9})|(https?://\S+?)(?:/-)?/(?:pulls?|issues|merge_requests)/(\d{1,9})\b.*"
 )
 

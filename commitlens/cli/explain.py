@@ -1,7 +1,6 @@
 """`commitlens show`, `diff` and `report`"""
 
 import io
-import re
 import sys
 from itertools import chain
 from pathlib import Path
@@ -13,12 +12,13 @@ import commitlens
 from commitlens.cli import options as o
 from commitlens.cli.output import emit, emit_bytes, emit_step, note, screen, warn
 from commitlens.errors import InputError
+from commitlens.regex import lazy_regex
 from commitlens.replace_file import replace_file
 
 if TYPE_CHECKING:
     from commitlens.project.project import Inputs
 
-_COMMIT_URL = re.compile(r"https?://\S+?(?:/commits?/|[?;&](?:h|id)=)([0-9a-f]{7,64})\b")
+_COMMIT_URL = lazy_regex(r"https?://\S+?(?:/commits?/|[?;&](?:h|id)=)([0-9a-f]{7,64})\b")
 _PROOFS = {
     "exact": "proven exact: every file has the blob id that it should",
     "intact": "not proven: the diff shows no damage, but the old blobs are not at hand to check it",

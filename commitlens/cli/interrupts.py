@@ -10,7 +10,7 @@ from types import FrameType
 def never_lost() -> Iterator[None]:
     """Raise again, at the next call, a KeyboardInterrupt that Python had to drop.
 
-    It drops one that arrives in a finalizer, and GitPython runs one for every git process.
+    It drops one that arrives in a finalizer, and every git process has one.
     """
     usual = sys.unraisablehook
 

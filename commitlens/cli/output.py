@@ -105,14 +105,17 @@ def _inert(text: str) -> str:
 def _write(lines: Iterable[str], stream: TextIO) -> None:
     """Print `lines` as they come, with the progress line out of their way."""
     is_terminal = stream.isatty()
-    for number, line in enumerate(lines):
+    lines = iter(lines)
+    for number, line in enumerate(lines if is_terminal else islice(lines, 20)):
         if is_terminal:
             progress.hide()
         elif not number:
             _leave_terminal_to_reader(stream)
-        print(line, file=stream, flush=is_terminal or number < 20)
+        print(line, file=stream, flush=True)
         if is_terminal:
             progress.resume()
+    while block := list(islice(lines, 20)):
+        stream.write("\n".join(block) + "\n")
 
 
 def _leave_terminal_to_reader(stream: TextIO) -> None:

@@ -11,23 +11,24 @@ from pygments.lexers import get_lexer_by_name
 from pygments.token import Comment, Name, _TokenType
 
 from commitlens.model import Hunk, Line, Symbols
+from commitlens.regex import lazy_regex
 
 Token = tuple[_TokenType, str]
 
-_IDENTIFIER = re.compile(r"[^\W\d]\w+")
+_IDENTIFIER = lazy_regex(r"[^\W\d]\w+")
 # Pygments' patterns backtrack, and are slow on minified or generated text. What is past these
 # limits is shown plain and gives no identifiers.
 MAX_LINE = 500
 MAX_LINES = 20_000
 
-_TRIPLE_QUOTE = re.compile("\"{3}|'{3}")
-_RAW_STRING = re.compile(r'R"\w{0,16}\(|^\s*+\)(\w{1,16})"', re.M)
+_TRIPLE_QUOTE = lazy_regex("\"{3}|'{3}")
+_RAW_STRING = lazy_regex(r'R"\w{0,16}\(|^\s*+\)(\w{1,16})"', re.M)
 # Four words in a row, which code seldom has unless some are keywords.
-_WORDS = re.compile(r"(?<![\w.])[A-Za-z]++(?: [a-z]++){3}")
+_WORDS = lazy_regex(r"(?<![\w.])[A-Za-z]++(?: [a-z]++){3}")
 # What only a docstring has at the start of a line: a doctest, an underline, a field, a role.
-_DOCSTRING_MARKUP = re.compile(r"\s*+(?:>>> |---+$|:\w++[ :]|(?:Args|Returns|Raises):$)")
-_PYTHON_STATEMENT = re.compile(r"\s*+(?:[#@]|[\w.]++(?:\(|,| =)|[a-z]++\b)")
-_PYTHON_SENTENCE = re.compile(r"\s*+([A-Za-z]++) ([a-z]++) ([a-z]++)")
+_DOCSTRING_MARKUP = lazy_regex(r"\s*+(?:>>> |---+$|:\w++[ :]|(?:Args|Returns|Raises):$)")
+_PYTHON_STATEMENT = lazy_regex(r"\s*+(?:[#@]|[\w.]++(?:\(|,| =)|[a-z]++\b)")
+_PYTHON_SENTENCE = lazy_regex(r"\s*+([A-Za-z]++) ([a-z]++) ([a-z]++)")
 
 
 @cache

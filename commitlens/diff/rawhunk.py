@@ -1,9 +1,10 @@
 """Split a patch into hunks, without checking or numbering their lines."""
 
-import re
 from dataclasses import dataclass, field
 
-HUNK_HEADER = re.compile(r"@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@")
+from commitlens.regex import lazy_regex
+
+HUNK_HEADER = lazy_regex(r"@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@")
 
 
 @dataclass(slots=True)

@@ -10,8 +10,9 @@ from commitlens.errors import InputError, RevisionError
 from commitlens.index.archive import Archive, Stored
 from commitlens.index.unread import describe_unread, not_understood
 from commitlens.project.project import Project
+from commitlens.regex import lazy_regex
 
-_MESSAGE_ID = re.compile(r"(?:https?://\S+?/|id:)?<?([^\s<>/@{]+@[^\s<>/@{]+)>?(?:/\S*)?")
+_MESSAGE_ID = lazy_regex(r"(?:https?://\S+?/|id:)?<?([^\s<>/@{]+@[^\s<>/@{]+)>?(?:/\S*)?")
 
 
 def notices_named(project: Project, name: str) -> list[Stored] | None:

@@ -1,7 +1,6 @@
 """One repository: its settings, refs and objects. Git is asked for each of them once."""
 
 import os
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from datetime import datetime
@@ -15,6 +14,7 @@ from commitlens.git.history import History
 from commitlens.git.process import Batch, Git, failure
 from commitlens.git.trees import Cache, Entry, Tree, TreeDiffs, entry_in
 from commitlens.model import Commit, Person
+from commitlens.regex import lazy_regex
 from commitlens.urls import public_url
 
 _PLACES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR")
@@ -24,7 +24,7 @@ HOOK_VARIABLES = (
 )  # fmt: skip
 DEEPEN = "deepen the clone with `git fetch --unshallow` (in GitHub Actions, `fetch-depth: 0`)"
 REFETCH = "fetch the rest with `git fetch --refetch --no-filter`"
-_HEX = re.compile(r"[0-9a-f]{4,64}")
+_HEX = lazy_regex(r"[0-9a-f]{4,64}")
 _FULL = (40, 64)
 _REF = (
     "%(refname) %(symref) %(objectname) %(objecttype) %(committerdate:unix) %(*objectname)"

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from commitlens.errors import InputError
 from commitlens.git.clone import Clone
+from commitlens.regex import lazy_regex
 
-_TAKES_A_VALUE = re.compile(r"-[a-zA-Z]*[mFcCt]|--(?:message|file|author|trailer|template)")
+_TAKES_A_VALUE = lazy_regex(r"-[a-zA-Z]*[mFcCt]|--(?:message|file|author|trailer|template)")
 
 
 def merge_heads(repo: Clone) -> list[str]:

@@ -5,15 +5,15 @@ In version 2, `git/0.git`, `git/1.git` and so on are epochs. Each commit holds o
 Message-ID.
 """
 
-import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from commitlens.git.clone import Clone, is_repository
+from commitlens.regex import lazy_regex
 
-_TOP_LEVEL = re.compile(r"[md]|[0-9a-f]{2}")
-_MAIL_PATH = re.compile(r"m|[0-9a-f]{2}/[0-9a-f]{38}")
+_TOP_LEVEL = lazy_regex(r"[md]|[0-9a-f]{2}")
+_MAIL_PATH = lazy_regex(r"m|[0-9a-f]{2}/[0-9a-f]{38}")
 
 
 class Entry(NamedTuple):

@@ -19,6 +19,7 @@ from commitlens.history.effect import in_same_places, lacks_part
 from commitlens.messages.references import picked_ids
 from commitlens.messages.titles import subject_key
 from commitlens.model import Commit, Detail, FileChange, same_id
+from commitlens.regex import lazy_regex
 
 #: A change with fewer letters and digits than this is one that many commits could make.
 TRIVIAL = 24
@@ -33,7 +34,7 @@ _IN_WORDS = {
 #: With more commits than this on both sides of one set of paths, reading all beats pairing them.
 _MAX_PAIRED = 32
 _PATHSPEC_MAX = 40
-_NO_WORD = re.compile(r"\W+")
+_NO_WORD = lazy_regex(r"\W+")
 _Fingerprint = tuple[str, str, str]
 
 

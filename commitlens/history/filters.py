@@ -17,9 +17,10 @@ from commitlens.errors import InputError
 from commitlens.index.archive import Search
 from commitlens.index.words import words_of
 from commitlens.model import Commit, FileChange, Kind, Push, PushNotice, Role
+from commitlens.regex import lazy_regex
 
-_PERIOD = re.compile(r"(\d{4})(?:-(\d\d?)(?:-(\d\d?))?)?")
-_AGO = re.compile(r"(?:(\d{1,6})[ .]?|(?:an?|last)[ .])([a-z]+?)s?(?:[ .]ago)?")
+_PERIOD = lazy_regex(r"(\d{4})(?:-(\d\d?)(?:-(\d\d?))?)?")
+_AGO = lazy_regex(r"(?:(\d{1,6})[ .]?|(?:an?|last)[ .])([a-z]+?)s?(?:[ .]ago)?")
 _DAYS_AGO = {"today": 0, "yesterday": 1}
 _UNITS = {"min": "minute", "h": "hour", "d": "day", "w": "week", "mo": "month", "y": "year"}
 _MONTHS = {"month": 1, "year": 12}

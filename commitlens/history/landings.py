@@ -1,6 +1,5 @@
 """What became of mailed patches: landed, superseded or pending. A subject alone proves nothing."""
 
-import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -22,8 +21,9 @@ from commitlens.history.releases import Releases
 from commitlens.history.series import ALIKE, Mailed, patch_key, same_author, without_brackets
 from commitlens.messages.references import reverted_ids
 from commitlens.model import EPOCH, Commit, Detail, Later
+from commitlens.regex import lazy_regex
 
-_NAMED_MAIL = re.compile(r"(?im)^(?:link: *\S*/|message-id: *<?)([^\s/<>]+@[^\s/<>]+)")
+_NAMED_MAIL = lazy_regex(r"(?im)^(?:link: *\S*/|message-id: *<?)([^\s/<>]+@[^\s/<>]+)")
 _REWORDED = timedelta(days=60)  # within which an edited patch is sought under another subject
 _RESENT = timedelta(days=30)  # for which a series may be sent again with what has landed of it
 _VERY_ALIKE = 0.75

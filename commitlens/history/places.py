@@ -1,6 +1,5 @@
 """The branches and the first release that hold each of many commits, from one walk."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -10,9 +9,10 @@ from commitlens.git.graph import Graph
 from commitlens.history.copies import CLOCK_SLACK
 from commitlens.history.releases import FirstReleases, Releases
 from commitlens.model import EPOCH, Commit, Link
+from commitlens.regex import lazy_regex
 
 # Work lands on these. Any other branch may be the author's own, or a robot's trial.
-_LASTING = re.compile(
+_LASTING = lazy_regex(
     r"(?:^|[-_/])(?:main|master|trunk|develop|devel|next|maint|maintenance|stable|release|lts)"
     r"(?:$|[-_/])|(?:^|/|branch-)v?\d+\.[\dx]+(?:\.[\dxy]+)?$"
 )

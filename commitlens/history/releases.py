@@ -12,6 +12,7 @@ from packaging.version import InvalidVersion, Version
 
 from commitlens.git.clone import Ref
 from commitlens.git.graph import Graph
+from commitlens.regex import lazy_regex
 
 # The first that is found is the version: 1.2.3, then 1_2_3 or 2024-05-06, then a last number.
 _NUMBERS = (
@@ -20,10 +21,10 @@ _NUMBERS = (
     re.compile(r"(?<!\d)\d{1,18}(?=(?:[-_.]?(?:alpha|beta|rc|pre|dev)[-_.]?\d*)?$)", re.I),
 )
 # What may stand before the version and names no package.
-_FILLER = re.compile(r"(?:(?:^|[-_/@. ])(?:releases?|rel|version|ver|tag|stable|[vr])|[-_/@. ])*$")
+_FILLER = lazy_regex(r"(?:(?:^|[-_/@. ])(?:releases?|rel|version|ver|tag|stable|[vr])|[-_/@. ])*$")
 # Nor does a folder of release tags, such as the `rel/` that Apache's servers protect.
-_FOLDER = re.compile(r"^(?:releases?|rel|tags?)/")
-_FINAL = re.compile(r"[-_.]?(?:final|release|ga|stable|lts|incubating)\b", re.IGNORECASE)
+_FOLDER = lazy_regex(r"^(?:releases?|rel|tags?)/")
+_FINAL = lazy_regex(r"[-_.]?(?:final|release|ga|stable|lts|incubating)\b", re.IGNORECASE)
 
 
 class Versioned(NamedTuple):
@@ -56,12 +57,12 @@ def same_version(one: str, other: str) -> bool:
     return first[1:] == second[1:] if first and second else one.casefold() == other.casefold()
 
 
-_MOVING = re.compile(
+_MOVING = lazy_regex(
     r"(?:^|[-_/@])(?:nightly|latest|stable|edge|canary|continuous|tip|head|next|current|snapshot"
     r"|dev|unstable|rolling|weekly|daily|preview|lts|main|master)(?:[-_]builds?)?$",
     re.IGNORECASE,
 )
-_NUMBERED = re.compile(r"\d-\d+$")
+_NUMBERED = lazy_regex(r"\d-\d+$")
 _DORMANT = 365 * 86400  # seconds without a release, while other families went on
 _UNVERSIONED = Versioned("", Version("0"))
 

@@ -1,6 +1,5 @@
 """Mailed patches: which were sent together, and which are later versions of which."""
 
-import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
@@ -12,13 +11,14 @@ from commitlens.index.archive import Stored
 from commitlens.messages.titles import subject_key
 from commitlens.model import Commit, PushNotice, Series
 from commitlens.notices.tags import Tags, tags_of
+from commitlens.regex import lazy_regex
 
 #: The `likeness` from which one change is taken for an edit of another.
 ALIKE = 0.5
 _NEXT_VERSION = timedelta(days=90)  # within which a version under another subject is looked for
 _ONE_SENDING = timedelta(minutes=10)
-_BRACKETS = re.compile(r"(?: *\[[^\]]{0,100}\]){0,10}")
-_RELEASE = re.compile(r"\d\.[\dx]")
+_BRACKETS = lazy_regex(r"(?: *\[[^\]]{0,100}\]){0,10}")
+_RELEASE = lazy_regex(r"\d\.[\dx]")
 
 
 def patch_key(subject: str | None) -> str:

@@ -11,10 +11,11 @@ from commitlens.messages.footers import breaking
 from commitlens.messages.forges import Merge, read_merge
 from commitlens.messages.titles import clean, is_housekeeping, title_of
 from commitlens.model import Commit, Kind
+from commitlens.regex import lazy_regex
 
 _DOTTED = r"v?\d+(?:\.(?:\d+|x))+"
 # Branches that live on after a merge, and those made only to release or to sync them.
-_LONG_LIVED = re.compile(
+_LONG_LIVED = lazy_regex(
     r"dev(?:el(?:op(?:ment)?)?)?|next|staging|stable|prod(?:uction)?|canary|integration"
     rf"|(?:releases?|rel|stable|maint(?:enance)?|support)(?:[-_/].*\d.*)?|{_DOTTED}"
     r"|(?:sync|(?:back-?)?merge)[-_/](?:.*[-_/])?(?:main|master|dev(?:elop)?|upstream|release).*",
@@ -25,7 +26,7 @@ _BRANCH = (
     r"\W{0,2}(?:\w+/)?(?:main|master|trunk|dev\w*|upstream|stable|release\S*|next"
     r"|[\w-]{0,40}\d\.[\dx][\w.-]*)\W?"
 )
-_SYNC_TITLE = re.compile(
+_SYNC_TITLE = lazy_regex(
     r"(?:(?:back-?)?merge|sync|promote)"
     rf"(?: (?:back|branch|with|from|latest|the|release|tag|remote-tracking))* {_BRANCH}"
     rf"(?:,? (?:and )?{_BRANCH}){{0,5}}(?: branch)?(?:$| (?:back )?(?:into|to|with|in|->) )"
@@ -34,10 +35,10 @@ _SYNC_TITLE = re.compile(
     re.IGNORECASE,
 )
 # "Backports for v1.7" tells where its commits go, and nothing of what they change.
-_VERSION = re.compile(rf"v\d+|{_DOTTED}")
-_GATHERS = re.compile(r"backport(?:s|ed)?|(?:cherry-?)?pick(?:s|ed)?|maint(?:enance)?")
-_GATHERS_FOR = re.compile(r"(?:bug)?fixes|updates|patches|commits|changes|release")
-_FILLER = re.compile(
+_VERSION = lazy_regex(rf"v\d+|{_DOTTED}")
+_GATHERS = lazy_regex(r"backport(?:s|ed)?|(?:cherry-?)?pick(?:s|ed)?|maint(?:enance)?")
+_GATHERS_FOR = lazy_regex(r"(?:bug)?fixes|updates|patches|commits|changes|release")
+_FILLER = lazy_regex(
     r"an?|the|for|to|from|of|into|on|and|add|few|some|more|another|additional|various|assorted"
     r"|misc|second|round|batch|branch|bug|bugfix|security|stable|main|master|cherry"
 )
@@ -88,7 +89,7 @@ _SUPPORTING = ("test", "docs", "ci", "config")
 
 _FEWEST_GATHERED = 3  # commits of a pull request that may be a batch
 _MAX_VERSIONED = 3  # source files in which a release's own commit may set the version
-_PLAIN_MERGE = re.compile(r"Merged? (?:remote-tracking |remote )?(?:branch|tag|commit)e?s? ")
+_PLAIN_MERGE = lazy_regex(r"Merged? (?:remote-tracking |remote )?(?:branch|tag|commit)e?s? ")
 
 
 @dataclass(slots=True)

@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterator
 
 from commitlens.index.archive import Archive
 from commitlens.model import Notice
+from commitlens.regex import lazy_regex
 
-_DIFF = re.compile(r"^(?:diff --(?:git|cc) |[-+]Subproject commit )", re.MULTILINE)
-_OF_COMMITS = re.compile(
+_DIFF = lazy_regex(r"^(?:diff --(?:git|cc) |[-+]Subproject commit )", re.MULTILINE)
+_OF_COMMITS = lazy_regex(
     r"\b(?:commit|push|revision|changeset|refs/|r\d+\b|(?=[a-f]*\d)[0-9a-f]{7,64}\b)", re.I
 )
 

@@ -13,6 +13,7 @@ from commitlens.history.units import Omitted, Unit, areas_of
 from commitlens.messages.footers import co_authors
 from commitlens.messages.titles import clean, is_bot, title_of
 from commitlens.model import INTERNAL, OPTIONAL, ApiChange, Dependency, Kind, Pin, Summary
+from commitlens.regex import lazy_regex
 
 BREAKING, SECURITY, DEPRECATED, REMOVED = "Breaking changes", "Security", "Deprecated", "Removed"
 #: The sections in their order. The first four are Keep a Changelog's.
@@ -196,9 +197,9 @@ _OTHER = TITLES["other"]
 _FIRST = [BREAKING, SECURITY]
 _BY_KIND = [*TITLES.values()]
 _BY_KIND[2:2] = [DEPRECATED, REMOVED]  # as in Keep a Changelog
-_MINOR = re.compile("other|misc|internal|contrib|trivial", re.IGNORECASE)
+_MINOR = lazy_regex("other|misc|internal|contrib|trivial", re.IGNORECASE)
 # Where there is no Conventional Commits scope: "net/ipv4: ..." or "[Relay] ...".
-_SUBSYSTEM = re.compile(r"\[([^][]{1,40})\] |([\w./-]{1,40}): ")
+_SUBSYSTEM = lazy_regex(r"\[([^][]{1,40})\] |([\w./-]{1,40}): ")
 
 
 def _scope(entry: Entry) -> str | None:

@@ -1,7 +1,6 @@
 """The moves that the gate is to judge: of a range, a CI job or a push to a server."""
 
 import os
-import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 
@@ -22,6 +21,7 @@ from commitlens.pins.ranges import (
 from commitlens.pins.rules import RULES
 from commitlens.pins.steps import Side, keep_own_moves, steps_between
 from commitlens.pins.waivers import CommitMessages
+from commitlens.regex import lazy_regex
 
 
 @dataclass(slots=True)
@@ -246,7 +246,7 @@ def each_commit(repo: Clone, ends: Comparison, rules: Collection[str]) -> Found:
     return found
 
 
-_UPDATE = re.compile(r"([0-9a-f]{40,64}) ([0-9a-f]{40,64}) (\S+)")
+_UPDATE = lazy_regex(r"([0-9a-f]{40,64}) ([0-9a-f]{40,64}) (\S+)")
 _HINT = "run it from a pre-receive hook, before anything else reads standard input"
 
 

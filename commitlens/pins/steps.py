@@ -1,6 +1,5 @@
 """Read submodule moves: between two commits, across a merge, or from a mail."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -11,6 +10,7 @@ from commitlens.git.gitmodules import Modules, Submodule, gitlink_at, modules_at
 from commitlens.git.trees import Pair
 from commitlens.model import GITLINK, Commit, FileChange
 from commitlens.pins.moves import Entries, Step, read_moves, touches_pins
+from commitlens.regex import lazy_regex
 
 
 def steps_between(
@@ -99,7 +99,7 @@ def steps_of_commits(repo: Clone, commits: Sequence[Commit]) -> list[Step | None
     return firsts
 
 
-_SETTING = re.compile(r'(?i)\s*(?:\[submodule "(.*)"\]|(path|url|branch)\s*=\s*"?(.*?)"?$)')
+_SETTING = lazy_regex(r'(?i)\s*(?:\[submodule "(.*)"\]|(path|url|branch)\s*=\s*"?(.*?)"?$)')
 
 
 def step_in_mail(commit: Commit, base: str | None = None) -> Step:

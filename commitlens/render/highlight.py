@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from itertools import accumulate, groupby, pairwise, takewhile
 from typing import TYPE_CHECKING, TypeVar
 
 from commitlens.markup import clean
 from commitlens.model import FileChange, Hunk, Line
+from commitlens.regex import lazy_regex
 from commitlens.render.terminal import Screen
 
 if TYPE_CHECKING:
@@ -17,12 +17,12 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 Span = tuple[int, int]
 
-_WORD = re.compile(r"\w+|\s+|.")
+_WORD = lazy_regex(r"\w+|\s+|.")
 _ALIKE = 0.5  # of their characters, for two lines to be versions of one
 _LOOK_AHEAD = 8
 _MAX_LINE = 500
 # A signature is cut after its opening bracket, after each comma and before its closing bracket.
-_PART = re.compile(r"[(\[{]|[)\]}]|, ")
+_PART = lazy_regex(r"[(\[{]|[)\]}]|, ")
 _WORTH_ELIDING = 12  # characters
 
 

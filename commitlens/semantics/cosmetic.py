@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from commitlens.diff.rawhunk import split_hunks
 from commitlens.git.trees import Blobs
 from commitlens.model import FileChange
+from commitlens.regex import lazy_regex
 from commitlens.semantics.grammars import (
     GRAMMARS,
     Grammar,
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 # The shapes of a stripped line that prose seldom has.
-_CODE = re.compile(
+_CODE = lazy_regex(
     r"(?:def|class|if|elif|for|while|with|except)\b.*:$|(?:import|from) [\w.]++(?:$| import)"
     r"|(?:return|raise) [\w.]++(?:$|[(\[])|[\w.\[\]]++ [-+:|]?= |[\w.]++\(|\w++=\S|\w.*[;{]$"
 )

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
@@ -11,13 +10,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from commitlens.git.trees import Blobs
 from commitlens.model import FileChange
+from commitlens.regex import lazy_regex
 
 if TYPE_CHECKING:
     from tree_sitter import Language, Node, Range
 
 #: A file with more bytes than this on either side is not parsed.
 MAX_BYTES = 1 << 20
-_BLANK_LINES = re.compile(rb"\n[ \n]{100,}+")
+_BLANK_LINES = lazy_regex(rb"\n[ \n]{100,}+")
 
 
 class Grammar(NamedTuple):

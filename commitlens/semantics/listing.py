@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
+from commitlens.regex import lazy_regex
+
 #: The version of a requirement that names none.
 ANY = "*"
 
@@ -83,8 +85,8 @@ def python_name(name: str) -> str:
 #: Gives a value to sort a version by, or None if the text is no version.
 Order = Callable[[str], Any]
 
-_SEMVER = re.compile(r"v?(\d{1,20}(?:\.\d{1,20})*+)(?:\.[xX*])*+(?:-([\w.-]++))?(?:\+[\w.-]++)?")
-_BOUND = re.compile(r"(?:([<>=!~^]{1,3}) *+)?([^ ,|<>=!~^][^ ,|]*+)")
+_SEMVER = lazy_regex(r"v?(\d{1,20}(?:\.\d{1,20})*+)(?:\.[xX*])*+(?:-([\w.-]++))?(?:\+[\w.-]++)?")
+_BOUND = lazy_regex(r"(?:([<>=!~^]{1,3}) *+)?([^ ,|<>=!~^][^ ,|]*+)")
 
 
 def semver_order(text: str) -> Any:

@@ -6,6 +6,7 @@ Each takes the dependency tables out of the parsed file, and keeps the rest that
 import re
 from typing import Any
 
+from commitlens.regex import lazy_regex
 from commitlens.semantics.listing import (
     ANY,
     Entry,
@@ -15,8 +16,8 @@ from commitlens.semantics.listing import (
     python_name,
 )
 
-_COMMENT = re.compile(r"(?:^|\s)#")
-_EGG = re.compile(r"[#&]egg=([\w.-]+)")
+_COMMENT = lazy_regex(r"(?:^|\s)#")
+_EGG = lazy_regex(r"[#&]egg=([\w.-]+)")
 
 # The keys that serve only the project's developers.
 _NPM_TOOLING = "version scripts packageManager jest prettier eslintConfig lint-staged pnpm volta"

@@ -6,6 +6,7 @@ import re
 from bisect import bisect_right
 from typing import TYPE_CHECKING
 
+from commitlens.regex import lazy_regex
 from commitlens.semantics.grammars import Grammar, field, macro_items, parse, text
 
 if TYPE_CHECKING:
@@ -14,8 +15,8 @@ if TYPE_CHECKING:
 #: Definitions nested deeper than this count as code that does not parse.
 MAX_DEPTH = 60
 _SCOPES = {"class", "struct", "union", "enum", "interface", "trait", "impl", "module", "object"}
-_TYPE_NAME = re.compile(r"(?:&|\*|'\w++|\b(?:mut|dyn|const)\b|\w++::|\s)*+(\w++)")
-_TEMPLATE_ARGUMENTS = re.compile(r"<[^<>]*+>")
+_TYPE_NAME = lazy_regex(r"(?:&|\*|'\w++|\b(?:mut|dyn|const)\b|\w++::|\s)*+(\w++)")
+_TEMPLATE_ARGUMENTS = lazy_regex(r"<[^<>]*+>")
 
 
 class Span:

@@ -4,28 +4,30 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from commitlens.regex import lazy_regex
+
 _COMMENT = rb"//(?:\\\r?\n|[^\n])*+|/\*.*?(?:\*/|\Z)"
 _STRING = (
     rb'R"(?P<end>[^\s()\\]{0,16})\(.*?(?:\)(?P=end)"|\Z)|"(?:[^"\\\n]++|\\\r?.)*+"?'
     rb"|'(?<![0-9]')(?:[^'\\\n]|\\.){1,8}+'"
 )
 _DIRECTIVE = rb'#(?:[^\n\\/"]++|\\\r?\n|"(?:[^"\\\n]|\\\r?.)*+"?|%s|[\\/])*+' % _COMMENT
-_NOT_CODE = re.compile(b"|".join((_COMMENT, _STRING, _DIRECTIVE)), re.S)
-_TOKEN = re.compile(
+_NOT_CODE = lazy_regex(b"|".join((_COMMENT, _STRING, _DIRECTIVE)), re.S)
+_TOKEN = lazy_regex(
     rb"%s|%s|#[ \t]*+(?:define[ \t]++\w++\(?)?|\\\r?\n|\n|\w++"
     rb"|[-+&|:<>=!*/%%^]=|->|([-+&|:<>])\2|\S" % (_COMMENT, _STRING),
     re.S,
 )
-_DIRECTIVE_NAME = re.compile(rb"#\s*+(\w*+)[ \t]*+(\w*+)(\([^()]*+\))?\s*+(.?)")
+_DIRECTIVE_NAME = lazy_regex(rb"#\s*+(\w*+)[ \t]*+(\w*+)(\([^()]*+\))?\s*+(.?)")
 _MACRO_CALL = rb"([A-Z][A-Z0-9_]{2,}+)[ \t]*+\("
 # A line that opens with a macro call, the brace that opens a function, or `class EXPORT Name`.
-_LANDMARK = re.compile(
+_LANDMARK = lazy_regex(
     rb"\n[ \t]*+%s|\)(?:\s*+(?:const|noexcept|override|final))*+\s*+\{"
     rb"|(?:class|struct) ([A-Z][A-Z0-9_]++) (?=\w++\s*+(?:final|[{:]))" % _MACRO_CALL
 )
-_NEXT = re.compile(rb"\s*+(?:(\.|->|[{;])|%s)?" % _MACRO_CALL)
+_NEXT = lazy_regex(rb"\s*+(?:(\.|->|[{;])|%s)?" % _MACRO_CALL)
 _BRACKETS = {b"(": re.compile(rb"[()]"), b"{": re.compile(rb"[{}]")}
-_STATEMENT = re.compile(rb"[({;}]")
+_STATEMENT = lazy_regex(rb"[({;}]")
 _BLANK = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 
 

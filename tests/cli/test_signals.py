@@ -18,7 +18,7 @@ main()
 """
 IN_A_FINALIZER = """
 def trace(frame, event, argument):
-    if frame.f_code.co_name == "__del__" and frame.f_globals["__name__"] == "git.cmd":
+    if frame.f_code.co_name == "__del__" and frame.f_globals["__name__"] == "subprocess":
         sys.settrace(None)
         signal.raise_signal(signal.SIGINT)
 sys.settrace(trace)
@@ -33,7 +33,7 @@ def run(setup, *arguments, **env):
     return subprocess.run(command, capture_output=True, text=True, env=os.environ | env)
 
 
-def test_ctrl_c_in_a_finalizer_of_gitpython(sample, tmp_path):
+def test_ctrl_c_in_a_finalizer(sample, tmp_path):
     page = tmp_path / "page.html"
     done = run(IN_A_FINALIZER, "report", "v0.1..v0.2", "-o", page, "--repo", sample.repo)
     assert (done.returncode, done.stderr.strip(), page.exists()) == (130, "", False)

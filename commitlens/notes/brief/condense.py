@@ -13,8 +13,9 @@ from commitlens.notes.brief.evidence import Reason
 from commitlens.notes.brief.sections import kind_of, section_by_words, section_named
 from commitlens.notes.entries import BREAKING, REMOVED, SECURITY, TITLES, Entry, Ticket
 from commitlens.notes.written.note import Written
+from commitlens.regex import lazy_regex
 
-_CLOSING = re.compile(rf"{CLOSES} #\d+(?:, #\d+)* ?[:-] +", re.I)
+_CLOSING = lazy_regex(rf"{CLOSES} #\d+(?:, #\d+)* ?[:-] +", re.I)
 _BUMPED = {"major": BREAKING, "minor": TITLES["feature"]}
 
 

@@ -14,6 +14,7 @@ from commitlens.model import Commit, FileChange, same_id
 from commitlens.notes.brief.sections import section_by_words
 from commitlens.notes.entries import Entry
 from commitlens.project.changes import Changes
+from commitlens.regex import lazy_regex
 from commitlens.semantics.cosmetic import changes_only_tests, changes_reference, is_cosmetic
 from commitlens.semantics.dependencies import routine_change
 
@@ -31,12 +32,12 @@ _UNNOTICED = {
 }
 _BY_ROLE = {"test": "test", "ci": "ci", "docs": "docs", "example": "docs"}
 # Settings are a tool's at the top, in a hidden place or by such a name. Others ship.
-_TOOL_SETTINGS = re.compile(r"^[^/]*$|(?:^|/)\.|\.config\.|(?:[jt]sconfig|renovate|OWNERS)[^/]*$")
-_TEST_SUPPORT = re.compile(
+_TOOL_SETTINGS = lazy_regex(r"^[^/]*$|(?:^|/)\.|\.config\.|(?:[jt]sconfig|renovate|OWNERS)[^/]*$")
+_TEST_SUPPORT = lazy_regex(
     r"(?:^|[/_-])(?:test_?(?:util|help|support)\w*|mocks?|fuzz(?:ing|ers?)?)[/.]", re.IGNORECASE
 )
 _MANIFESTS = ("go.mod", "Cargo.toml", "package.json", "pyproject.toml", "setup.py")
-_RUNNER = re.compile(r"(?:^|/)(?:[Mm]akefile|[Jj]ustfile|Taskfile|noxfile)[\w.]*$|^go\.work")
+_RUNNER = lazy_regex(r"(?:^|/)(?:[Mm]akefile|[Jj]ustfile|Taskfile|noxfile)[\w.]*$|^go\.work")
 _SHORTEST = 12  # characters of a line that tell it from others
 
 
@@ -147,14 +148,14 @@ def _anchor_lines(file: FileChange) -> Iterator[set[str]]:
         yield removed or around
 
 
-_TIDIES = re.compile(
+_TIDIES = lazy_regex(
     r"\b(?:refact|simplif|clean(?:ed|s)? ?up|tid(?:y|ie)|readab|dead code|unused|needless"
     r"|useless|redundant)",
     re.IGNORECASE,
 )
 # The project may itself be a linter, so the word "lint" alone does not count.
 _LINTERS = r"(?:clippy|golangci|gocritic|revive|staticcheck|ruff|flake8|mypy|pyright|[ep][sy]lint)"
-_LINTS = re.compile(
+_LINTS = lazy_regex(
     rf"\b(?:{_LINTERS}|lint(?:er|ing)?|code style) (?:\S+ )?(?:warning|error|issue|finding|fix)"
     rf"|\b(?:issues|warnings|errors) from {_LINTERS}"
     rf"|\b(?:enable|use|run|update|upgrade|appease) (?:\S+ ){{0,2}}{_LINTERS}"
@@ -162,21 +163,21 @@ _LINTS = re.compile(
     r"|pre-commit autoupdate|\b(?:copyright|licen[cs]e) (?:year|date|header)",
     re.IGNORECASE,
 )
-_FIXES = re.compile(
+_FIXES = lazy_regex(
     r"(?:\S+: )*(?:(?:fix|resolv|address|silenc|correct|updat|add)\w* )?"
     r"(?:(?!(?:in|on|of|for|with|when|if|from) )\S+ ){0,2}",
     re.IGNORECASE,
 )
 _NOTICED = ("feature", "fix", "performance", "revert")
-_REWORKS = re.compile(
+_REWORKS = lazy_regex(
     r"^(?:\S+: )?(?:rename|replace|switch|migrate|extract|inline|reorder) "
     r"|\b(?:code comments|docstring|outdated|obsolete|no longer needed"
     r"|move[sd]? .{1,80} (?:to|into|out of) )",
     re.IGNORECASE,
 )
 # What users may see of code without calling it: its options, keys, messages and defaults.
-_LITERAL = re.compile(r""""(?:[^"\\]|\\.)*+"|(?<!\w)'(?:[^'\\]|\\.)*+'|(?<![\w.])\d[\d.]*+""")
-_NO_CODE = re.compile(r"""\s*+(?:#|//|\*|/\*|import\b|(?:\w+ )?"[\w./-]+"$|["']{3})""")
+_LITERAL = lazy_regex(r""""(?:[^"\\]|\\.)*+"|(?<!\w)'(?:[^'\\]|\\.)*+'|(?<![\w.])\d[\d.]*+""")
+_NO_CODE = lazy_regex(r"""\s*+(?:#|//|\*|/\*|import\b|(?:\w+ )?"[\w./-]+"$|["']{3})""")
 
 
 def is_tidying(commit: Commit, entry: Entry, files: Sequence[FileChange]) -> bool:

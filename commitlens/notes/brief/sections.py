@@ -5,6 +5,7 @@ import re
 from commitlens.messages.prefix import PREFIXES
 from commitlens.model import Kind
 from commitlens.notes.entries import BREAKING, DEPRECATED, REMOVED, SECURITY, TITLES
+from commitlens.regex import lazy_regex
 
 # What authors call the sections, without words such as "new" and "changes".
 _NAMES = {
@@ -25,16 +26,16 @@ _FILLER = {"changes", "new", "notes", "and", "updates", "backward", "backwards",
 _KINDS = {title: kind for kind, title in TITLES.items()}
 
 _LEAD = r"(?:\[[^]]{0,40}\] ?|[\w./ -]{1,30}: ){0,3}"
-_REMOVES = re.compile(rf"{_LEAD}(?:remove[sd]?|drop(?:s|ped)?|delete[sd]?)\b", re.IGNORECASE)
-_IS_REMOVED = re.compile(
+_REMOVES = lazy_regex(rf"{_LEAD}(?:remove[sd]?|drop(?:s|ped)?|delete[sd]?)\b", re.IGNORECASE)
+_IS_REMOVED = lazy_regex(
     r"\b(?:is|are|was|were|been) (?:now )?(?:removed|dropped)\b|no longer supp"
 )
-_DEPRECATES = re.compile(
+_DEPRECATES = lazy_regex(
     r"(?<!un)(?<!un-)\bdeprecat(?:e|es|ing)\b|^deprecated\b|\badd\w* (?:a )?deprecation"
     r"|\b(?:is|are|as|now|been) deprecated\b",
     re.IGNORECASE,
 )
-_SECURES = re.compile(
+_SECURES = lazy_regex(
     r"\bsecurity (?:fix|issue|hole|bug|flaw)|\bvulnerabilit|^\[?(?:sec|security)[]:]", re.IGNORECASE
 )
 

@@ -18,6 +18,7 @@ from commitlens.notes.file.read import Release, is_changelog, markup_of, read_ch
 from commitlens.notes.written.fragments import Fragments, read_towncrier
 from commitlens.notes.written.note import Written, read_note
 from commitlens.project.project import Project
+from commitlens.regex import lazy_regex
 
 #: A larger file is not read for notes.
 MAX_NOTES = 4 << 20
@@ -123,10 +124,10 @@ def _pairs(text: str) -> set[tuple[str, str]]:
     return set(pairwise(re.findall(r"\w+", text.lower())))
 
 
-_PLACEHOLDER = re.compile(
+_PLACEHOLDER = lazy_regex(
     r"\W*(?:none|n/?a|tbd|todo|nothing(?: \w+){0,3}|no (?:\w+ ){0,2}changes(?: yet)?)?\W*", re.I
 )
-_CREDITS = re.compile(r"\W*(?:new |first.time )?contributors\W*", re.IGNORECASE)
+_CREDITS = lazy_regex(r"\W*(?:new |first.time )?contributors\W*", re.IGNORECASE)
 _ALIKE = 0.7  # of the words of a note and of its rewording
 
 

@@ -9,20 +9,21 @@ from dataclasses import dataclass, field
 
 from commitlens.notes.file.read import Note, markup_of, read_changelog
 from commitlens.notes.written.note import Written, read_note
+from commitlens.regex import lazy_regex
 
 #: Gives a file's text by its path; None if there is no such file.
 Read = Callable[[str], str | None]
 
-_FOLDER = re.compile(
+_FOLDER = lazy_regex(
     r"(?:^|/)(?:(?P<changesets>\.changeset)|(?P<reno>releasenotes/notes)"
     r"|(?P<any>change(?:log|s)s?\.d|news\.?d|news_?fragments|upcoming_changes)"
     r"|(?P<typed>\.?change(?:log|s)s?|news)(?:/unreleased|/fragments)?)$",
     re.IGNORECASE,
 )
 # `123.bugfix.rst`, `+orphan.feature`, `123.doc.2.md`
-_TYPED = re.compile(r"(?P<name>.+?)\.(?P<type>[a-z_-]{2,})(?:\.\d+)?(?:\.(?:rst|md|txt))?")
-_NO_NOTE = re.compile(r"[._]|readme|template|index|config|pre\.json", re.IGNORECASE)
-_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
+_TYPED = lazy_regex(r"(?P<name>.+?)\.(?P<type>[a-z_-]{2,})(?:\.\d+)?(?:\.(?:rst|md|txt))?")
+_NO_NOTE = lazy_regex(r"[._]|readme|template|index|config|pre\.json", re.IGNORECASE)
+_FRONT_MATTER = lazy_regex(r"\s*---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
 _BUMPS = ("major", "minor", "patch")
 
 

@@ -8,31 +8,32 @@ import textwrap
 from dataclasses import dataclass, field
 
 from commitlens.notes.file.headings import BULLET
+from commitlens.regex import lazy_regex
 
 _NUMBERS = r"#?\d{1,9}(?:, ?#?\d{1,9}){0,20}"
-_ROLE = re.compile(r":(?:[\w+.-]{1,30}:){0,2}?([\w-]{1,30}):`([^`]{1,300})`")
-_RST_LINK = re.compile(r"`([^`<>]{1,200}?) ?<([^`<>\s]{1,500})>`__?|`([^`]{1,200})`__?(?!\w)")
-_LINK = re.compile(
+_ROLE = lazy_regex(r":(?:[\w+.-]{1,30}:){0,2}?([\w-]{1,30}):`([^`]{1,300})`")
+_RST_LINK = lazy_regex(r"`([^`<>]{1,200}?) ?<([^`<>\s]{1,500})>`__?|`([^`]{1,200})`__?(?!\w)")
+_LINK = lazy_regex(
     r"\[((?:`[^`]{1,200}`|[^][`]){1,300}+)\](?:\(([^()\s]{1,500})\)|\[[^][]{0,99}\])?"
 )
-_CODE = re.compile(r"(`[^`]{1,300}`)")
-_STRONG = re.compile(r"(?<![\w*])(\*\*?|__)(?=[^\s*_])(.{1,300}?)(?<=[^\s*])\1(?![\w*])")
-_OPENS_CODE = re.compile(r" *\.\. (?:code-block|code|sourcecode):: *(\S*)|(.*)::$")
-_DIRECTIVE = re.compile(r"^ *\.\. ([\w-]{1,30}):: *")
+_CODE = lazy_regex(r"(`[^`]{1,300}`)")
+_STRONG = lazy_regex(r"(?<![\w*])(\*\*?|__)(?=[^\s*_])(.{1,300}?)(?<=[^\s*])\1(?![\w*])")
+_OPENS_CODE = lazy_regex(r" *\.\. (?:code-block|code|sourcecode):: *(\S*)|(.*)::$")
+_DIRECTIVE = lazy_regex(r"^ *\.\. ([\w-]{1,30}):: *")
 _CREDIT = r"(?:by |[Tt]hanks(?: to)? )?@[\w-]{1,40}!?"
 _REFERENCE = rf"(?:(?:PR |[Ii]ssue )?#\d{{1,9}}|{_CREDIT})"
-_LEADING = re.compile(rf"(?:(?:{_REFERENCE}|`[0-9a-f]{{7}}`),? ?){{1,20}}+[:-] ")
-_TRAILING = re.compile(
+_LEADING = lazy_regex(rf"(?:(?:{_REFERENCE}|`[0-9a-f]{{7}}`),? ?){{1,20}}+[:-] ")
+_TRAILING = lazy_regex(
     rf"(?:(?<=[.!?])|(?= \())(?: \(?{_REFERENCE}(?:(?:,| and)? {_REFERENCE}){{0,20}}+\)?){{1,9}}"
     r"\.?$"
     rf"|(?<!\bsee)(?<!\bin)(?<!\bof)(?<!\bby)(?<!\bfrom)(?<!\band)(?<!,)(?:,? #\d{{1,9}}){{1,20}}$",
     re.IGNORECASE | re.MULTILINE,
 )
 # How a forge ends each line of the notes that it generates.
-_GENERATED = re.compile(
+_GENERATED = lazy_regex(
     r" by @[\w\[\]-]{1,50} in (?:https://\S{1,300}/pull/|#)(\d{1,9})\.?$", re.MULTILINE
 )
-_TAG = re.compile(r"\[([A-Z][A-Za-z ]{2,19})\] +|([0-9a-f]{7}): ")
+_TAG = lazy_regex(r"\[([A-Z][A-Za-z ]{2,19})\] +|([0-9a-f]{7}): ")
 _LONGEST = 20_000
 
 

@@ -7,11 +7,12 @@ from collections.abc import Mapping, Sequence
 from commitlens.history.units import Unit
 from commitlens.messages.titles import TICKET, clean, title_of
 from commitlens.notes.written.note import Written
+from commitlens.regex import lazy_regex
 
 #: A commit that adds more notes to a changelog than this tells of other commits' work.
 _MOST_OWN = 3
 #: A ticket's key, or the first digits of a commit's id.
-_NAMES = re.compile(rf"\b(?:{TICKET}\b|[0-9a-f]{{7}})")
+_NAMES = lazy_regex(rf"\b(?:{TICKET}\b|[0-9a-f]{{7}})")
 _COMMON = {"the", "and", "for", "with", "when", "that", "now", "not", "are", "fix", "add", "use"}
 
 

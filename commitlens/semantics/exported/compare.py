@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from itertools import zip_longest
 
 from commitlens.model import ApiChange
+from commitlens.regex import lazy_regex
 from commitlens.semantics.exported.records import Export, Parameter
 from commitlens.semantics.findings import Finding, added, removed
 
@@ -13,7 +14,7 @@ INDIRECT = ("re-export", "alias")
 _CALLABLE_VALUES = ("variable", "property")
 # What can be spelt otherwise for the same type: a module's path, a lifetime, and the name of a
 # parameter in a function type.
-_SPELLING = re.compile(
+_SPELLING = lazy_regex(
     r"\b\w++::|(?<![\w.])(?:[a-z]\w*+\.(?=\w)){2,}+|'\w++(?!')(?:, )?"
     r"|(?:(?<=\()|(?<=, ))\w++(?=\??: )"
 )

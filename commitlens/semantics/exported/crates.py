@@ -8,16 +8,17 @@ from collections.abc import Iterator
 from functools import partial
 from posixpath import dirname, join, normpath
 
+from commitlens.regex import lazy_regex
 from commitlens.semantics.exported.reach import ALL, Link, Modules, Read
 from commitlens.semantics.trees import Tree
 
 DETACHED_MEMBERS = True
-_COMMENT = re.compile(r"(?m)^\s*+/\*(?s:.*?)\*/|//.*+")
-_ITEM = re.compile(
+_COMMENT = lazy_regex(r"(?m)^\s*+/\*(?s:.*?)\*/|//.*+")
+_ITEM = lazy_regex(
     r"(#\[doc\(hidden\)\]\s*+(?:#\[.{0,200}\]\s*+){0,9})?"
     r"\bpub\s++(?:mod (?:r#)?(\w++)\s*+;|use\b([^;]*+);|type (\w++)([^;]*+);)"
 )
-_LIBRARY = re.compile(r"(?m)^\[lib\](?:\n(?!\[).*+)*?\npath *= *[\"'](.+?)[\"']")
+_LIBRARY = lazy_regex(r"(?m)^\[lib\](?:\n(?!\[).*+)*?\npath *= *[\"'](.+?)[\"']")
 
 
 def folder_of(path: str, tree: Tree) -> str | None:

@@ -7,19 +7,20 @@ from fnmatch import filter as matching
 from functools import partial
 from posixpath import dirname, join, normpath
 
+from commitlens.regex import lazy_regex
 from commitlens.semantics.exported.reach import ALL, Link, Modules, Read
 from commitlens.semantics.trees import Tree
 
 DETACHED_MEMBERS = False
 _FIELDS = ("exports", "main", "module", "types", "typings", "source", "browser")
-_EXTENSION = re.compile(r"(?:\.d)?\.[cm]?[jt]sx?$")
-_COMMENT = re.compile(r"(?m)^\s*+(?:/\*(?s:.*?)\*/|//.*+)|\s//.*+")
-_STATEMENT = re.compile(
+_EXTENSION = lazy_regex(r"(?:\.d)?\.[cm]?[jt]sx?$")
+_COMMENT = lazy_regex(r"(?m)^\s*+(?:/\*(?s:.*?)\*/|//.*+)|\s//.*+")
+_STATEMENT = lazy_regex(
     r"\b(import|export)\s++(?:type\s++)?(\w++)?[\s,]*+(?:(\*)\s*+(?:as (\w++))?|\{([^}]*+)\})?"
     r"\s*+(?:from\s*+[\"']([^\"'\n]++))?"
 )
-_DEFAULT = re.compile(r"\bexport (?:default|=) (\w++)")
-_VALUE = re.compile(r"\bexport (?:const|type) (\w++)[^=\n]*+= *+(\{[^}]*+|.*+)")
+_DEFAULT = lazy_regex(r"\bexport (?:default|=) (\w++)")
+_VALUE = lazy_regex(r"\bexport (?:const|type) (\w++)[^=\n]*+= *+(\{[^}]*+|.*+)")
 
 
 def folder_of(path: str, tree: Tree) -> str | None:

@@ -1,6 +1,5 @@
 """Compare the modules that a diff touches, and report each change under one name."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -10,6 +9,7 @@ import griffe
 
 from commitlens.git.trees import Blobs
 from commitlens.model import ApiChange
+from commitlens.regex import lazy_regex
 from commitlens.semantics.python.compare import Comparison, Found
 from commitlens.semantics.python.layout import Source
 from commitlens.semantics.python.outline import MAX_BYTES, Outline, is_private
@@ -157,13 +157,13 @@ def _once_each(found: Iterable[Found]) -> list[ApiChange]:
     return sorted(best.values(), key=lambda change: (not change.breaking, change.name))
 
 
-_STATEMENT = re.compile(
+_STATEMENT = lazy_regex(
     r"\n *+(?:from ([\w.]++) import ++(\([^)]{0,20000}+|(?:[^\n\\]|\\\r?\n)*+)"
     r"|class \w++[(\[]([^:]{0,2000}+))|\n\w++ = (?:\w++\.)*+(\w++)\r?(?=\n)"
 )
-_ALL = re.compile(r"__all__[^\[(\n]{0,80}+[\[(]([^\])]{0,50000}+)")
-_RENAMED = re.compile(r"\b(\w++) as ")
-_WORD = re.compile(r"\w+")
+_ALL = lazy_regex(r"__all__[^\[(\n]{0,80}+[\[(]([^\])]{0,50000}+)")
+_RENAMED = lazy_regex(r"\b(\w++) as ")
+_WORD = lazy_regex(r"\w+")
 
 
 @dataclass(slots=True)

@@ -7,6 +7,7 @@ from posixpath import dirname, join, split, splitext
 from typing import NamedTuple
 
 from commitlens.git.trees import Blobs
+from commitlens.regex import lazy_regex
 from commitlens.semantics.trees import Tree, Trees
 
 SUFFIXES = (".py", ".pyi")
@@ -14,8 +15,8 @@ _PACKAGING = ("pyproject.toml", "setup.py", "setup.cfg")
 # These hold programs when they are a top-level package or lie above one.
 _PROGRAM_FOLDERS = {"scripts", "script", "tools", "bin", "hack", "devtools", "dev", "misc"}
 _NEVER_API = {"migrations", "vendor", "vendored"}
-_SCRIPT = re.compile(rb"\A#!|\nif __name__ *==")
-_DECLARATION = re.compile(
+_SCRIPT = lazy_regex(rb"\A#!|\nif __name__ *==")
+_DECLARATION = lazy_regex(
     r"\b(?:py[-_]modules|name|module|include)[\"']? *+[=:]\s*+(\[[^\]]{0,2000}+\]|[^\n,]{0,200}+)"
 )
 

@@ -4,13 +4,14 @@ Two versions with equal outlines have the same API. Griffe reads the outline in 
 """
 
 import ast
-import re
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from importlib.util import decode_source
 from keyword import iskeyword
+
+from commitlens.regex import lazy_regex
 
 MAX_BYTES = 2 * 1024 * 1024
 
@@ -21,10 +22,10 @@ INCIDENTAL, SERVED, OVERRIDE = "'incidental'", "'served'", "override"
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
 _Definition = _Function | ast.ClassDef
 _INCIDENTAL_CALLS = {"TypeVar", "ParamSpec", "TypeVarTuple", "getLogger", "get_logger"}
-_FIELD_MARKERS = re.compile(r"\b(?:ClassVar|KW_ONLY)\b")
+_FIELD_MARKERS = lazy_regex(r"\b(?:ClassVar|KW_ONLY)\b")
 _BLOCKS = ("handlers", "orelse", "body", "finalbody")
 # The line break above a top-level definition or its first decorator. A string may hold one too.
-_DEFINITION = re.compile(r"\n(?=@|(?:class|def|async def) )")
+_DEFINITION = lazy_regex(r"\n(?=@|(?:class|def|async def) )")
 
 
 @dataclass
