@@ -80,6 +80,9 @@ class Config:
     template: Path | None = None
     forge: str | None = None
     brief: bool = False
+    #: The changelog, from the top of the repository.
+    changelog_file: str | None = None
+    sections: list[str] = field(default_factory=list)
     corrections: list[Correction] = field(default_factory=list)
     #: The file that has these settings, and our part of it as data.
     path: Path | None = None
@@ -235,7 +238,7 @@ def _build(table: _Table, folder: Path) -> Config:
     )  # fmt: skip
     pins = top.table("submodules").only("fail-on", "allow", "repos")
     notes = top.table("changelog").only(
-        "group-by", "tags", "tickets", "template", "brief", "corrections"
+        "group-by", "tags", "tickets", "template", "brief", "corrections", "file", "sections"
     )
     repos, tickets = pins.table("repos"), notes.table("tickets")
 
@@ -262,6 +265,8 @@ def _build(table: _Table, folder: Path) -> Config:
         tickets={key: tickets.string(key) for key in tickets.data},
         template=located(name) if (name := notes.string("template")) else None,
         brief=notes.flag("brief"),
+        changelog_file=notes.string("file").removeprefix("./") or None,
+        sections=notes.strings("sections"),
         corrections=list(map(_correction, notes.tables("corrections"))),
     )
 

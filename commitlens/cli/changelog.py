@@ -41,6 +41,13 @@ def changelog(
         str | None,
         Option("--release", metavar="NAME", help="The untagged version's name, or `auto`."),
     ] = None,
+    pre: Annotated[
+        Literal["alpha", "beta", "rc"] | None,
+        Option("--pre", help="Name it as the next pre-release of this kind."),
+    ] = None,
+    date: Annotated[
+        str | None, Option("--date", metavar="DATE", help="The release's date. Default: today.")
+    ] = None,
     package: Annotated[
         str | None,
         Option("--package", metavar="NAME", help="Follow this package's tags and folder."),
@@ -58,6 +65,9 @@ def changelog(
     prepend: Annotated[
         Path | None, Option("--prepend", metavar="FILE", help="Add the notes to this changelog.")
     ] = None,
+    consume: Annotated[
+        bool, Option("--consume", help="With --prepend, remove the fragments that were written.")
+    ] = False,
     area: o.Area = None,
     role: o.Role = None,
     kind: o.Kind = None,
@@ -105,6 +115,9 @@ def changelog(
         package=package,
         brief=brief,
         fail_on=fail_on or (),
+        date=date,
+        pre=pre,
+        file=prepend,
         **inputs,
     )
     if format == "json":
@@ -128,10 +141,14 @@ def changelog(
         note(f"range: {notes.range}")
     if notes.folder and not package:
         note(f"these are the changes in {notes.folder}/; --package chooses another package")
+    if notes.learned_from:
+        note(f"learned from {notes.learned_from}")
+    for change in notes.close_calls or ():
+        note(f"close call, left out: {change.id[:7]} {change.subject}")
     if notes.omitted:
         note(_left_out(notes))
     newest = (notes.releases or [notes])[0]
-    if newest.next_version and (release == "auto" or not newest.version):
+    if newest.next_version and (release == "auto" or (pre and not release) or not newest.version):
         note(f"next version: {newest.next_version}, as {newest.next_version_reason}")
     _conclude(notes)
 

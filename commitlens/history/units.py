@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from commitlens.history.copies import origins_of, paths_of
-from commitlens.messages.footers import breaking
+from commitlens.messages.footers import breaking, own_words
 from commitlens.messages.forges import Merge, read_merge
+from commitlens.messages.prefix import Conventional, conventional
 from commitlens.messages.titles import clean, is_housekeeping, title_of
 from commitlens.model import Commit, Kind
 from commitlens.regex import lazy_regex
@@ -132,6 +133,8 @@ class Unit:
             lead, *others = sorted(self.work, key=lambda c: -_WEIGHTS.index(c.kind))[::-1]
             return title_of(lead), lead.kind, others
         title, kind = title_of(self.commit), self.commit.kind
+        if kinds := [line.kind for line in self._squashed() if line.kind in _WEIGHTS[:3]]:
+            kind = min(kind, *kinds, key=_WEIGHTS.index) if kind in ("other", "refactor") else kind
         if self.imported and title.startswith(("Merge ", "Add '")):  # the words of git, or subtree
             what = next(iter(areas_of(self.commit)), "a repository")
             title = f"Import {what} with its history of {len(self.imported):,} commits"
@@ -140,8 +143,17 @@ class Unit:
     def announced_break(self) -> tuple[bool, str | None]:
         """Return whether its messages say that it breaks something, and their words for what."""
         said = [breaking(title_of(c), c.message or "") for c in [self.commit, *self.members]]
-        notes = " ".join(dict.fromkeys(note for _, note in said if note))
-        return any(is_breaking for is_breaking, _ in said), notes or None
+        notes = "\n".join(dict.fromkeys(note for _, note in said if note))
+        marked = any(is_breaking for is_breaking, _ in said)
+        return marked or any(line.breaking for line in self._squashed()), notes or None
+
+    def _squashed(self) -> list[Conventional]:
+        """Return the Conventional Commits among those that a squash lists, unless its title is one."""
+        message = self.commit.message or ""
+        if "\n* " not in message or conventional(title_of(self.commit)):
+            return []
+        lines = re.findall(r"(?m)^\* (.{1,300})", own_words(message))
+        return [line for line in map(conventional, lines) if line and line.kind]
 
 
 def areas_of(commit: Commit, unit: str = "area") -> list[str]:

@@ -247,6 +247,10 @@ class Forge(NamedTuple):
     def commit(self, id: str) -> str | None:
         return self._page(self.service.commit, id=id)
 
+    @property
+    def owner(self) -> str:
+        return self.home.split("/")[3]
+
     def compare(self, old: str, new: str) -> str | None:
         """Return the URL that compares two tags or commit ids."""
         from urllib.parse import quote

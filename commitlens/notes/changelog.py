@@ -1,21 +1,25 @@
 """`changelog`: decide which notes are asked for, and name and check them."""
 
+import re
 from collections.abc import Sequence
+from datetime import datetime
 from typing import Unpack
 
 from commitlens.checks import Check, chosen_rules
-from commitlens.config import GROUPINGS, choose
+from commitlens.config import GROUPINGS, choose, user_path
 from commitlens.errors import InputError
 from commitlens.git.clone import REFETCH
 from commitlens.history.filters import Filter
 from commitlens.history.ranges import empty_range, lone_ref, split_range
-from commitlens.history.releases import same_version
+from commitlens.history.releases import read_version, same_version
 from commitlens.index.unread import describe_unread, not_understood
 from commitlens.notes.entries import Changelog
 from commitlens.notes.spans import Spans
 from commitlens.notes.writer import Request, Writer
 from commitlens.project.lookup import is_about_mail
-from commitlens.project.project import Inputs, Project
+from commitlens.project.project import Inputs, Project, StrPath
+
+RULES = ("missing-note",)
 
 
 def changelog(
@@ -29,6 +33,9 @@ def changelog(
     package: str | None = None,
     brief: bool | None = None,
     fail_on: Sequence[str] = (),
+    date: str | datetime | None = None,
+    pre: str | None = None,
+    file: StrPath | None = None,
     **inputs: Unpack[Inputs],
 ) -> Changelog:
     """Release notes for `A..B`, for one commit, or by default since the last release.
@@ -41,6 +48,9 @@ def changelog(
     `brief` lists only what users would notice, in the authors' own notes where they keep any; by
     default the settings decide. `release="auto"` takes the next version for the name.
     `fail_on=["missing-note"]` sets `failed` if a change that users would notice has no note.
+
+    `date` is that of a release that has a name and no tag yet; by default today. `pre` makes it the
+    next "alpha", "beta" or "rc". `file` is the changelog that brief notes learn from.
     """
     with Project(**inputs) as project:
         request = Request(
@@ -48,16 +58,30 @@ def changelog(
             where or Filter(),
             all_releases,
             group_by,
-            release,
+            release or (pre and "auto"),
             pin_commits,
             package,
             brief,
             fail_on,
+            _moment(date),
+            pre and choose([pre], ("alpha", "beta", "rc"), "pre-release")[0],
+            _tracked_name(project, file),
         )
         return write_changelog(project, request)
 
 
-RULES = ("missing-note",)
+def _moment(date: str | datetime | None) -> datetime | None:
+    try:
+        return datetime.fromisoformat(date) if isinstance(date, str) else date
+    except ValueError as error:
+        raise InputError(f"'{date}' is no date", "write it as 2024-05-06") from error
+
+
+def _tracked_name(project: Project, file: StrPath | None) -> str | None:
+    """Return a file's path from the top of the work tree, if it lies there."""
+    top = project.repo.work_tree if file and project.repo else None
+    path = user_path(file or "").resolve()
+    return path.relative_to(top).as_posix() if top and path.is_relative_to(top) else None
 
 
 def write_changelog(project: Project, request: Request) -> Changelog:
@@ -67,7 +91,8 @@ def write_changelog(project: Project, request: Request) -> Changelog:
     rules, is_auto = chosen_rules(request.fail_on, RULES), request.release == "auto"
     if brief is None:
         brief = project.config.brief and (request.all_releases or not range or ".." in range)
-    request = request._replace(group_by=grouping, release=None if is_auto else request.release)
+    name = None if is_auto or not request.release else _with_pre(project, request.release, request)
+    request = request._replace(group_by=grouping, release=name)
 
     def write(project: Project, brief: bool) -> Changelog:
         writer = Writer(project, request._replace(brief=brief))
@@ -80,6 +105,7 @@ def write_changelog(project: Project, request: Request) -> Changelog:
     if is_auto:
         newest = (notes.releases or [notes])[0]
         _name_by_changes(newest, (chosen.releases or [chosen])[0])
+        newest.version = newest.next_version = _with_pre(project, newest.version or "", request)
         if not (range or request.all_releases or where.start or where.branches) and newest.ends:
             spans = Spans(project, project.clone("a range"), "HEAD", request.package)
             if spans.latest(newest.version).base != newest.ends[0]:  # as it will be once tagged
@@ -89,6 +115,7 @@ def write_changelog(project: Project, request: Request) -> Changelog:
                     newest.version,
                     newest.next_version_reason,
                 )
+    _date_and_link(project, (notes.releases or [notes])[0], request)
     if rules:
         # Notes from mail have no commits of the clone to stand between, so HEAD is their base.
         base, head = notes.ends or (project.head, None)
@@ -102,6 +129,35 @@ def write_changelog(project: Project, request: Request) -> Changelog:
         notes.failed = check.failed
         notes.warnings += judging.settings_warnings
     return notes
+
+
+def _with_pre(project: Project, name: str, request: Request) -> str:
+    """Return `name`, or its next pre-release if one is asked for."""
+    if not request.pre:
+        return name
+    from commitlens.notes.past.versions import pre_release
+
+    number, releases = read_version(name), project.releases
+    family = (number and number.family) or releases.main
+    return pre_release(name, request.pre, releases.families.get(family, ()))
+
+
+def _date_and_link(project: Project, notes: Changelog, request: Request) -> None:
+    """Give a release that is named and not tagged its date, and a link that ends at its tag."""
+    if request.date:
+        notes.date = request.date
+    if not (notes.version and notes.ends) or notes.tag or notes.snippet:
+        return
+    notes.date, notes.tag = request.date or datetime.now().astimezone(), notes.version
+    start = project.clone("a range").tag_named((notes.range or "").partition("..")[0])
+    if (
+        start
+        and notes.version[0].isdigit()
+        and (prefix := re.match(r"\D*(?=\d+[._]\d)", start.short))
+    ):
+        notes.tag = prefix[0] + notes.version
+    if notes.compare_url and start and (forge := project.forge()) and read_version(notes.tag):
+        notes.compare_url = forge.compare(start.short, notes.tag)
 
 
 def _unseen(project: Project, notes: Changelog, range: str | None, where: Filter) -> list[str]:

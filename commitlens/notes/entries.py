@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
@@ -13,6 +13,7 @@ from commitlens.history.units import Omitted, Unit, areas_of
 from commitlens.messages.footers import co_authors
 from commitlens.messages.titles import clean, is_bot, title_of
 from commitlens.model import INTERNAL, OPTIONAL, ApiChange, Dependency, Kind, Pin, Summary
+from commitlens.notes.entry_form import EntryForm
 from commitlens.regex import lazy_regex
 
 BREAKING, SECURITY, DEPRECATED, REMOVED = "Breaking changes", "Security", "Deprecated", "Removed"
@@ -71,6 +72,13 @@ class Entry:
     order: int = field(default=0, metadata=INTERNAL)
     #: The part of the version that its note asks to raise.
     bump: str | None = field(default=None, metadata=INTERNAL)
+    #: The heading or label under which its author filed it, and the changelog's title for it.
+    filed: str | None = field(default=None, metadata=INTERNAL)
+    title: str | None = field(default=None, metadata=INTERNAL)
+    #: Its note exactly as written, and the format that it is written in.
+    verbatim: tuple[str, str] | None = field(default=None, metadata=INTERNAL)
+    #: Its author's name on the forge.
+    handle: str | None = field(default=None, metadata=INTERNAL)
 
 
 @dataclass(slots=True)
@@ -110,9 +118,21 @@ class Changelog:
     dependencies: list[Dependency] | None = field(default=None, metadata=OPTIONAL)
     #: Those of `contributors` who have no earlier commit.
     new_contributors: list[str] | None = field(default=None, metadata=OPTIONAL)
+    #: What the choice and the form of the entries were learned from, in words.
+    learned_from: str | None = field(default=None, metadata=OPTIONAL)
+    #: The changes that were left out by the narrowest margin.
+    close_calls: list[Summary] | None = field(default=None, metadata=OPTIONAL)
+    #: The files of the notes that wait for this release.
+    fragments: list[str] | None = field(default=None, metadata=OPTIONAL)
     #: Whether a check that was asked for failed.
     failed: bool | None = field(default=None, metadata=OPTIONAL)
     verdict: Verdict | None = field(default=None, metadata=OPTIONAL)
+    #: The tag that it has, or will have.
+    tag: str | None = field(default=None, metadata=INTERNAL)
+    group_by: str = field(default="kind", metadata=INTERNAL)
+    #: How the project's changelog writes an entry, and its title for contributors if it lists any.
+    entry_form: "EntryForm | None" = field(default=None, metadata=INTERNAL)
+    credits_title: str | None = field(default=None, metadata=INTERNAL)
     #: The commits at which the notes start and end; None for notes from mail.
     ends: tuple[str | None, str] | None = field(default=None, metadata=INTERNAL)
     #: Why some of the commits or of the authors' notes could not be read.
@@ -215,17 +235,25 @@ _TITLE: dict[str, Callable[[Entry], str | None]] = {
 }
 
 
-def make_sections(entries: Iterable[Entry], group_by: str) -> list[Section]:
-    """Return each entry in one section: what breaks or is about security, then the groups."""
+def make_sections(
+    entries: Iterable[Entry], group_by: str, order: Sequence[str] = ()
+) -> list[Section]:
+    """Return each entry in one section: what breaks or is about security, then the groups.
+
+    `order` has the changelog's own titles, which keep their order.
+    """
     sections: dict[str, Section] = {}
     for entry in entries:
         own = entry.section if entry.is_placed or entry.section in _FIRST else None
         title = BREAKING if entry.breaking else own or _TITLE[group_by](entry) or _OTHER
+        title = entry.title or title
         key = title if group_by != "scope" else title.casefold()
         sections.setdefault(key, Section(title, [])).entries.append(entry)
 
     def place(section: Section) -> tuple[int, str]:
         ours = _FIRST + (_BY_KIND[:-1] if group_by == "kind" else [])
+        if section.title in order:
+            return len(_FIRST) - 1, f"{order.index(section.title):4}"
         if section.title in ours:
             return ours.index(section.title), ""
         if group_by == "kind" and not _MINOR.match(section.title):  # an author's own

@@ -1,15 +1,31 @@
 """How each format writes text, and how a changelog lays its releases out."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from commitlens import markup
+from commitlens.classify.kinds import choose_kind
 from commitlens.errors import InputError
 from commitlens.markup import clean, short
-from commitlens.model import Dependency, Pin
+from commitlens.model import Commit, Dependency, Pin
+from commitlens.notes.brief.sections import section_named
 from commitlens.notes.entries import BREAKING, TITLES, Changelog, Entry, Section
+from commitlens.notes.entry_form import (
+    HANDLE,
+    ID,
+    KEY,
+    NAME,
+    NUMBER,
+    URL,
+    VALUE,
+    EntryForm,
+    cited_in,
+    filled,
+    label_of,
+)
 from commitlens.pins.wording import entry_changes, movement
 from commitlens.regex import lazy_regex
 from commitlens.serialize import to_dict
@@ -60,6 +76,8 @@ class Form(NamedTuple):
     gap: tuple[str, ...] = ("",)
     spacing: tuple[str, ...] = ()
     closing: tuple[str, ...] = ()
+    #: How an entry is written, where the changelog shows that.
+    entry: EntryForm | None = None
 
 
 def _underlined(title: str, level: int) -> list[str]:
@@ -89,26 +107,151 @@ STYLES = {
 
 
 def entry_lines(entry: Entry, form: Form, say_breaking: bool) -> Iterator[str]:
-    style = form.style
+    """Yield an entry's lines, in the changelog's own form if `form` has that."""
+    style, own = form.style, form.entry
     first, *blocks = _BLOCK.findall(entry.subject) if entry.source else [entry.subject]
     inline = {
         t.key: t.url for t in entry.tickets if t.key[:4] in ("CVE-", "GHSA") and t.key in first
     }
-    links = [style.link(t.key, t.url) for t in entry.tickets if t.key not in inline]
-    if entry.pull_request:
-        links.append(style.link(f"#{entry.pull_request}", entry.pull_request_url))
-    links.append(style.link(short(entry.id), entry.url))
-    lead = "Breaking: " * (entry.breaking and say_breaking)
-    lead += f"{entry.scope}: " if entry.scope else ""
-    words = _prose(lead + first + "..." * entry.cut, entry, style, inline)
+    written, format = entry.verbatim or ("", "")
+    is_verbatim = STYLES.get(format) is style
+    lead = "Breaking: " * (entry.breaking and say_breaking and not is_verbatim)
+    if is_verbatim:
+        words, rest = _first_paragraph(written)
+    else:
+        lead += f"{entry.scope}: " if entry.scope and not own else ""
+        words, rest = _prose(lead + first + "..." * entry.cut, entry, style, inline), ""
+    cited = cited_in(written) if is_verbatim else set()
+    if own:
+        words = _in_own_form(
+            words, entry, own, style, is_verbatim=is_verbatim, is_cited=bool(cited)
+        )
+    else:
+        links = [(t.key, t.url) for t in entry.tickets if t.key not in inline]
+        links += [(f"#{entry.pull_request}", entry.pull_request_url)] * bool(entry.pull_request)
+        links.append((short(entry.id), entry.url))
+        words += f" ({', '.join(style.link(*link) for link in links if link[0] not in cited)})".removesuffix(
+            " ()"
+        )
     is_told = entry.source and not entry.unannounced  # by its author's own note
     breaks = [change for change in entry.api_changes or () if change.breaking and not is_told]
     said = [f"`{change.name}`: {change.message}" for change in breaks[:_MOST_BREAKS]]
     said += [f"and {len(breaks) - _MOST_BREAKS:,} more"] if breaks[_MOST_BREAKS:] else []
-    nested = [style.text(text) for text in (entry.note, *(entry.also or ()), *said) if text]
-    yield from item_lines(f"{words} ({', '.join(links)})", nested, form)
+    also = () if own else entry.also or ()
+    nested = [style.text(text) for text in (*(entry.note or "").split("\n"), *also, *said) if text]
+    if is_verbatim:
+        head, *others = map(clean, (words + rest).split("\n"))
+        yield form.bullet + head
+        yield from ((_margin(form.bullet) + line).rstrip() for line in others)
+        yield from islice(item_lines("", nested, form), 1, None)
+        return
+    yield from item_lines(words, nested, form)
     if blocks:
         yield from _blocks(blocks, entry, form)
+
+
+def _first_paragraph(text: str) -> tuple[str, str]:
+    """Return a note's text up to its first blank line, list, table or code, and the rest."""
+    end = re.search(r"\n[ \t]*(?:\n|[-*+] |\d+[.)] |\||```|~~~)|\Z", text := text.strip("\n"))
+    assert end
+    return text[: end.start()], text[end.start() :]
+
+
+def _in_own_form(
+    words: str, entry: Entry, own: EntryForm, style: Style, *, is_verbatim: bool, is_cited: bool
+) -> str:
+    """Return `words` with the label, scope, links and credit that the changelog's entries have."""
+    label = ""
+    if own.label and not (is_verbatim and label_of(words)):
+        title = entry.title or (BREAKING if entry.breaking else entry.section or TITLES[entry.kind])
+        is_upper = own.label[0] == "[" and not entry.title
+        label = own.label.replace(VALUE, title.upper() if is_upper else title)
+    if is_cited:
+        return label + words
+    lead, tail = filled(own, _parts(entry, own, style))
+    if is_verbatim:
+        return (
+            label
+            + lead
+            + (words.removesuffix(".") + tail if "." in tail[:1] + tail[-1:] else words + tail)
+        )
+    scope = own.scope.replace(VALUE, style.text(entry.scope)) if own.scope and entry.scope else ""
+    # A subject that starts with a part's name, or with code, keeps its spelling.
+    start = re.match(r"(?:[\w./-]+: )?(?=[A-Za-z][a-z]+ )", words)
+    if start and own.capital is not None and (own.scope or not start[0]):
+        at = start.end()
+        words = (
+            words[:at]
+            + (
+                words[at].upper()
+                if own.capital
+                else words[at].lower()
+                if _is_plain_word(words[at:])
+                else words[at]
+            )
+            + words[at + 1 :]
+        )
+    unnamed = (
+        t for t in entry.tickets if t.key[:4] in ("CVE-", "GHSA") and t.key not in entry.subject
+    )
+    advisories = "".join(f" ({style.link(t.key, t.url)})" for t in unnamed)
+    return label + lead + scope + words.removesuffix(".") + advisories + tail
+
+
+def _is_plain_word(text: str) -> bool:
+    """Whether `text` starts with a verb that tells a kind of change, and so with no proper name."""
+    return choose_kind(Commit(None, text.partition(" ")[0] + " it"))[0] != "other"
+
+
+def _parts(entry: Entry, own: EntryForm, style: Style) -> dict[str, list[tuple[str, str | None]]]:
+    """Return the values and URLs for the placeholders of the changelog's form."""
+    issues = [(t.key[1:], t.url) for t in entry.tickets if t.key[0] == "#"]
+    request = [(str(entry.pull_request), entry.pull_request_url)] * bool(entry.pull_request)
+    home = re.match(r"https://[^/]+/", entry.url or "")
+    return {
+        NUMBER: (issues or request) if own.cites_issues else (request or issues),
+        ID: [(short(entry.id), entry.url)],
+        KEY: [
+            (t.key, t.url)
+            for t in entry.tickets
+            if t.key[0] != "#" and t.key[:4] not in ("CVE-", "GHSA")
+        ],
+        HANDLE: [(entry.handle, home and home[0] + entry.handle)] if entry.handle else [],
+        NAME: [(style.text(name), None) for name in entry.authors[:1]],
+    }
+
+
+def link_definitions(entries: Iterable[Entry], form: Form) -> list[str]:
+    """Return the definitions that the reference links of `entries` need."""
+    found = set()
+    for entry in entries if (own := form.entry) else ():
+        for placeholder, values in _parts(entry, own, form.style).items() if own else ():
+            shape = (
+                own.shapes.get(placeholder, "")
+                if own and placeholder in own.lead + own.tail
+                else ""
+            )
+            is_verbatim = entry.verbatim and cited_in(entry.verbatim[0])
+            if shape.endswith("]") and URL not in shape and not is_verbatim:
+                found |= {
+                    f"{shape.removesuffix('[]').replace(VALUE, v)}: {url}"
+                    for v, url in values
+                    if url
+                }
+    return sorted(found, key=lambda line: (len(line), line))
+
+
+def with_entry_form(form: Form, notes: Changelog) -> Form:
+    """Return `form` with what the notes learned of their changelog, if that has the same format."""
+    own = notes.entry_form
+    if not own or STYLES[own.format] is not form.style or form.entry:
+        return form
+    has_sections = own.has_sections and not own.label
+    return form._replace(
+        entry=own,
+        bullet=own.bullet,
+        section=form.section if has_sections or notes.group_by != "kind" else None,
+    )
 
 
 def _prose(text: str, entry: Entry, style: Style, links: dict[str, str | None]) -> str:
@@ -239,6 +382,7 @@ def releases_of(notes: Changelog) -> list[Changelog]:
 
 def release_text(notes: Changelog, form: Form) -> str:
     """One release, without a final line end."""
+    form = with_entry_form(form, notes)
     if notes.snippet:
         lines = [
             line for entry in notes.entries for line in entry_lines(entry, form, say_breaking=True)
@@ -251,14 +395,19 @@ def release_text(notes: Changelog, form: Form) -> str:
 
 def body_text(notes: Changelog, form: Form) -> str:
     """What stands below a release's heading."""
+    form = with_entry_form(form, notes)
     sections = items_of(notes, form)
     parts = [section_lines(title, items, form) for title, items in sections]
-    if notes.contributors and form.section:
-        new = set(notes.new_contributors or ())
+    title, new = notes.credits_title if form.entry else "Contributors", notes.new_contributors or ()
+    only_new = bool(title) and (title or "").lower() != "contributors"
+    people = [name for name in notes.contributors if name in new or not only_new]
+    if people and title and form.section:
         names = ", ".join(
-            form.style.text(n) + " (first time)" * (n in new) for n in notes.contributors
+            form.style.text(n) + " (first time)" * (n in new and not only_new) for n in people
         )
-        parts.append([*form.section("Contributors"), *wrapped("", names, form.style.width)])
+        parts.append([*form.section(title), *wrapped("", names, form.style.width)])
+    if definitions := link_definitions(notes.entries, form):
+        parts.append(definitions)
     if not sections:
         parts.append([form.bullet * (not form.bullet.strip()) + empty_text(notes)])
     return "\n\n".join("\n".join(part) for part in parts).strip("\n")
@@ -271,19 +420,21 @@ def empty_text(notes: Changelog) -> str:
 
 def items_of(notes: Changelog, form: Form) -> list[tuple[str | None, list[Item]]]:
     """Each section's title and items; one list with no title if the form has no sections."""
-    sections = list(notes.sections)
-    if (notes.submodules or notes.dependencies) and all(
-        section.title != _DEPENDENCIES for section in sections
-    ):
+    form, sections = with_entry_form(form, notes), list(notes.sections)
+    moves = next(
+        (s.title for s in sections if section_named(s.title) == _DEPENDENCIES), _DEPENDENCIES
+    )
+    if (notes.submodules or notes.dependencies) and all(s.title != moves for s in sections):
         later = list(TITLES.values())[list(TITLES).index("dependency") :]
         place = next((n for n, s in enumerate(sections) if s.title in later), len(sections))
         sections.insert(place, Section(_DEPENDENCIES, []))
     found: list[tuple[str | None, list[Item]]] = []
     for section in sections:
-        pins = notes.submodules if section.title == _DEPENDENCIES else []
-        say_breaking = section.title != BREAKING or not form.section
+        pins = notes.submodules if section.title == moves else []
+        is_shown = form.section or (form.entry and form.entry.label)
+        say_breaking = section_named(section.title) != BREAKING or not is_shown
         items = [Item(list(pin_lines(pin, form)), pin) for pin in pins]
-        if section.title == _DEPENDENCIES:
+        if section.title == moves:
             rows = {
                 dependency_text(change, form.style): change for change in notes.dependencies or ()
             }
@@ -291,7 +442,8 @@ def items_of(notes: Changelog, form: Form) -> list[tuple[str | None, list[Item]]
                 Item(list(item_lines(text, [], form)), change) for text, change in rows.items()
             ]
         items += [Item(list(entry_lines(e, form, say_breaking)), e) for e in section.entries]
-        found.append((form.style.text(section.title), items))
+        is_own = form.entry and any(entry.title for entry in section.entries)
+        found.append((clean(section.title) if is_own else form.style.text(section.title), items))
     if found and not form.section:
         return [(None, [item for _, items in found for item in items])]
     return found

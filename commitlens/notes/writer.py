@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from commitlens.git.changes import load
 from commitlens.git.clone import Clone
@@ -29,6 +30,9 @@ from commitlens.pins.finder import PinFinder
 from commitlens.project.lookup import add_pushes, find, in_clone
 from commitlens.project.project import Project
 
+if TYPE_CHECKING:
+    from commitlens.notes.past.learn import Habits
+
 
 @dataclass(slots=True)
 class _Draft:
@@ -53,6 +57,10 @@ class Request(NamedTuple):
     package: str | None = None
     brief: bool | None = False
     fail_on: Sequence[str] = ()
+    date: datetime | None = None
+    pre: str | None = None
+    #: The changelog, from the top of the repository.
+    file: str | None = None
 
 
 class Writer:
@@ -64,7 +72,7 @@ class Writer:
     def of_spans(self, repo: Clone, spans: Sequence[Span], found: Spans) -> list[Changelog]:
         """Return each span's notes. Every step asks git once for all of them."""
         forge = self.project.forge()
-        owner = forge.home.split("/")[3] if forge else None
+        owner = forge.owner if forge else None
         tagged = {r.commit for family in self.project.releases.families.values() for r in family}
         selections = [Selection(span.commits, tagged=tagged, owner=owner) for span in spans]
         described = {
@@ -158,7 +166,7 @@ class Writer:
         notes = Changelog(tag.short if tag else None, range=span.range, warnings=span.warnings)
         notes.folder, notes.ends = span.folder, (span.base, end.commit)
         if tag:
-            notes.date = tag.date
+            notes.date, notes.tag = tag.date, tag.short
         elif head := next(iter(span.commits), None) or in_clone(self.project, end.commit):
             notes.date = head.commit_date
         if start and (forge := self.project.forge()):
@@ -179,24 +187,35 @@ class Writer:
         units = (unit for draft in drafts for unit in draft.selection.units.values())
         contacts = [contact for unit in units for contact in contacts_of(unit)]
         name = namer(repo.map_people(contacts) if repo else {c: c for c in contacts})
-        for draft in drafts:
-            self.add_entries(draft, name)
+        habits = None
+        if self.brief and drafts:
+            from commitlens.notes.past.learn import Habits
 
-    def add_entries(self, draft: _Draft, name: Callable[[str], str]) -> None:
+            habits = Habits(self.project, drafts[0].span, drafts[0].last, self.request.file)
+        for draft in drafts:
+            self.add_entries(
+                draft, name, habits if draft is drafts[0] else habits and habits.of_form()
+            )
+
+    def add_entries(
+        self, draft: _Draft, name: Callable[[str], str], habits: "Habits | None"
+    ) -> None:
         notes, selection, span = draft.notes, draft.selection, draft.span
         entry_of = partial(make_entry, config=self.project.config, name=name)
         entries = list(map(entry_of, selection.units.values()))
         notes.contributors, notes.omitted = contributors_of(entries), selection.omitted
-        if self.brief:
+        notes.group_by = self.group_by
+        if habits:
             from commitlens.notes.brief.write import Brief
 
-            brief = Brief(self.project, notes, selection, span, draft.last, self.where)
+            brief = Brief(self.project, notes, selection, span, draft.last, self.where, habits)
             brief.find_new_contributors(name)
             entries = self.corrections.apply(brief.entries(entry_of, self.corrections), selection)
-            brief.conclude(entries)
+            brief.conclude(entries, (self.request.date or datetime.now()).date())
+            habits.shape(notes, entries, selection.all, self.group_by)
         else:
             entries = self.corrections.apply(entries, selection)
-        notes.sections = make_sections(entries, self.group_by)
+            notes.sections = make_sections(entries, self.group_by)
         if cut := sum(entry.cut for entry in entries):
             notes.warnings.append(f"the mail has only the beginning of {cut} of the subjects")
 

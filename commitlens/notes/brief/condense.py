@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 
 from commitlens.classify.kinds import choose_kind
-from commitlens.history.units import Unit
+from commitlens.history.units import Selection, Unit
 from commitlens.messages.footers import own_words
 from commitlens.messages.forges import CLOSES, Forge
 from commitlens.messages.references import advisories, closed_issues
@@ -30,6 +30,8 @@ class Change:
     api_changes: list[ApiChange]
     #: Why users would not notice it.
     reason: Reason | None = None
+    #: Whether it names a security advisory.
+    is_advised: bool = False
 
     @property
     def is_waived(self) -> bool:
@@ -65,6 +67,16 @@ def entries_of(change: Change, forge: Forge | None) -> list[Entry]:
     return entries
 
 
+def one_for_each_request(entries: list[Entry], selection: Selection) -> list[Entry]:
+    """Return `entries` with one for each pull request, besides notes. Its other commits are omitted."""
+    kept: dict[int | None, Entry] = {}
+    for entry in sorted(entries, key=lambda e: (not e.source, not e.breaking, e.kind != "feature")):
+        first = kept.setdefault(entry.pull_request, entry)
+        if entry.pull_request and first.id != entry.id and not (entry.source or entry.breaking):
+            selection.omit(entry.id, "pull-request", f"part of pull request #{entry.pull_request}")
+    return [entry for entry in entries if entry.id in selection.units]
+
+
 def _unnoted(change: Change) -> Entry:
     entry = replace(change.entry, api_changes=change.api_changes or None)
     if closing := _CLOSING.match(entry.subject):
@@ -90,7 +102,7 @@ def _noted(change: Change, note: Written, forge: Forge | None) -> Entry:
             entry.unannounced, entry.note = entry.unannounced if entry.breaking else None, None
     entry.source, entry.bump, entry.order = note.source, note.bump, note.order
     if filed := note.category or _BUMPED.get(note.bump or ""):
-        ours = section_named(filed)
+        ours, entry.filed = section_named(filed), note.category
         own = filed[0].upper() + filed[1:] if note.source != "message" else None
         entry.section = ours or own or entry.section
         entry.kind = kind_of(ours) or entry.kind

@@ -41,6 +41,22 @@ _RUNNER = lazy_regex(r"(?:^|/)(?:[Mm]akefile|[Jj]ustfile|Taskfile|noxfile)[\w.]*
 _SHORTEST = 12  # characters of a line that tell it from others
 
 
+def unnoticed_by_paths(files: Sequence[FileChange]) -> str | None:
+    """Return the key of `_UNNOTICED` for a change, if its paths alone show that it has one."""
+    found = {_by_path(f) or ("dependency" if f.role == "dependency" else None) for f in files}
+    return None if None in found else next((key for key in _UNNOTICED if key in found), None)
+
+
+def _by_path(file: FileChange) -> str | None:
+    if file.role in _BY_ROLE:
+        return _BY_ROLE[file.role]
+    if file.role == "config" and _TOOL_SETTINGS.search(file.path):
+        return "tooling"
+    if _TEST_SUPPORT.search(file.path):
+        return "test"
+    return "tooling" if file.path.startswith(SCRIPT_FOLDERS) else None
+
+
 class Evidence:
     def __init__(
         self, changes: Changes, units: Sequence[Unit], takes: Callable[[FileChange], bool]
@@ -79,15 +95,9 @@ class Evidence:
     def _category(self, file: FileChange) -> str | None:
         """Return the key of `_UNNOTICED` for a file's change, if it has one."""
         blobs = self._changes.blobs
-        if file.role in _BY_ROLE:
-            return _BY_ROLE[file.role]
-        if file.role == "config" and _TOOL_SETTINGS.search(file.path):
-            return "tooling"
-        if _TEST_SUPPORT.search(file.path):
-            return "test"
-        if file.path.startswith(SCRIPT_FOLDERS) or (
-            self._has_manifest and _RUNNER.search(file.path)
-        ):
+        if category := _by_path(file):
+            return category
+        if self._has_manifest and _RUNNER.search(file.path):
             return "tooling"
         if file.role == "source":
             if is_cosmetic(file, blobs):
@@ -149,32 +159,9 @@ def _anchor_lines(file: FileChange) -> Iterator[set[str]]:
 
 
 _TIDIES = lazy_regex(
-    r"\b(?:refact|simplif|clean(?:ed|s)? ?up|tid(?:y|ie)|readab|dead code|unused|needless"
-    r"|useless|redundant)",
-    re.IGNORECASE,
-)
-# The project may itself be a linter, so the word "lint" alone does not count.
-_LINTERS = r"(?:clippy|golangci|gocritic|revive|staticcheck|ruff|flake8|mypy|pyright|[ep][sy]lint)"
-_LINTS = lazy_regex(
-    rf"\b(?:{_LINTERS}|lint(?:er|ing)?|code style) (?:\S+ )?(?:warning|error|issue|finding|fix)"
-    rf"|\b(?:issues|warnings|errors) from {_LINTERS}"
-    rf"|\b(?:enable|use|run|update|upgrade|appease) (?:\S+ ){{0,2}}{_LINTERS}"
-    r"|\benable (?:the )?\S+ lint(?:er)?\b(?! (?:by default|for|in|to)\b)"
-    r"|pre-commit autoupdate|\b(?:copyright|licen[cs]e) (?:year|date|header)",
-    re.IGNORECASE,
-)
-_FIXES = lazy_regex(
-    r"(?:\S+: )*(?:(?:fix|resolv|address|silenc|correct|updat|add)\w* )?"
-    r"(?:(?!(?:in|on|of|for|with|when|if|from) )\S+ ){0,2}",
-    re.IGNORECASE,
+    r"\b(?:refact|simplif|clean(?:ed|s)? ?up|tid(?:y|ie)|dead code|unused)", re.IGNORECASE
 )
 _NOTICED = ("feature", "fix", "performance", "revert")
-_REWORKS = lazy_regex(
-    r"^(?:\S+: )?(?:rename|replace|switch|migrate|extract|inline|reorder) "
-    r"|\b(?:code comments|docstring|outdated|obsolete|no longer needed"
-    r"|move[sd]? .{1,80} (?:to|into|out of) )",
-    re.IGNORECASE,
-)
 # What users may see of code without calling it: its options, keys, messages and defaults.
 _LITERAL = lazy_regex(r""""(?:[^"\\]|\\.)*+"|(?<!\w)'(?:[^'\\]|\\.)*+'|(?<![\w.])\d[\d.]*+""")
 _NO_CODE = lazy_regex(r"""\s*+(?:#|//|\*|/\*|import\b|(?:\w+ )?"[\w./-]+"$|["']{3})""")
@@ -182,26 +169,20 @@ _NO_CODE = lazy_regex(r"""\s*+(?:#|//|\*|/\*|import\b|(?:\w+ )?"[\w./-]+"$|["']{
 
 def is_tidying(commit: Commit, entry: Entry, files: Sequence[FileChange]) -> bool:
     """Whether it is a refactoring: its title says so, or suggests it and no literal differs."""
-    title, prefix = entry.subject[:300], conventional(title_of(commit))
-    is_routine = entry.kind not in _NOTICED
-    # "Fix clippy warnings" is about lints; "Fix a crash on clippy warnings" is not.
-    lints = None if prefix and prefix.kind == "feature" else _LINTS.search(title)
-    if lints and (is_routine or _FIXES.fullmatch(title[: lints.start()])):
-        return True
-    if prefix and prefix.kind in _NOTICED:
+    prefix = conventional(title_of(commit))
+    # A new test shows that the code now does something else, whatever the title says.
+    tests = [file for file in commit.files or () if file.role == "test"]
+    if entry.kind in _NOTICED or any(file.added and not file.deleted for file in tests):
         return False
-    if is_routine and _TIDIES.search(title):
+    if _TIDIES.search(entry.subject[:300]):
         return True
     # What is removed or deprecated may have had users.
-    if entry.kind not in ("test", "ci") and section_by_words(title, entry.kind):
+    if entry.kind not in ("test", "ci") and section_by_words(entry.subject, entry.kind):
         return False
     if prefix and prefix.written.lower().startswith(("refac", "style")):
         return True
-    # A new test shows that the code now does something else.
-    is_tested = any(f.role == "test" and f.added and not f.deleted for f in commit.files or ())
-    reworks = is_routine and not is_tested and _REWORKS.search(title)
-    suggests = entry.kind in ("refactor", "test", "ci") or reworks
-    return bool(suggests) and _literals(files, "+") == _literals(files, "-")
+    is_same = _literals(files, "+") == _literals(files, "-")
+    return entry.kind in ("refactor", "test", "ci") and is_same
 
 
 def _literals(files: Sequence[FileChange], marker: str) -> set[str]:

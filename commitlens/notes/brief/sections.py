@@ -1,6 +1,7 @@
 """The section in which a reader looks for an entry."""
 
 import re
+from functools import cache
 
 from commitlens.messages.prefix import PREFIXES
 from commitlens.model import Kind
@@ -40,6 +41,17 @@ _SECURES = lazy_regex(
 )
 
 
+_DROPS_SUPPORT = lazy_regex(
+    r"\b(?:drop|remov)\w* (?:\S+ ){0,4}support\b|no longer support", re.IGNORECASE
+)
+
+
+def drops_support(text: str) -> bool:
+    """Whether an entry says that something is no longer supported."""
+    return bool(_DROPS_SUPPORT.search(text[:200]))
+
+
+@cache
 def section_named(category: str) -> str | None:
     """Return our section for an author's heading, tag or type, if it is one of ours."""
     words = re.findall(r"[a-z]+", category.lower().partition("(")[0])

@@ -1,6 +1,7 @@
 """Choose what the brief notes list: the authors' notes if they keep any, or else by evidence."""
 
 from collections.abc import Callable, Iterable, Sequence
+from datetime import date
 
 from commitlens.git.changes import drop_patches
 from commitlens.git.clone import DEEPEN, REFETCH, Clone
@@ -9,14 +10,19 @@ from commitlens.history.filters import Filter
 from commitlens.history.lacking import unjudged
 from commitlens.history.releases import Release
 from commitlens.history.units import Selection, Unit
+from commitlens.markup import count
 from commitlens.messages.references import advisories
 from commitlens.model import ApiChange, Commit, Detail, FileChange, Summary
-from commitlens.notes.brief.condense import Change, entries_of
+from commitlens.notes.brief.condense import Change, entries_of, one_for_each_request
 from commitlens.notes.brief.evidence import Evidence
 from commitlens.notes.brief.net import release_changes
 from commitlens.notes.brief.next_version import next_version
 from commitlens.notes.corrections import Corrections
 from commitlens.notes.entries import Changelog, Entry, contacts_of
+from commitlens.notes.past.api import broke_api_before, builds_program
+from commitlens.notes.past.learn import Habits
+from commitlens.notes.past.listing import THRESHOLD
+from commitlens.notes.past.versions import Scheme
 from commitlens.notes.spans import Span
 from commitlens.notes.written.find import NoteFiles, in_messages
 from commitlens.notes.written.note import Written
@@ -28,6 +34,10 @@ from commitlens.project.project import Project
 KEPT_SHARE = 1 / 3
 _NO_NOTE = "no-note", "its authors wrote no note for it"
 _WITHDRAWN = "withdrawn", "its note was since taken out, or released"
+_UNLISTED = "unlisted", "the project's earlier releases left out changes like it"
+#: From so many past changes on, they tell whether the authors' notes are all that is published.
+_TELLING = 30
+_CLOSE_CALLS = 5
 #: Commits that these codes omit from the full notes still bring their authors' notes.
 _MAY_HAVE_NOTES = ("housekeeping", "merge")
 
@@ -37,7 +47,7 @@ class Brief:
 
     def __init__(
         self, project: Project, notes: Changelog, selection: Selection, span: Span | None,
-        last: Release | None, where: Filter,
+        last: Release | None, where: Filter, habits: Habits,
     ) -> None:  # fmt: skip
         """Prepare to write brief notes.
 
@@ -45,7 +55,9 @@ class Brief:
         """
         self._project, self._notes, self._selection = project, notes, selection
         self._span, self._last, self._where = span, last, where
-        self._warn = notes.warnings.append
+        self._habits, self._warn = habits, notes.warnings.append
+        self._breaks_api_freely = False
+        self._size = len(selection.units)
         #: Whether the clone lacks commits or code of the span.
         self._is_blind = False
         self._files = NoteFiles(project, span.end.commit, self._warn) if span else None
@@ -58,11 +70,12 @@ class Brief:
             if (new := first_timers(repo, span.base, contacts, name)) is not None:
                 notes.new_contributors = [person for person in notes.contributors if person in new]
 
-    def conclude(self, entries: Sequence[Entry]) -> None:
+    def conclude(self, entries: Sequence[Entry], today: date) -> None:
         """Set the notes' `next_version`, from the final `entries`."""
         notes, span, last = self._notes, self._span, self._last
-        if notes.written:
-            notes.submodules = []
+        moved = bool(notes.dependencies or notes.submodules or notes.missing_notes)
+        if notes.written or not self._habits.lists_dependencies:
+            notes.submodules, notes.dependencies = [], []
         if not span or notes.snippet:
             return
         # A range may pass releases. The next version follows the last of them.
@@ -72,16 +85,30 @@ class Brief:
         last = max([last, *passed], key=lambda release: release.number) if last else None
         shipped = graph.reach([last.commit]) if last else set()
         new = [entry for entry in entries if entry.id not in shipped]
-        moved = bool(notes.dependencies or notes.submodules or notes.missing_notes)
-        notes.next_version, notes.next_version_reason = next_version(
-            last, new, moved, is_blind=self._is_blind
-        )
+        if not last:
+            notes.next_version_reason = "there is no release with a version to count from"
+            return
+        manifest = f"{notes.folder}/Cargo.toml" if notes.folder else "Cargo.toml"
+        is_cargo = manifest in (self._project.tree(span.end.commit).blobs or ())
+        scheme = Scheme(last, self._habits.past.releases, is_cargo, self._breaks_api_freely)
+        name, part, why = next_version(self._project, span, scheme, new, self._size, today)
+        if self._is_blind and not any(entry.breaking for entry in new) and part:
+            notes.next_version_reason = (
+                "the clone lacks some of the changes, and they may break callers"
+            )
+        elif not (new or moved):
+            notes.next_version_reason = (
+                f"nothing that users would notice has changed since {last.name}"
+            )
+        else:
+            notes.next_version, notes.next_version_reason = name, why
 
     def entries(self, entry_of: Callable[[Unit], Entry], corrections: Corrections) -> list[Entry]:
         """Return the entries, and omit every other commit from the selection with its reason."""
         project, selection, notes = self._project, self._selection, self._notes
         project.load(selection.commits, Detail.PATCHES, place=False)
         net = self._net()
+        self._judge_api(net)
         changes = self._changes(net, entry_of)
         self._weigh(changes, net, corrections)
         noted = [change for change in changes if change.notes and not change.is_waived]
@@ -95,8 +122,7 @@ class Brief:
         notes.missing_notes = [Summary(c.unit.id, c.entry.subject) for c in lacking]
         notes.api_changes = net.api_changes
         notes.dependencies = [] if notes.written else net.dependencies
-        for change in bare if notes.written else ():
-            change.reason = _WITHDRAWN if self._wrote_fragment(change.unit) else _NO_NOTE
+        self._choose([c for c in changes if not (c.notes or corrections.asks_for(c.unit))])
         entries = []
         for change in changes:
             if change.reason:
@@ -106,7 +132,46 @@ class Brief:
                 entries += entries_of(change, project.forge())
             drop_patches(change.unit.commit)
         self._flag_breaks(net, entries)
-        return sorted(entries, key=lambda entry: entry.order)
+        return sorted(one_for_each_request(entries, selection), key=lambda entry: entry.order)
+
+    def _judge_api(self, net: Changes) -> None:
+        """Find out whether earlier releases broke API too. If a program's did, it has no API."""
+        breaks = [change for change in net.api_changes or () if change.breaking]
+        if breaks and self._span:
+            tree, past = self._project.tree(self._span.end.commit), self._habits.past.releases
+            is_program = builds_program(tree, self._notes.folder)
+            self._breaks_api_freely = broke_api_before(
+                self._project, past, breaks, is_program=is_program
+            )
+            if is_program and self._breaks_api_freely:
+                net.api_changes = []
+                self._warn(
+                    f"{count(len(breaks), 'change')} of API do not count as breaking: this is a"
+                    " program, and its earlier releases made such changes too"
+                )
+
+    def _choose(self, changes: Sequence[Change]) -> None:
+        """Decide on the `changes` that have no note, as the project has decided on its others."""
+        listing, notes, margins = self._habits.listing, self._notes, []
+        for change in changes:
+            if self._wrote_fragment(change.unit) and notes.written:
+                change.reason = change.reason or _WITHDRAWN
+            elif notes.written and listing.size < _TELLING:
+                change.reason = change.reason or _NO_NOTE
+            elif listing.size and not (change.entry.breaking or change.breaks or change.is_advised):
+                code = change.reason and change.reason[0]
+                if code == "empty" or (code == "dependency" and self._habits.lists_dependencies):
+                    continue
+                chance = listing.probability(
+                    change.unit, is_noticed=not code, changes_api=bool(change.api_changes)
+                )
+                if chance >= THRESHOLD:
+                    change.reason = None
+                    continue
+                change.reason = change.reason or (_NO_NOTE if notes.written else _UNLISTED)
+                margins += [(chance, change)] if chance >= THRESHOLD / 2 else []
+        closest = sorted(margins, key=lambda each: -each[0])[:_CLOSE_CALLS]
+        notes.close_calls = [Summary(c.unit.id, c.entry.subject) for _, c in closest] or None
 
     def _net(self) -> Changes:
         if not (span := self._span):
@@ -179,7 +244,8 @@ class Brief:
             elif not (change.notes or change.api_changes or change.entry.breaking):
                 reason = evidence.against(change.unit, change.entry)
                 is_code = not reason or reason[0] in ("dependency", "unreleased", "internal")
-                change.reason = None if is_code and advisories(change.words) else reason
+                change.is_advised = is_code and bool(advisories(change.words))
+                change.reason = None if change.is_advised else reason
 
     def _wrote_fragment(self, unit: Unit) -> bool:
         added = (file.path for file in unit.commit.files or () if file.status == "added")

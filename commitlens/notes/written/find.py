@@ -167,3 +167,11 @@ def _version(release: Release) -> Version | None:
 
 def _words(text: str) -> tuple[str, ...]:
     return tuple(re.findall(r"\w+", text.lower()))
+
+
+def changelogs_of(paths: Iterable[str], folder: str | None, configured: str | None) -> list[str]:
+    return (
+        [configured]
+        if configured
+        else [p for p in paths if p.rpartition("/")[0] == (folder or "") and is_changelog(p)]
+    )

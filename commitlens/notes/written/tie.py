@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from typing import TypeVar
 
 from commitlens.history.units import Unit
 from commitlens.messages.titles import TICKET, clean, title_of
@@ -14,6 +15,7 @@ _MOST_OWN = 3
 #: A ticket's key, or the first digits of a commit's id.
 _NAMES = lazy_regex(rf"\b(?:{TICKET}\b|[0-9a-f]{{7}})")
 _COMMON = {"the", "and", "for", "with", "when", "that", "now", "not", "are", "fix", "add", "use"}
+T = TypeVar("T")
 
 
 def tie(
@@ -28,7 +30,7 @@ def tie(
     by_number = {unit.commit.pull_request: unit for unit in unit_of.values()}
     written = Counter(note.commit for note in notes)
     cleaned = [(clean(title_of(unit.commit)), unit) for unit in listed if notes]
-    titles = [(_words(text), unit) for (text, _, _), unit in cleaned]
+    titles = [(telling_words(text), unit) for (text, _, _), unit in cleaned]
     by_name = {key: unit for (_, _, tickets), unit in cleaned for key in tickets}
     by_name |= {id[:7]: unit for id, unit in unit_of.items() if id}
     tied: dict[str, list[Written]] = {}
@@ -42,7 +44,7 @@ def tie(
             unit = named[0]
         elif written[note.commit] > _MOST_OWN or not _is_work(unit, listed):
             cited = (by_name[name] for name in _NAMES.findall(note.raw) if name in by_name)
-            unit = next(cited, None) or _described(_words(note.text or ""), titles) or unit
+            unit = next(cited, None) or described(telling_words(note.text or ""), titles) or unit
         if first.setdefault((unit.id, note.text or note.category), note) is note:
             tied.setdefault(unit.id, []).append(note)
     return tied
@@ -54,13 +56,13 @@ def _is_work(unit: Unit, listed: Sequence[Unit]) -> bool:
     return any(other is unit for other in listed) and any(file.role != "docs" for file in files)
 
 
-def _described(words: set[str], titles: Sequence[tuple[set[str], Unit]]) -> Unit | None:
+def described(words: set[str], titles: Sequence[tuple[set[str], T]]) -> T | None:
     """Return the change whose title shares the most with `words`, if that is half of the title."""
     alike = [(len(own & words), unit) for own, unit in titles if 2 * len(own & words) >= len(own)]
     shared, unit = max(alike, key=lambda pair: pair[0], default=(0, None))
     return unit if shared > 1 else None
 
 
-def _words(text: str) -> set[str]:
+def telling_words(text: str) -> set[str]:
     """Return the beginnings of the telling words, which "close" and "closing" have in common."""
     return {word[:4] for word in re.findall(r"[a-z\d]{3,}", text.lower()) if word not in _COMMON}
