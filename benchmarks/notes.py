@@ -1,56 +1,119 @@
-"""Compare `changelog --brief` with the notes that projects published.
+"""Replay a project's newest releases, and compare brief notes with what it published.
 
-    python -m benchmarks.notes LABELS CLONES [--misses]
+    python -m benchmarks.notes RELEASES CLONE:CHANGELOG...
 
-LABELS is a TSV of `repository`, `version`, `range` and `published`, the pull requests that the
-release's managers listed. CLONES has a clone of each repository, in a folder of its name. Where
-the range starts at a package's tag, as at `tokio-1.52.4`, only that package's folder counts.
+Each release is written again in a scratch clone, at the commit before its heading entered the
+changelog and without any later tag. The changelog must be in Markdown and cite pull requests.
 """
 
-import csv
+import re
 import statistics
+import subprocess
 import sys
+import tempfile
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 
 import commitlens
-from commitlens.history.releases import read_version
+
+_HEADING = re.compile(r"(?m)^#{1,3} \D{0,12}(\d+\.\d+\.\d+)(?![\w.-]*[a-z]).*$")
+_NUMBER = re.compile(r"(?:#|/pull/|/issues/)(\d+)")
 
 
-def compare(row: dict[str, str], clone: Path, misses: bool) -> Counter[str]:
-    """Return how many pull requests were published, listed, and both."""
-    number = read_version(row["range"].partition("..")[0])
-    where = commitlens.Filter(paths=[f"{number.family}/"] if number and number.family else [])
-    notes = commitlens.changelog(row["range"], brief=True, where=where, repo=clone)
-    listed = {entry.pull_request: entry for entry in notes.entries if entry.pull_request}
-    published = {int(number) for number in row["published"].split(",")}
-    if misses:
-        for entry in (entry for number, entry in listed.items() if number not in published):
-            print(
-                f"  extra   {entry.id[:7]} {entry.kind}: {entry.scope or ''} {entry.subject[:90]}"
-            )
-        for omitted in notes.omitted:
-            if any(f"#{n}" in (omitted.subject or "") for n in published - listed.keys()):
-                print(f"  missing {omitted.id[:7]} {omitted.code}: {omitted.subject}")
+def git(clone: Path, *arguments: str, lines: str = "") -> str:
+    command = ["git", "-C", str(clone), *arguments]
+    return subprocess.check_output(command, input=lines, text=True, errors="replace")
+
+
+def releases(clone: Path, file: str) -> Iterator[tuple[str, str, str]]:
+    """Yield each version, its tag and the commit before its notes, newest first."""
+    tags = {tag.removeprefix("v"): tag for tag in git(clone, "tag").split()}
+    for version in _HEADING.findall(git(clone, "show", f"HEAD:{file}")):
+        if tag := tags.get(version):
+            heading = rf"-G^#+ [^0-9]*{re.escape(version)}([^0-9]|$)"
+            wrote = git(clone, "log", "--first-parent", "-s", "--format=%P", heading, tag, "--", file)
+            if wrote.strip():
+                yield version, tag, wrote.splitlines()[-1].split()[0]
+
+
+def notes_of(text: str, version: str | None) -> str:
+    """Return what stands under a version's heading, without link definitions."""
+    parts = _HEADING.split(text)
+    body = dict(zip(parts[-2:0:-2], parts[:0:-2], strict=True)).get(version or "", "")
+    return re.sub(r"(?m)^(?:\[[^]]+\]: |<!--).*", "", body)
+
+
+def entries(notes: str) -> list[str]:
+    return [" ".join(e.split()) for e in re.findall(r"(?m)^ {0,2}[-*] .*(?:\n +[^-* \n].*)*", notes)]
+
+
+def form(entry: str) -> tuple[str, str, bool]:
+    """Return an entry's bullet, the marks around its first number, and whether it has an id."""
+    cites = re.search(r"[(\[]*(?:#|https\S+/)(?=\d+\b)", entry)
+    marks = re.sub(r"https\S+", "url", cites[0]) if cites else ""
+    return entry[0], marks, "/commit/" in entry
+
+
+def titles(notes: str) -> set[str]:
+    return {title.lower() for title in re.findall(r"(?m)^#+ +(.*\S)", notes)}
+
+
+def replay(clone: Path, file: str, version: str, tag: str, before: str) -> Counter[str]:
+    published = notes_of(git(clone, "show", f"{tag}:{file}"), version)
+    with tempfile.TemporaryDirectory() as folder:
+        work = Path(folder)
+        git(clone, "clone", "-qsn", ".", folder)
+        git(work, "checkout", "-qB", "replayed", before)
+        now = int(git(work, "log", "-1", "--format=%ct"))
+        listed = git(work, "for-each-ref", "--format=%(creatordate:unix)0 %(refname)", "refs/tags")
+        rows = map(str.split, listed.splitlines())
+        later = [ref for time, ref in rows if int(time) > 10 * now or ref == f"refs/tags/{tag}"]
+        git(work, "update-ref", "--stdin", lines="".join(f"delete {ref}\n" for ref in later))
+        git(work, "remote", "remove", "origin")
+        git(work, "remote", "add", "origin", "https://github.com/example/project")
+        old, merged = (work / file).read_text(), set(_NUMBER.findall(git(work, "log", "--format=%s")))
+        notes = commitlens.changelog(brief=True, release=tag, file=work / file, repo=work)
+        commitlens.prepend_changelog(notes, work / file)
+        written = notes_of((work / file).read_text(), version)
+    ours, cited = entries(written), set(_NUMBER.findall(published))
+    wanted = [own for e in entries(published) if (own := merged.intersection(_NUMBER.findall(e)))]
+    forms = {form(entry) for entry in entries(old)[:60] + entries(published)}
     return Counter(
-        published=len(published), listed=len(listed), both=len(published & listed.keys())
+        releases=1,
+        numbered=(notes.next_version or "").removeprefix("v") == version,
+        published=len(wanted),
+        kept=sum(not own.isdisjoint(_NUMBER.findall(written)) for own in wanted),
+        ours=len(ours),
+        right=sum(not cited.isdisjoint(_NUMBER.findall(entry)) for entry in ours),
+        formed=sum(form(entry) in forms for entry in ours),
+        titles=len(titles(written)),
+        known=len(titles(written) & titles(old + published)),
     )
 
 
-def main(labels: Path, clones: Path, misses: bool) -> None:
-    totals: dict[str, Counter[str]] = {}
-    with labels.open(newline="") as file:
-        for row in csv.DictReader(file, delimiter="\t"):
-            name = row["repository"].rpartition("/")[2]
-            totals.setdefault(name, Counter()).update(compare(row, clones / name, misses))
-    scores = {
-        name: (n["both"] / n["published"], n["both"] / n["listed"]) for name, n in totals.items()
-    }
-    recalls, precisions = zip(*scores.values(), strict=True)
-    scores["mean"] = statistics.mean(recalls), statistics.mean(precisions)
-    for name, (recall, precision) in scores.items():
-        print(f"{name:12} keeps {recall:6.1%} at a precision of {precision:6.1%}")
+SHARES = {
+    "kept": ("kept", "published"),
+    "published": ("right", "ours"),
+    "form": ("formed", "ours"),
+    "titles": ("known", "titles"),
+    "version": ("numbered", "releases"),
+}
+
+
+def main(count: int, projects: list[str]) -> None:
+    rows = {}
+    for project in projects:
+        clone, _, file = project.rpartition(":")
+        newest = zip(range(count), releases(Path(clone), file), strict=False)
+        n = sum((replay(Path(clone), file, *release) for _, release in newest), Counter[str]())
+        rows[clone] = [n[part] / n[whole] if n[whole] else 1 for part, whole in SHARES.values()]
+    rows["mean"] = [statistics.mean(column) for column in zip(*rows.values(), strict=True)]
+    for name, row in rows.items():
+        print(*(f"{key} {share:4.0%} " for key, share in zip(SHARES, row, strict=True)), name)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), Path(sys.argv[2]), "--misses" in sys.argv)
+    if len(sys.argv) < 3:
+        sys.exit(__doc__)
+    main(int(sys.argv[1]), sys.argv[2:])
