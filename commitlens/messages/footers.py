@@ -1,6 +1,7 @@
 """What a message says below its title: trailers, breaking changes, co-authors and notes."""
 
 import re
+from inspect import cleandoc
 from typing import NamedTuple
 
 from commitlens.messages.forges import CLOSES
@@ -51,6 +52,8 @@ _NONE = lazy_regex(
     r"(?:none|no|n/?a|skip(?:ped)?|ignore|false|hidden|not needed|no-?changelog)(?:$|[.,;]| [-(])",
     re.IGNORECASE,
 )
+# Some projects' keys have spaces, as in "Release justification: low risk".
+_SPACED_TRAILER = lazy_regex(r"[A-Z][\w-]*+(?: [\w-]++)?: .*+")
 _ITEM = lazy_regex(r"^(?:[*-] +|(?=\[[A-Z]+\] ))", re.MULTILINE)
 
 
@@ -63,7 +66,7 @@ def own_words(message: str, *, code: bool = False) -> str:
 
 
 def breaking(title: str, message: str) -> tuple[bool, str | None]:
-    """Return whether a commit is marked as breaking, and the text of its BREAKING footers."""
+    """Return whether a commit is marked as breaking, and its BREAKING footers, one a line."""
     notes = []
     if "BREAKING" in message:
         if message.startswith("Squashed commit of"):  # git indents the messages that it squashes
@@ -76,7 +79,7 @@ def breaking(title: str, message: str) -> tuple[bool, str | None]:
     prefix = conventional(title)
     tagged = may_hold(title, ("breaking",)) and BREAKING_TAG.search(_IN_QUOTES.sub("", title))
     marked = bool(notes or (prefix and prefix.breaking) or tagged)
-    return marked, " ".join(filter(None, dict.fromkeys(notes))) or None
+    return marked, "\n".join(filter(None, dict.fromkeys(notes))) or None
 
 
 def trailers(message: str, key: str) -> list[str]:
@@ -112,34 +115,61 @@ class Said(NamedTuple):
     #: None where the author gave only a category, and the subject is the note.
     text: str | None
     category: str | None = None
+    #: `text` with its line breaks.
+    verbatim: str | None = None
 
 
 def notes_in(message: str) -> list[Said]:
-    """Return the notes of `Changelog:` and `Release-Note:` trailers and `release-note` blocks."""
+    """Return the notes of `Changelog:` and `Release-Note:` trailers and `release-note` blocks.
+
+    A trailer that waives the note counts only if it interrupts no sentence and no prose follows it.
+    """
     lower = message.lower()
     if not ("release" in lower or "log" in lower):
         return []
     blocks = [(match[2], match[1]) for match in _BLOCK.finditer(own_words(message, code=True))]
     body = own_words(message).partition("\n")[2]
-    trailers = [
-        (match["text"] or "", match["key"] or match["remark"])
-        for match in _NOTE_TRAILER.finditer(body)
-        # A list below "Changelog:" tells a patch's revisions, or another project's changes.
-        if not (match[0][0] in "cC" and (match["text"] or "").startswith("\n"))
-    ]
-    return [said for text, category in blocks + trailers for said in _read(text, category)]
+    found, prose_end = [], None
+    for match in _NOTE_TRAILER.finditer(body):
+        text, category = match["text"] or "", match["key"] or match["remark"]
+        value = text.partition("\n")[0].rstrip()
+        if _NONE.match(value) or _NONE.match(category or ""):
+            # Only a reason may go on in the next line, as in "None - it changes\nno behaviour".
+            end = match.start("text") + len(value) if _NONE.fullmatch(value) else match.end()
+            prose_end = _prose_end(body) if prose_end is None else prose_end
+            above = body[body.rfind("\n", 0, max(match.start() - 1, 0)) + 1 : match.start()].strip()
+            if end >= prose_end and (above.endswith(".") or not _is_prose(above)):
+                found.append(Said(None))
+        # A list below "Changelog:" is of a patch's revisions, or of another project's changes.
+        elif not (match[0][0] in "cC" and text.startswith("\n")):
+            found += _read(text, category)
+    return [said for text, category in blocks for said in _read(text, category)] + found
+
+
+def _is_prose(line: str) -> bool:
+    """Whether a line is neither blank, masked by `own_words`, nor one of a message's trailers."""
+    forms = (_TRAILER, _SPACED_TRAILER, _AMONG_TRAILERS)
+    return bool(line.strip("~ \t\r")) and not any(form.fullmatch(line.rstrip()) for form in forms)
+
+
+def _prose_end(body: str) -> int:
+    """Return the offset at which the last line of prose ends, so that only trailers follow."""
+    unfolded = re.sub(r"(?<=\S)\n(?=[ \t]++\S)", " ", body)
+    lines = re.finditer(r"[^\r\n]++", unfolded)
+    return max((line.end() for line in lines if _is_prose(line[0])), default=0)
 
 
 def _read(text: str, category: str | None) -> list[Said]:
+    """Return the notes in the value of a trailer or in a block, one for each list item."""
     if category and _NONE.match(category):
         return [Said(None)]
-    items = (" ".join(re.sub("~{4,}", "", item).split()) for item in _ITEM.split(text.strip()))
     found = []
-    for item in items:
+    for written in _ITEM.split(re.sub("~{4,}", "", text).strip()):
+        item = " ".join(written.split())
         if _NONE.match(item):
             found.append(Said(None))
         elif item.isalpha():
             found.append(Said(None, item))
         elif any(map(str.isalnum, item)) and not re.fullmatch(r"<?https?://\S+", item):
-            found.append(Said(item, category))
+            found.append(Said(item, category, cleandoc(written).strip()))
     return found

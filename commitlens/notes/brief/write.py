@@ -48,7 +48,7 @@ class Brief:
         self._warn = notes.warnings.append
         #: Whether the clone lacks commits or code of the span.
         self._is_blind = False
-        self._files = NoteFiles(project, span.end.commit, self._warn) if span else None
+        self._files = NoteFiles(project, span.end.commit, self._warn, span.folder) if span else None
 
     def find_new_contributors(self, name: Callable[[str], str]) -> None:
         """Set the notes' `new_contributors`, if there is a whole history to look into."""
@@ -161,7 +161,7 @@ class Brief:
             if self._takes(file) or "/" not in file.path or files.is_fragment(file.path)
         ]
         notes = files.gained(chosen, self._last.number.version if self._last else None)
-        files.trace(notes, span.commits)
+        notes = files.trace(notes, span.commits)
         for note in notes:  # one that only a merge wrote goes with the span's last commit
             note.commit = note.commit or span.end.commit
         self._notes.unread = REFETCH if net.files is None else files.unread or False

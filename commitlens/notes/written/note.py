@@ -1,4 +1,4 @@
-"""An author's note, and its text in the one small markup that every format is written from.
+"""An author's note: as it was written, and in a portable markup that every format can render.
 
 That markup is a part of Markdown: `code`, [links](https://...), paragraphs, lists and fenced code.
 """
@@ -7,6 +7,7 @@ import re
 import textwrap
 from dataclasses import dataclass, field
 
+from commitlens.messages.forges import Forge
 from commitlens.notes.file.headings import BULLET
 from commitlens.regex import lazy_regex
 
@@ -34,11 +35,15 @@ _GENERATED = lazy_regex(
     r" by @[\w\[\]-]{1,50} in (?:https://\S{1,300}/pull/|#)(\d{1,9})\.?$", re.MULTILINE
 )
 _TAG = lazy_regex(r"\[([A-Z][A-Za-z ]{2,19})\] +|([0-9a-f]{7}): ")
+_BARE_URL = lazy_regex(
+    r"(?<!\]\()<?(https?://[^\s<>()]{1,300}/(\d{1,9}))/?>?(?=[.,;)]{0,2}(?:\s|$))"
+)
 _LONGEST = 20_000
 
 
 @dataclass(slots=True)
 class Written:
+    #: In the portable markup, without a leading tag or the references at its ends.
     #: None where the commit's subject is the note.
     text: str | None
     #: The file that has it, or "message".
@@ -52,17 +57,38 @@ class Written:
     bump: str | None = None
     #: Whether it says that the change needs no entry.
     hides: bool = False
-    #: The text as its file has it.
+    #: The text in its own markup, with wrapped lines joined.
     raw: str = ""
     #: The commit that wrote it.
     commit: str | None = None
     #: Its place among the notes of files.
     order: int = 0
+    #: Exactly as it was written, but for the item's own bullet and margin. None if `text` is.
+    verbatim: str | None = None
+    #: Whether `verbatim` is reStructuredText, and not Markdown or plain text.
+    is_rst: bool = False
 
 
-def read_note(raw: str, source: str, category: str | None, *, rst: bool) -> Written:
-    """Return the note that `raw`, with its wrapped lines joined, makes."""
+def item_text(lines: list[str], *, is_item: bool) -> str:
+    """Return the lines of a list item or a paragraph as one text, without its bullet and margin."""
+    first, *rest = lines
+    bullet = BULLET.match(first) if is_item else None
+    lead = bullet[0] if bullet else first[: len(first) - len(first.lstrip())]
+    margin = len(lead.expandtabs(4))
+
+    def unindent(line: str) -> str:
+        at = 0
+        while line[at : at + 1] in (" ", "\t") and len(line[:at].expandtabs(4)) < margin:
+            at += 1
+        return line[at:]
+
+    return "\n".join([first[len(lead) :], *map(unindent, rest)]).strip()
+
+
+def read_note(raw: str, source: str, category: str | None, *, rst: bool, verbatim: str) -> Written:
+    """Return the note whose text is `verbatim`, and `raw` once its wrapped lines are joined."""
     note = Written(None, source, category and category.strip("_*: "), raw=raw)
+    note.verbatim, note.is_rst = verbatim, rst
     blocks = _fenced(raw[:_LONGEST].split("\n"), rst)
     text = "\n".join(b if b.startswith("```") else _inline(b, note, rst) for b in blocks).strip()
     if tag := _TAG.match(text):
@@ -80,6 +106,32 @@ def read_note(raw: str, source: str, category: str | None, *, rst: bool) -> Writ
         prose = prose[: generated.start()] + prose[generated.end() :]
     note.text = (_TRAILING.sub(take, prose) + fence + rest).strip()
     return note
+
+
+def take_cited_urls(note: Written, forge: Forge) -> None:
+    """Move the URLs of the project's pull requests and issues that end a note to its numbers."""
+    prose, fence, rest = (note.text or "").partition("\n```")
+    urls: dict[int, str] = {}
+
+    def as_number(match: re.Match[str]) -> str:
+        url, number = match[1].lower(), int(match[2])
+        own = (forge.pull_request(number), forge.issue(number))
+        if url not in (each.lower() for each in own if each):
+            return match[0]
+        urls[number] = url
+        return f"#{number}"
+
+    lines = prose.split("\n")
+    for at, line in enumerate(lines):
+        numbered = _BARE_URL.sub(as_number, line)
+        if numbered == line or not (trailing := _TRAILING.search(numbered)):
+            continue
+        for number in map(int, re.findall(r"#(\d+)", trailing[0])):
+            note.numbers.append(number)
+            if urls.get(number) == (forge.pull_request(number) or "").lower():
+                note.pull_requests.append(number)
+        lines[at] = numbered[: trailing.start()]
+        note.text = "\n".join(lines) + fence + rest
 
 
 def _fenced(lines: list[str], rst: bool) -> list[str]:
@@ -113,6 +165,8 @@ def _fence(language: str, lines: list[str]) -> str:
 
 
 def _inline(line: str, note: Written, rst: bool) -> str:
+    """Return a line of prose in the portable markup. Add the pull requests it links to `note`."""
+
     def role(match: re.Match[str]) -> str:
         name, content = match.groups()
         label = content.rpartition("<")[0].strip() if content.endswith(">") else ""

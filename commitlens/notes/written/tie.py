@@ -9,7 +9,7 @@ from commitlens.messages.titles import TICKET, clean, title_of
 from commitlens.notes.written.note import Written
 from commitlens.regex import lazy_regex
 
-#: A commit that adds more notes to a changelog than this tells of other commits' work.
+#: A commit that adds more notes than this is taken to describe other commits' work.
 _MOST_OWN = 3
 #: A ticket's key, or the first digits of a commit's id.
 _NAMES = lazy_regex(rf"\b(?:{TICKET}\b|[0-9a-f]{{7}})")
@@ -19,9 +19,9 @@ _COMMON = {"the", "and", "for", "with", "when", "that", "now", "not", "are", "fi
 def tie(
     notes: Sequence[Written], unit_of: Mapping[str | None, Unit], listed: Sequence[Unit]
 ) -> dict[str, list[Written]]:
-    """Return the notes by the id of their change, given each commit's and those that are listed.
+    """Return the notes by the id of their change. `unit_of` has the change of each commit.
 
-    That is the pull request that a note names, or else the change of the commit that wrote it. A
+    A note's change is the pull request that it names, or else that of the commit that wrote it. A
     note that was written after the fact goes to the commit or the ticket that it names, or to the
     change whose title has its words. One that stands in two places counts once.
     """
@@ -43,8 +43,11 @@ def tie(
         elif written[note.commit] > _MOST_OWN or not _is_work(unit, listed):
             cited = (by_name[name] for name in _NAMES.findall(note.raw) if name in by_name)
             unit = next(cited, None) or _described(_words(note.text or ""), titles) or unit
-        if first.setdefault((unit.id, note.text or note.category), note) is note:
+        kept = first.setdefault((unit.id, note.text or note.category), note)
+        if kept is note:
             tied.setdefault(unit.id, []).append(note)
+        else:
+            kept.numbers += [number for number in note.numbers if number not in kept.numbers]
     return tied
 
 
@@ -62,5 +65,5 @@ def _described(words: set[str], titles: Sequence[tuple[set[str], Unit]]) -> Unit
 
 
 def _words(text: str) -> set[str]:
-    """Return the beginnings of the telling words, which "close" and "closing" have in common."""
+    """Return the first four letters of each uncommon word, so that "close" matches "closing"."""
     return {word[:4] for word in re.findall(r"[a-z\d]{3,}", text.lower()) if word not in _COMMON}
