@@ -68,7 +68,7 @@ def test_a_line_under_an_older_release_is_no_news(tide):
         ({"newsfragments/+x.feature": "Buoys stay moored.", "towncrier.toml": TOWNCRIER}, "Added"),
         ({"changelog.d/buoy.md": "### Removed\n\n- Buoys stay moored.\n"}, "Removed"),
         ({".changeset/calm.md": '---\n"tide": minor\n---\n\nBuoys stay moored.\n'}, "Added"),
-        ({"releasenotes/notes/b.yaml": "security:\n  - |\n    Buoys stay moored.\n"}, "Security"),
+        ({"releasenotes/notes/b.yaml": "fixes:\n  - |\n    Buoys stay moored.\n"}, "Fixed"),
     ],
 )
 def test_fragments(tide, files, section):
