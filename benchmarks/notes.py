@@ -32,7 +32,9 @@ def releases(clone: Path, file: str) -> Iterator[tuple[str, str, str]]:
     for version in _HEADING.findall(git(clone, "show", f"HEAD:{file}")):
         if tag := tags.get(version):
             heading = rf"-G^#+ [^0-9]*{re.escape(version)}([^0-9]|$)"
-            wrote = git(clone, "log", "--first-parent", "-s", "--format=%P", heading, tag, "--", file)
+            wrote = git(
+                clone, "log", "--first-parent", "-s", "--format=%P", heading, tag, "--", file
+            )
             if wrote.strip():
                 yield version, tag, wrote.splitlines()[-1].split()[0]
 
@@ -45,7 +47,9 @@ def notes_of(text: str, version: str | None) -> str:
 
 
 def entries(notes: str) -> list[str]:
-    return [" ".join(e.split()) for e in re.findall(r"(?m)^ {0,2}[-*] .*(?:\n +[^-* \n].*)*", notes)]
+    return [
+        " ".join(e.split()) for e in re.findall(r"(?m)^ {0,2}[-*] .*(?:\n +[^-* \n].*)*", notes)
+    ]
 
 
 def form(entry: str) -> tuple[str, str, bool]:
@@ -72,7 +76,10 @@ def replay(clone: Path, file: str, version: str, tag: str, before: str) -> Count
         git(work, "update-ref", "--stdin", lines="".join(f"delete {ref}\n" for ref in later))
         git(work, "remote", "remove", "origin")
         git(work, "remote", "add", "origin", "https://github.com/example/project")
-        old, merged = (work / file).read_text(), set(_NUMBER.findall(git(work, "log", "--format=%s")))
+        old, merged = (
+            (work / file).read_text(),
+            set(_NUMBER.findall(git(work, "log", "--format=%s"))),
+        )
         notes = commitlens.changelog(brief=True, release=tag, file=work / file, repo=work)
         commitlens.prepend_changelog(notes, work / file)
         written = notes_of((work / file).read_text(), version)

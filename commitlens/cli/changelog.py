@@ -95,6 +95,8 @@ def changelog(
 
     if format == "json" and (prepend or template):
         raise InputError("--format json goes with neither --prepend nor --template")
+    if consume and not prepend:
+        raise InputError("--consume needs --prepend", "the notes must be in a file before they go")
     inputs = o.inputs(mail, repo, no_repo, index, project, config, submodule_repo)
     where = commitlens.Filter(
         area or (),
@@ -129,7 +131,9 @@ def changelog(
             template = template_of(settings.config)
     if prepend:
         period = "/".join([since or "start", *(branch or ())])
-        result = prepend_changelog(notes, prepend, format=format, template=template, period=period)
+        result = prepend_changelog(
+            notes, prepend, format=format, template=template, period=period, consume=consume
+        )
         for remark in result.remarks:
             note(remark)
         note(f"{prepend} {'was updated' if result.changed else 'is up to date'}")

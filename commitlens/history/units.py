@@ -148,7 +148,7 @@ class Unit:
         return marked or any(line.breaking for line in self._squashed()), notes or None
 
     def _squashed(self) -> list[Conventional]:
-        """Return the Conventional Commits among those that a squash lists, unless its title is one."""
+        """Return the Conventional Commits that a squash lists, unless its title is one."""
         message = self.commit.message or ""
         if "\n* " not in message or conventional(title_of(self.commit)):
             return []

@@ -60,8 +60,9 @@ def _matches(correction: Correction, unit: Unit, text: str) -> bool:
 def _correct(entry: Entry, correction: Correction) -> None:
     if correction.text:
         entry.subject, entry.source = correction.text, "settings"
-        entry.scope, entry.also, entry.cut = None, None, False
+        entry.scope, entry.also, entry.cut, entry.verbatim = None, None, False, None
     if correction.section:
         entry.section = section_named(correction.section) or correction.section
         entry.kind = kind_of(entry.section) or entry.kind
+        entry.filed = correction.section
         entry.breaking, entry.is_placed = entry.section == BREAKING, True

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from pathlib import Path
 from typing import Literal
 
 from commitlens.checks import Verdict
@@ -37,6 +38,10 @@ TITLES: dict[Kind, str] = {
 class Ticket:
     key: str
     url: str | None
+
+    @property
+    def is_advisory(self) -> bool:
+        return self.key.startswith(("CVE-", "GHSA-"))
 
 
 @dataclass(slots=True)
@@ -122,11 +127,11 @@ class Changelog:
     learned_from: str | None = field(default=None, metadata=OPTIONAL)
     #: The changes that were left out by the narrowest margin.
     close_calls: list[Summary] | None = field(default=None, metadata=OPTIONAL)
-    #: The files of the notes that wait for this release.
-    fragments: list[str] | None = field(default=None, metadata=OPTIONAL)
     #: Whether a check that was asked for failed.
     failed: bool | None = field(default=None, metadata=OPTIONAL)
     verdict: Verdict | None = field(default=None, metadata=OPTIONAL)
+    #: The fragments that these notes take the place of, with their content as it was read.
+    fragments: dict[Path, bytes] = field(default_factory=dict, metadata=INTERNAL)
     #: The tag that it has, or will have.
     tag: str | None = field(default=None, metadata=INTERNAL)
     group_by: str = field(default="kind", metadata=INTERNAL)

@@ -1,31 +1,22 @@
 """How each format writes text, and how a changelog lays its releases out."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from commitlens import markup
-from commitlens.classify.kinds import choose_kind
 from commitlens.errors import InputError
 from commitlens.markup import clean, short
-from commitlens.model import Commit, Dependency, Pin
+from commitlens.model import Dependency, Pin
 from commitlens.notes.brief.sections import section_named
 from commitlens.notes.entries import BREAKING, TITLES, Changelog, Entry, Section
 from commitlens.notes.entry_form import (
-    HANDLE,
-    ID,
-    KEY,
-    NAME,
-    NUMBER,
-    URL,
-    VALUE,
     EntryForm,
     cited_in,
-    filled,
-    label_of,
 )
+from commitlens.notes.entry_text import in_form, link_definitions
 from commitlens.pins.wording import entry_changes, movement
 from commitlens.regex import lazy_regex
 from commitlens.serialize import to_dict
@@ -110,9 +101,7 @@ def entry_lines(entry: Entry, form: Form, say_breaking: bool) -> Iterator[str]:
     """Yield an entry's lines, in the changelog's own form if `form` has that."""
     style, own = form.style, form.entry
     first, *blocks = _BLOCK.findall(entry.subject) if entry.source else [entry.subject]
-    inline = {
-        t.key: t.url for t in entry.tickets if t.key[:4] in ("CVE-", "GHSA") and t.key in first
-    }
+    inline = {t.key: t.url for t in entry.tickets if t.is_advisory and t.key in first}
     written, format = entry.verbatim or ("", "")
     is_verbatim = STYLES.get(format) is style
     lead = "Breaking: " * (entry.breaking and say_breaking and not is_verbatim)
@@ -123,16 +112,13 @@ def entry_lines(entry: Entry, form: Form, say_breaking: bool) -> Iterator[str]:
         words, rest = _prose(lead + first + "..." * entry.cut, entry, style, inline), ""
     cited = cited_in(written) if is_verbatim else set()
     if own:
-        words = _in_own_form(
-            words, entry, own, style, is_verbatim=is_verbatim, is_cited=bool(cited)
-        )
+        words = in_form(words, entry, own, style, is_verbatim=is_verbatim)
     else:
         links = [(t.key, t.url) for t in entry.tickets if t.key not in inline]
         links += [(f"#{entry.pull_request}", entry.pull_request_url)] * bool(entry.pull_request)
         links.append((short(entry.id), entry.url))
-        words += f" ({', '.join(style.link(*link) for link in links if link[0] not in cited)})".removesuffix(
-            " ()"
-        )
+        if new := [style.link(*link) for link in links if link[0] not in cited]:
+            words += f" ({', '.join(new)})"
     is_told = entry.source and not entry.unannounced  # by its author's own note
     breaks = [change for change in entry.api_changes or () if change.breaking and not is_told]
     said = [f"`{change.name}`: {change.message}" for change in breaks[:_MOST_BREAKS]]
@@ -155,90 +141,6 @@ def _first_paragraph(text: str) -> tuple[str, str]:
     end = re.search(r"\n[ \t]*(?:\n|[-*+] |\d+[.)] |\||```|~~~)|\Z", text := text.strip("\n"))
     assert end
     return text[: end.start()], text[end.start() :]
-
-
-def _in_own_form(
-    words: str, entry: Entry, own: EntryForm, style: Style, *, is_verbatim: bool, is_cited: bool
-) -> str:
-    """Return `words` with the label, scope, links and credit that the changelog's entries have."""
-    label = ""
-    if own.label and not (is_verbatim and label_of(words)):
-        title = entry.title or (BREAKING if entry.breaking else entry.section or TITLES[entry.kind])
-        is_upper = own.label[0] == "[" and not entry.title
-        label = own.label.replace(VALUE, title.upper() if is_upper else title)
-    if is_cited:
-        return label + words
-    lead, tail = filled(own, _parts(entry, own, style))
-    if is_verbatim:
-        return (
-            label
-            + lead
-            + (words.removesuffix(".") + tail if "." in tail[:1] + tail[-1:] else words + tail)
-        )
-    scope = own.scope.replace(VALUE, style.text(entry.scope)) if own.scope and entry.scope else ""
-    # A subject that starts with a part's name, or with code, keeps its spelling.
-    start = re.match(r"(?:[\w./-]+: )?(?=[A-Za-z][a-z]+ )", words)
-    if start and own.capital is not None and (own.scope or not start[0]):
-        at = start.end()
-        words = (
-            words[:at]
-            + (
-                words[at].upper()
-                if own.capital
-                else words[at].lower()
-                if _is_plain_word(words[at:])
-                else words[at]
-            )
-            + words[at + 1 :]
-        )
-    unnamed = (
-        t for t in entry.tickets if t.key[:4] in ("CVE-", "GHSA") and t.key not in entry.subject
-    )
-    advisories = "".join(f" ({style.link(t.key, t.url)})" for t in unnamed)
-    return label + lead + scope + words.removesuffix(".") + advisories + tail
-
-
-def _is_plain_word(text: str) -> bool:
-    """Whether `text` starts with a verb that tells a kind of change, and so with no proper name."""
-    return choose_kind(Commit(None, text.partition(" ")[0] + " it"))[0] != "other"
-
-
-def _parts(entry: Entry, own: EntryForm, style: Style) -> dict[str, list[tuple[str, str | None]]]:
-    """Return the values and URLs for the placeholders of the changelog's form."""
-    issues = [(t.key[1:], t.url) for t in entry.tickets if t.key[0] == "#"]
-    request = [(str(entry.pull_request), entry.pull_request_url)] * bool(entry.pull_request)
-    home = re.match(r"https://[^/]+/", entry.url or "")
-    return {
-        NUMBER: (issues or request) if own.cites_issues else (request or issues),
-        ID: [(short(entry.id), entry.url)],
-        KEY: [
-            (t.key, t.url)
-            for t in entry.tickets
-            if t.key[0] != "#" and t.key[:4] not in ("CVE-", "GHSA")
-        ],
-        HANDLE: [(entry.handle, home and home[0] + entry.handle)] if entry.handle else [],
-        NAME: [(style.text(name), None) for name in entry.authors[:1]],
-    }
-
-
-def link_definitions(entries: Iterable[Entry], form: Form) -> list[str]:
-    """Return the definitions that the reference links of `entries` need."""
-    found = set()
-    for entry in entries if (own := form.entry) else ():
-        for placeholder, values in _parts(entry, own, form.style).items() if own else ():
-            shape = (
-                own.shapes.get(placeholder, "")
-                if own and placeholder in own.lead + own.tail
-                else ""
-            )
-            is_verbatim = entry.verbatim and cited_in(entry.verbatim[0])
-            if shape.endswith("]") and URL not in shape and not is_verbatim:
-                found |= {
-                    f"{shape.removesuffix('[]').replace(VALUE, v)}: {url}"
-                    for v, url in values
-                    if url
-                }
-    return sorted(found, key=lambda line: (len(line), line))
 
 
 def with_entry_form(form: Form, notes: Changelog) -> Form:
@@ -406,7 +308,7 @@ def body_text(notes: Changelog, form: Form) -> str:
             form.style.text(n) + " (first time)" * (n in new and not only_new) for n in people
         )
         parts.append([*form.section(title), *wrapped("", names, form.style.width)])
-    if definitions := link_definitions(notes.entries, form):
+    if definitions := link_definitions(notes.entries, form.entry, form.style):
         parts.append(definitions)
     if not sections:
         parts.append([form.bullet * (not form.bullet.strip()) + empty_text(notes)])

@@ -211,8 +211,8 @@ class Writer:
             brief = Brief(self.project, notes, selection, span, draft.last, self.where, habits)
             brief.find_new_contributors(name)
             entries = self.corrections.apply(brief.entries(entry_of, self.corrections), selection)
-            brief.conclude(entries, (self.request.date or datetime.now()).date())
             habits.shape(notes, entries, selection.all, self.group_by)
+            brief.conclude(entries, (self.request.date or datetime.now()).date())
         else:
             entries = self.corrections.apply(entries, selection)
             notes.sections = make_sections(entries, self.group_by)

@@ -68,7 +68,7 @@ def entries_of(change: Change, forge: Forge | None) -> list[Entry]:
 
 
 def one_for_each_request(entries: list[Entry], selection: Selection) -> list[Entry]:
-    """Return `entries` with one for each pull request, besides notes. Its other commits are omitted."""
+    """Return one entry for each pull request, besides notes, and omit its other commits."""
     kept: dict[int | None, Entry] = {}
     for entry in sorted(entries, key=lambda e: (not e.source, not e.breaking, e.kind != "feature")):
         first = kept.setdefault(entry.pull_request, entry)
@@ -100,6 +100,8 @@ def _noted(change: Change, note: Written, forge: Forge | None) -> Entry:
             entry.api_changes = [c for c in change.api_changes if _names(note.text, c)] or None
             entry.breaking = any(c.breaking for c in entry.api_changes or ())
             entry.unannounced, entry.note = entry.unannounced if entry.breaking else None, None
+    if note.verbatim and note.text and note.source != "message":
+        entry.verbatim = note.verbatim, "rst" if note.is_rst else "markdown"
     entry.source, entry.bump, entry.order = note.source, note.bump, note.order
     if filed := note.category or _BUMPED.get(note.bump or ""):
         ours, entry.filed = section_named(filed), note.category

@@ -23,7 +23,17 @@ _NAMES = {
     TITLES["other"]: "other misc miscellaneous",
 }
 _BY_NAME = {name: title for title, names in _NAMES.items() for name in names.split()}
-_FILLER = {"changes", "new", "notes", "and", "updates", "backward", "backwards", "improved"}
+_FILLER = {
+    "changes",
+    "new",
+    "notes",
+    "and",
+    "updates",
+    "backward",
+    "backwards",
+    "improved",
+    "issues",
+}
 _KINDS = {title: kind for kind, title in TITLES.items()}
 
 _LEAD = r"(?:\[[^]]{0,40}\] ?|[\w./ -]{1,30}: ){0,3}"

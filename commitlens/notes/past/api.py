@@ -13,8 +13,8 @@ from commitlens.notes.past.versions import raised
 from commitlens.project.changes import Changes
 from commitlens.project.project import Project
 
-_RELEASES = 5
-_FILES = 16
+_RELEASES = 8
+_FILES = 48
 #: What declares a program, in each manifest.
 _PROGRAMS = {
     "pyproject.toml": rb"(?m)^\[(?:project|tool\.poetry)\.(?:gui-)?scripts\]",
@@ -38,7 +38,7 @@ def builds_program(tree: Tree, folder: str | None) -> bool:
 def broke_api_before(
     project: Project, past: Sequence[PastRelease], breaks: Sequence[ApiChange], *, is_program: bool
 ) -> bool:
-    """Whether the latest releases that promised compatibility broke API near the files of `breaks`."""
+    """Whether the latest releases that promised compatibility broke API. It looks near `breaks`."""
 
     def is_compatible(own: PastRelease) -> bool:
         major = own.release.number.version.major

@@ -31,14 +31,14 @@ class Habits:
     def __init__(
         self, project: Project, span: Span | None, last: Release | None, file: str | None
     ) -> None:
-        """Learn from the changelog `file`, or else from the one that the settings or its name give."""
+        """Learn from the changelog `file`, or else from the project's usual one."""
         self.past, text = Past(), ""
         if span:
             tree = project.tree(span.end.commit)
             named = file if file in (tree.blobs or ()) else project.config.changelog_file
             path = next(iter(changelogs_of(tree.blobs or (), span.folder, named)), None)
             text = webencodings.decode(((path and tree.read(path)) or b"")[:MAX_NOTES], "utf-8")[0]
-            files = NoteFiles(project, span.end.commit, lambda warning: None)
+            files = NoteFiles(project, span.end.commit, lambda warning: None, span.folder)
             self.past = read_past(
                 project, span, last, path, text, lambda p: p == path or files.is_fragment(p)
             )
@@ -62,7 +62,7 @@ class Habits:
         }
 
     def of_form(self) -> "Habits":
-        """Return these habits without what they list and how they number, for an older release."""
+        """Return only the form of these habits, for an older release."""
         other = copy(self)
         other.past, other.listing = replace(self.past, releases=[]), Listing([])
         return other
@@ -88,7 +88,7 @@ class Habits:
         _shape(notes, entries, self.form, self.titles, units, group_by)
 
     def _handle(self, unit: Unit) -> str | None:
-        """Return the author's name on the forge, where an address, a merge or an old entry tells."""
+        """Return the author's name on the forge, if an address, a merge or an old entry tells."""
         email = unit.work[0].author.email or ""
         if private := re.fullmatch(r"(?:\d+\+)?([\w-]+)@users\.noreply\.github\.com", email):
             return private[1]

@@ -12,12 +12,13 @@ from commitlens.notes.past.regression import Example, Regression
 from commitlens.notes.past.releases import PastChange
 
 #: A change is listed from this probability on. It is low, as a lost fix costs more than a line.
-THRESHOLD = 0.2
+THRESHOLD = 0.15
 #: The log-odds before learning: of a change that general evidence keeps, and of one that it drops.
 _NOTICED, _UNNOTICED = 1.0, -3.0
 #: What it adds to the log-odds if the diff changes public API, or shows that users see nothing.
 #: Past diffs are not read, so these two are not learned.
 _API, _QUIET_DIFF = 1.0, -1.5
+_STRENGTH = 0.5  # the inverse of the L2 penalty
 _HALF_LIFE = 500  # changes
 _MOST_FILES = 12
 
@@ -34,7 +35,7 @@ class Listing:
         self._model = Regression(examples, _STRENGTH)
 
     def probability(self, unit: Unit, *, is_noticed: bool, changes_api: bool) -> float:
-        """Return the chance of an entry. `is_noticed` is what general evidence makes of its diff."""
+        """Return the chance of an entry. `is_noticed` is the verdict of general evidence."""
         by_paths, general = _prior(unit), _NOTICED if is_noticed else _UNNOTICED
         learned = (
             by_paths
@@ -43,9 +44,6 @@ class Listing:
         )
         trust = min(1, self.size / 100)
         return self._model.probability(features_of(unit), trust * learned + (1 - trust) * general)
-
-
-_STRENGTH = 0.5
 
 
 def _prior(unit: Unit) -> float:

@@ -71,7 +71,7 @@ def read_past(
     `is_note` tells the files in which authors write their notes.
     """
     parsed = read.read_changelog(text, path).releases if path else []
-    by_version = {}
+    by_version: dict[object, list[read.Note]] = {}
     for own in parsed:
         number = read_version(own.version or "")
         if number and own.notes and (not last or number.version <= last.number.version):
@@ -101,7 +101,9 @@ def _selections(
     commits, changes = _MAX_COMMITS, _MAX_CHANGES
     for release in earlier[::-1][:MAX_RELEASES]:
         previous = lineage.before(release)
-        ids = lineage.graph.between(previous and previous.commit, release.commit)[0][:commits]
+        ids = lineage.graph.between(previous.commit if previous else None, release.commit)[0][
+            :commits
+        ]
         own = list(repo.commits(ids).values())
         selection = Selection(own, tagged=tagged, owner=forge and forge.owner)
         selection.units = dict([*selection.units.items()][:changes])

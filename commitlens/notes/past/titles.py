@@ -28,7 +28,7 @@ class Titles:
         self, releases: Sequence[Sequence[Note]], form: EntryForm | None,
         changes: Sequence[PastChange] = (), configured: Sequence[str] = (),
     ) -> None:  # fmt: skip
-        """Learn from the entries of `releases`, newest first. `configured` replaces their titles."""
+        """Learn from `releases`, newest first. `configured` replaces their titles."""
         self._is_labelled, self._is_closed = bool(form and form.label), bool(configured)
         orders = [list(dict.fromkeys(map(self._title, notes))) for notes in releases[:_RELEASES]]
         #: The titles that the file usually has, in its order.
@@ -55,11 +55,11 @@ class Titles:
     def choose(self, entry: Entry, unit: Unit | None) -> str | None:
         """Return the file's title for an entry; None if it has none that fits."""
         own = entry.section or TITLES[entry.kind]
-        if filed := next(
-            (t for t in self.order if t.casefold() == (entry.filed or own).casefold()), None
-        ):
-            if entry.filed or entry.is_placed:
-                return filed
+        filed = next(
+            (t for t in self.order if t.casefold() == (entry.filed or "").casefold()), None
+        )
+        if filed:
+            return filed
         wanted = BREAKING if entry.breaking and self.has(BREAKING) else own
         if wanted in (BREAKING, SECURITY) or entry.filed or entry.is_placed:
             if named := next((t for t in self.order if section_named(t) == wanted), None):

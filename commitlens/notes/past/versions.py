@@ -13,7 +13,8 @@ from commitlens.history.releases import Release, read_version
 from commitlens.messages.titles import clean
 from commitlens.notes.brief.evidence import unnoticed_by_paths
 from commitlens.notes.brief.sections import drops_support, section_named
-from commitlens.notes.entries import BREAKING, DEPRECATED, REMOVED, Entry
+from commitlens.notes.entries import BREAKING, DEPRECATED, REMOVED, TITLES, Entry
+from commitlens.notes.entry_form import label_of
 from commitlens.notes.past.releases import PastRelease
 
 PARTS = ("major", "minor", "patch")
@@ -51,7 +52,7 @@ def _numbers(release: Release) -> list[int]:
 
 
 def part_to_raise(scheme: Scheme, entries: Sequence[Entry], size: int) -> tuple[int, str]:
-    """Return the index of the part to raise for `entries`, of a range of `size` changes, and why."""
+    """Return the index of the part that `entries` raise, and why. The range has `size` changes."""
     found = [
         (PARTS.index(e.bump), f"the note of {e.id[:7]} asks for a {e.bump} release")
         for e in entries
@@ -95,7 +96,9 @@ def _content(entry: Entry, scheme: Scheme) -> tuple[str, str]:
         return "removal", f"{id} takes something away"
     if entry.section == DEPRECATED:
         return "feature", f"{id} deprecates something"
-    if entry.kind == "feature":
+    if entry.kind == "feature" or (
+        entry.kind != "fix" and section_named(entry.title or "") == TITLES["feature"]
+    ):
         return "feature", f"{id} is a feature"
     if any(change.is_addition for change in entry.api_changes or ()):
         return "feature", f"{id} adds to the public API"
@@ -106,17 +109,18 @@ def _past_content(release: PastRelease) -> str:
     """Return the gravest key of `_CONTENTS` that a past release's commits or entries show."""
     noticed = [c for c in release.changes if not unnoticed_by_paths(c.unit.commit.files or ())]
     units = [change.unit for change in [c for c in release.changes if c.is_listed] or noticed]
-    sections = {section_named(note.section or "") for note in release.notes}
+    sections = {section_named(label_of(note.text) or note.section or "") for note in release.notes}
     if BREAKING in sections or any(unit.announced_break()[0] for unit in units):
         return "break"
     texts = [*(clean(unit.headline()[0])[0] for unit in units), *(n.text for n in release.notes)]
     if REMOVED in sections or any(map(drops_support, texts)):
         return "removal"
-    return "feature" if any(unit.headline()[1] == "feature" for unit in units) else "fix"
+    has_feature = TITLES["feature"] in sections or any(u.headline()[1] == "feature" for u in units)
+    return "feature" if has_feature else "fix"
 
 
 def after(last: Release, part: int) -> list[int]:
-    """Return the numbers that follow `last` if `part` is raised. A pre-release may only be completed."""
+    """Return the numbers that follow `last` if `part` is raised, unless a pre-release did so."""
     numbers = _numbers(last)
     if not last.is_final and not any(numbers[part + 1 :]):
         return numbers
@@ -149,7 +153,7 @@ def by_calendar(releases: Sequence[Release], part: int, today: date) -> list[int
 
 
 def spelt_like(tag: str, numbers: Iterable[int], tags: Iterable[str] = ()) -> str:
-    """Return a tag for `numbers` with the prefix and separator of `tag`, and any zeros in `tags`."""
+    """Return a tag for `numbers`, spelt as `tag` is, and padded as `tags` are."""
     found = re.search(r"\d+([._-])\d|\d+\D*$", tag)
     prefix, dot = (tag[: found.start()], found[1] or ".") if found else ("", ".")
     parts = (re.findall(r"\d+", name.removeprefix(prefix)) for name in (tag, *tags))
@@ -158,7 +162,7 @@ def spelt_like(tag: str, numbers: Iterable[int], tags: Iterable[str] = ()) -> st
 
 
 def pre_release(name: str, label: str, family: Sequence[Release]) -> str:
-    """Return the next alpha, beta or candidate of the version `name`, spelt as those in `family`."""
+    """Return the next pre-release of the version `name`, spelt as those in `family` are."""
     number = read_version(name)
     if not number or number.version.is_prerelease:
         raise InputError(f"--pre needs the name of a final version, not '{name}'")
