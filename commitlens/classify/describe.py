@@ -13,10 +13,14 @@ class Describer:
         self.classifier = Classifier(config)
 
     def describe(self, commit: Commit, forge: Forge | None) -> Commit:
+        """Set the commit's areas, kind and links, and classify its files. Returns the commit."""
+        areas: dict[str, None] = {}
         for file in commit.files or ():
             self.classifier.classify(file)
-            file.component = file.component or file.area
-        commit.areas = list(dict.fromkeys(file.area for file in commit.files or () if file.area))
+            if area := file.area:
+                areas[area] = None
+                file.component = file.component or area
+        commit.areas = list(areas)
         commit.kind, commit.kind_reason = choose_kind(commit, self.config.kinds)
         if forge and commit.id:
             commit.url = forge.commit(commit.id)

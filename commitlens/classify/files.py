@@ -116,7 +116,8 @@ class Classifier:
 
     def _describe(self, path: str, gitlink: bool) -> tuple[str | None, Role, str | None]:
         config = self._config
-        area, role = _first_match(config.areas, path), _first_match(config.roles, path)
+        area = _first_match(config.areas, path) if config.areas else None
+        role = _first_match(config.roles, path) if config.roles else None
         if gitlink:
             return area or path, role or "dependency", None
         language = _first_match(config.languages, path) or _language(path.rpartition("/")[2])
@@ -148,11 +149,13 @@ def _role(path: str, language: str | None) -> Role:
     folder, _, name = path[-1024:].rpartition("/")
     if folder.startswith("..."):  # a diffstat cut the beginning off
         folder = "cut/" + folder.partition("/")[2]
-    fitting = _name_roles(name) | _folder_roles(folder)
-    for role in _RANKED:
-        if role in fitting:
-            return role
-    return "source" if language and language not in _NOT_CODE else "other"
+    role = _first_ranked(_name_roles(name), _folder_roles(folder))
+    return role or ("source" if language and language not in _NOT_CODE else "other")
+
+
+@cache
+def _first_ranked(by_name: frozenset[str | None], by_folder: frozenset[str | None]) -> Role | None:
+    return next((role for role in _RANKED if role in by_name or role in by_folder), None)
 
 
 @lru_cache(maxsize=4096)

@@ -3,7 +3,6 @@
 A merge is taken against its first parent. What a shallow or partial clone lacks stays None.
 """
 
-import hashlib
 from collections import deque
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -25,10 +24,14 @@ def changed_paths(
     repo: Clone, pairs: Sequence[Pair], *, only_pins: bool = False
 ) -> list[list[FileChange] | None]:
     """Return each pair's files, without counts or renames; None where the clone cannot tell."""
+    return [None if text is None else read_raw(text, only_pins) for text in _listings(repo, pairs)]
+
+
+def _listings(repo: Clone, pairs: Sequence[Pair]) -> Iterator[bytes | None]:
+    """Yield each pair's `--raw -z` listing, or None where the clone cannot tell."""
     readable = _readable(repo, pairs)
     texts = repo.diffs.raw([pair for pair in pairs if pair in readable])
-    found = (next(texts) if pair in readable else None for pair in pairs)
-    return [None if text is None else read_raw(text, only_pins) for text in found]
+    return (next(texts) if pair in readable else None for pair in pairs)
 
 
 def empty_tree(repo: Clone) -> str:
@@ -56,7 +59,7 @@ def read_raw(output: bytes, only_pins: bool = False) -> list[FileChange]:
         if only_pins and GITLINK not in token[:14] and path != ".gitmodules":
             continue
         old_mode, new_mode, old, new, letter = token[1:].split(" ")
-        file = FileChange(path, status=_STATUS.get(letter, "modified"))
+        file = FileChange(path, None, _STATUS.get(letter, "modified"))
         if letter != "A":
             file.old_mode, file.old_blob = old_mode, old
         if letter != "D":
@@ -74,16 +77,19 @@ def load(repo: Clone, commits: Sequence[Commit], detail: Detail) -> None:
     if detail >= Detail.PATCHES:
         deque(with_patches(repo, commits), maxlen=0)
     elif detail >= Detail.PATHS:
-        _add_paths(repo, [commit for commit in commits if commit.loaded == Detail.MESSAGE])
+        deque(with_paths(repo, commits), maxlen=0)
 
 
-def _add_paths(repo: Clone, commits: Sequence[Commit]) -> None:
-    listed = changed_paths(repo, [pair_of(commit) for commit in commits])
-    for commit, files in zip(commits, listed, strict=True):
-        commit.files, commit.loaded = files, Detail.PATHS
-        if files is None:
+def with_paths(repo: Clone, commits: Sequence[Commit]) -> Iterator[Commit]:
+    """Yield each commit, in no order, once its paths are read. Git works ahead of the caller."""
+    unread = [commit for commit in commits if commit.loaded == Detail.MESSAGE]
+    yield from [commit for commit in commits if commit.loaded != Detail.MESSAGE]
+    for commit, text in zip(unread, _listings(repo, [*map(pair_of, unread)]), strict=True):
+        commit.files, commit.loaded = None if text is None else read_raw(text), Detail.PATHS
+        if text is None:
             commit.lacking = "parent" if commit.id in repo.boundary else "trees"
             commit.warnings.append(f"its files are unknown, as {_LACKS[commit.lacking]}")
+        yield commit
 
 
 def drop_patches(commit: Commit) -> None:
@@ -235,4 +241,6 @@ def _count(repo: Clone, old: str | None, new: str | None) -> tuple[int, int] | N
 
 
 def blob_id(content: bytes, algorithm: str) -> str:
+    import hashlib  # loading OpenSSL would slow every command
+
     return hashlib.new(algorithm, b"blob %d\0%s" % (len(content), content)).hexdigest()

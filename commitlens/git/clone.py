@@ -226,17 +226,8 @@ class Clone(ExitStack):
     def refs(self) -> list[Ref]:
         """The branches and tags that lead to commits, with names in version order."""
         refs = []
-        for (
-            name,
-            symbolic,
-            id,
-            type,
-            time,
-            peeled,
-            peeled_type,
-            peeled_time,
-            made,
-        ) in self._ref_rows:
+        for row in self._ref_rows:
+            name, symbolic, id, type, time, peeled, peeled_type, peeled_time, made = row
             if type == "commit" and not symbolic:
                 refs.append(Ref(name, id, id, int(time or 0), made))
             elif peeled_type == "commit":
@@ -361,11 +352,24 @@ class Clone(ExitStack):
 
     def read(self, id: str, kind: str = "blob") -> bytes | None:
         """Return an object's content, if the clone has it and it is of type `kind`."""
-        if (content := self._objects.get(key := f"{kind} {id}")) is None and is_hex(id):
-            (found,) = self._look_up([self._offline(id)], content=True)
+        content = self._objects.get(f"{kind} {id}")
+        return self._read_all([id], kind).get(id) if content is None else content
+
+    def read_root_trees(self, commits: Iterable[str]) -> None:
+        """Read these commits and their root trees in two round trips, ahead of `entry_at`."""
+        roots = self._read_all(commits, "commit")
+        self._read_all((raw[5 : 5 + len(id)].decode() for id, raw in roots.items()), "tree")
+
+    def _read_all(self, ids: Iterable[str], kind: str) -> dict[str, bytes]:
+        """Return the content of those of `ids` that the clone has as objects of type `kind`."""
+        known = {id: self._objects.get(f"{kind} {id}") for id in ids}
+        new = [id for id, content in known.items() if content is None and is_hex(id)]
+        answers = self._look_up(list(map(self._offline, new)), content=True)
+        for id, found in zip(new, answers, strict=True):
             if found.type == kind and found.id.startswith(id):
-                self._objects.add(key, content := found.content)
-        return content
+                known[id] = found.content
+                self._objects.add(f"{kind} {id}", found.content)
+        return {id: content for id, content in known.items() if content is not None}
 
     def size(self, id: str) -> int | None:
         """Return an object's size in bytes, if the clone has it."""

@@ -10,13 +10,16 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from commitlens.git.graph import Graph
 from commitlens.git.process import Pending
+from commitlens.messages.forges import pull_request_of
 from commitlens.model import Commit, Detail, Person, Summary
+from commitlens.regex import lazy_regex
 
 if TYPE_CHECKING:
     from commitlens.git.clone import Clone
 
 _GRAPH = ("rev-list", "--stdin", "--timestamp")
 _MESSAGES = ("--encoding=UTF-8", "--date=raw", "--format=%x00%an <%ae> %ad%n%cn <%ce> %cd%n%B%x00")
+_HEADER = lazy_regex(rb"\n(parent|author|committer|encoding) (.*)")
 #: Revisions and options.
 _Walk = tuple[tuple[str, ...], tuple[str, ...]]
 
@@ -57,7 +60,7 @@ class History:
         if id in self._texts:
             return
         head, _, message = raw.partition(b"\0")[0].partition(b"\n\n")
-        rows = [line.partition(b" ")[::2] for line in head.split(b"\n")]
+        rows = _HEADER.findall(b"\n" + head)
         fields = dict(reversed(rows))
         text = b"\n".join([fields.get(b"author", b""), fields.get(b"committer", b""), message])
         self._parents[id] = [value.decode() for name, value in rows if name == b"parent"]
@@ -72,15 +75,13 @@ class History:
 
     def commit(self, id: str) -> Commit:
         """Return a new record of a commit that was read."""
-        from commitlens.messages.forges import pull_request_of
-
         author, committer, message = self._texts[id].split("\n", 2)
         message = message.replace("\r\n", "\n").rstrip()
         subject = _subject(message)
-        commit = Commit(id, subject, message, *_signature(author), *_signature(committer))
-        commit.parents, commit.loaded = [*self._parents[id]], Detail.MESSAGE
-        commit.pull_request = pull_request_of(subject, message)
-        return commit
+        return Commit(
+            id, subject, message, *_signature(author), *_signature(committer),
+            [*self._parents[id]], pull_request_of(subject, message), loaded=Detail.MESSAGE,
+        )  # fmt: skip
 
     def start(self, revisions: Iterable[str], *options: str) -> None:
         """Let git begin on a `log` that will be asked for later."""
@@ -122,7 +123,9 @@ class History:
             return None
         if len(tips) == len(bases) == 1:
             return whole.only(whole.between(bases[0], tips[0])[0])
-        return self._graphs.setdefault(walk, whole.only(whole.reach(tips, whole.reach(bases))))
+        ids = whole.reach(tips, whole.reach(bases))
+        graph = self._graphs[walk] = whole if len(ids) == len(whole.parents) else whole.only(ids)
+        return graph
 
     def _walked(self, walk: _Walk) -> Graph:
         if walk in self._graphs or not walk[0]:

@@ -184,6 +184,7 @@ def _pattern(form: str) -> re.Pattern[str]:
     return re.compile(form, re.MULTILINE)
 
 
+@lru_cache(maxsize=8192)  # asked for a commit's number, its link, and each use of its title
 def read_merge(subject: str, message: str = "") -> Merge | None:
     """Return the pull request that a merge or a squash names. `message` may be unknown."""
     text = message.lstrip() or subject

@@ -1,7 +1,6 @@
 """A commit's title, that title as a changelog entry, and whether it only makes a release."""
 
 import re
-from functools import lru_cache
 
 from commitlens.messages.forges import read_merge
 from commitlens.messages.prefix import conventional
@@ -85,12 +84,7 @@ def merge_title(commit: Commit) -> str | None:
     """Return the pull request's title, if the commit is a forge's merge that gives one."""
     if commit.pull_request is None and not commit.is_merge:
         return None
-    return _merged_title(commit.subject or "", commit.message or "")
-
-
-@lru_cache(maxsize=2048)  # a changelog asks for each commit's title about six times
-def _merged_title(subject: str, message: str) -> str | None:
-    merge = read_merge(subject, message)
+    merge = read_merge(commit.subject or "", commit.message or "")
     return merge.title[:_SUBJECT_LIMIT] if merge and merge.title else None
 
 

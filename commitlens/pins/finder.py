@@ -6,14 +6,13 @@ from functools import cached_property
 
 from commitlens.classify.describe import Describer
 from commitlens.config import Config, user_path
-from commitlens.git.changes import load
-from commitlens.git.clone import Clone
+from commitlens.git.changes import with_paths
 from commitlens.git.trees import Pair
 from commitlens.history.releases import Releases
 from commitlens.history.reverts import cancel_reverts
-from commitlens.history.units import Selection, areas_of
+from commitlens.history.units import Selection, Unit, areas_of
 from commitlens.messages.titles import clean
-from commitlens.model import Bump, Commit, Detail, Pin, Summary
+from commitlens.model import Bump, Commit, Pin, Summary
 from commitlens.pins.clones import SubmoduleClones
 from commitlens.pins.moves import Move, net_moves, touches_pins, without_merged
 from commitlens.pins.steps import step_in_mail, steps_between, steps_of_commits
@@ -96,28 +95,37 @@ MAX_MOVES = 20
 def summarise(moves: Sequence[Move]) -> None:
     """Give a summary to each measured move that gained commits."""
     gaining = [m for m in moves if m.gained and not m.is_ordinary_merge]
-    for move in gaining if len(gaining) <= MAX_MOVES else ():
-        if clone := move.clone:
-            move.summary = _bump(clone, [c.id for c in move.gained or ()])
+    if len(gaining) > MAX_MOVES:
+        return
+    describer = Describer(Config())  # the superproject's settings do not apply to a submodule
+    for clone in dict.fromkeys(move.clone for move in gaining if move.clone):
+        selections = {
+            move: Selection(list(clone.commits(c.id for c in move.gained or ()).values()))
+            for move in gaining
+            if move.clone is clone
+        }
+        for commit in with_paths(clone, [c for own in selections.values() for c in own.described]):
+            describer.describe(commit, None)
+        releases = Releases(clone.tags.values())
+        for move, selection in selections.items():
+            cancel_reverts([selection], clone, describer.classifier.classify)
+            selection.omit_housekeeping()
+            move.summary = _bump(selection, releases)
 
 
-def _bump(clone: Clone, ids: list[str]) -> Bump:
-    config, commits = Config(), clone.commits(ids)  # the superproject's settings are its own
-    selection = Selection([commits[id] for id in ids])
-    load(clone, selection.described, Detail.PATHS)
-    describer = Describer(config)
-    for commit in selection.described:
-        describer.describe(commit, None)
-    cancel_reverts([selection], clone, describer.classifier.classify)
-    selection.omit_housekeeping()
-    units = list(selection.units.values())
-    changes = [(Summary(u.id, clean(u.headline()[0])[0]), u.headline()[1], u) for u in units]
-    releases = Releases(clone.tags.values())
+def _bump(selection: Selection, releases: Releases) -> Bump:
+    """Return the summary of the commits that one move gained."""
+
+    def summary(unit: Unit) -> Summary:
+        return Summary(unit.id, clean(unit.headline()[0])[0])
+
+    units, gained = list(selection.units.values()), selection.all
+    kinds = [unit.headline()[1] for unit in units]
     return Bump(
-        tags=[r.name for own in releases.families.values() for r in own if r.commit in commits],
-        breaking=[summary for summary, _, unit in changes if unit.announced_break()[0]],
-        reverts=[summary for summary, kind, _ in changes if kind == "revert"],
-        kinds=dict(Counter(kind for _, kind, _ in changes).most_common()),
+        tags=[r.name for own in releases.families.values() for r in own if r.commit in gained],
+        breaking=[summary(unit) for unit in units if unit.announced_break()[0]],
+        reverts=[summary(u) for u, kind in zip(units, kinds, strict=True) if kind == "revert"],
+        kinds=dict(Counter(kinds).most_common()),
         areas=dict(
             Counter(area for unit in units for area in areas_of(unit.commit)[:1]).most_common()
         ),

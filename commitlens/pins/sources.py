@@ -202,8 +202,10 @@ def messages_of(repo: Clone, comparison: Comparison) -> CommitMessages:
 def each_commit(repo: Clone, ends: Comparison, rules: Collection[str]) -> Found:
     """Return the moves of each commit along first parents, after those of the range alone."""
     found = Found(ends.title, compared=[Compared(ends.base, ends.head, ends.source)])
-    graph = repo.history.graph(ends.revisions, "--first-parent")
-    parents = {id: graph.cut.get(id, ids) for id, ids in reversed(graph.parents.items())}
+    # For a whole history, one full walk also serves to find the merge bases.
+    graph = repo.history.graph(ends.revisions, *(["--first-parent"] if ends.base else []))
+    line = list(graph.first_parents(ends.head))
+    parents = {id: graph.cut.get(id, graph.parents[id]) for id in reversed(line)}
     pairs = [(id, next(iter(ids), None)) for id, ids in parents.items()]
     steps = dict(zip(parents, steps_between(repo, pairs), strict=True))
     for id, parent in pairs:

@@ -13,27 +13,30 @@ from commitlens.pins.moves import Entries, Step, read_moves, touches_pins
 from commitlens.regex import lazy_regex
 
 
-def steps_between(
-    repo: Clone,
-    pairs: Sequence[Pair],
-) -> list[Step | None]:
+def steps_between(repo: Clone, pairs: Sequence[Pair]) -> list[Step | None]:
     """Return the moves of each pair; None where we cannot tell."""
     listed = changed_paths(repo, pairs, only_pins=True)
+    repo.read_root_trees(id for (id, _), files in zip(pairs, listed, strict=True) if files)
     steps: list[Step | None] = []
     for (id, parent), files in zip(pairs, listed, strict=True):
         if files and touches_pins(files):
-            steps.append(step_of(repo, files, modules_at(repo, parent), modules_at(repo, id), id))
+            after = modules_at(repo, id)
+            before = modules_at(repo, parent) if _edits_gitmodules(files) else after
+            steps.append(step_of(repo, files, before, after, id))
         else:
             steps.append(None if files is None else Step())
     return steps
+
+
+def _edits_gitmodules(files: list[FileChange]) -> bool:
+    return any(file.path == ".gitmodules" for file in files)
 
 
 def step_of(
     repo: Clone, files: list[FileChange], before: Modules, after: Modules, commit: str | None
 ) -> Step:
     """Return the moves that `files` make. `commit` has the gitlinks that they leave alone."""
-    edited = any(file.path == ".gitmodules" for file in files)
-    entries = Entries(before or {}, after, edited and None in (before, after))
+    entries = Entries(before or {}, after, _edits_gitmodules(files) and None in (before, after))
     base = repo.fetch_url or str(repo.work_tree or repo.git_dir)
     moves = read_moves(files, before, after, entries, base)
     for move in moves:

@@ -14,7 +14,7 @@ from commitlens.classify.owners import LOCATIONS, Owners
 from commitlens.config import Config, load_config, user_path
 from commitlens.diff.loose import same_subject
 from commitlens.errors import CommitlensError, ConfigError, GitError, InputError
-from commitlens.git.changes import load
+from commitlens.git.changes import load, with_paths
 from commitlens.git.clone import REFETCH, Clone, Ref, find_clone, find_root
 from commitlens.git.trees import Tree
 from commitlens.index.archive import Archive
@@ -288,9 +288,12 @@ class Project(ExitStack):
 
         With `place`, their files get the components and owners that they have at HEAD.
         """
-        if self.repo:
+        ready: Iterable[Commit] = commits
+        if self.repo and detail == Detail.PATHS:
+            ready = with_paths(self.repo, commits)
+        elif self.repo:
             load(self.repo, [commit for commit in commits if commit.loaded], detail)
-        for commit in commits:
+        for commit in ready:
             self.describe(commit)
         if place and (files := [file for commit in commits for file in commit.files or ()]):
             self.place(files)
@@ -311,7 +314,7 @@ class Project(ExitStack):
 
     def describe(self, commit: Commit) -> Commit:
         """Set the commit's areas, kind and links, from what it has now."""
-        repo = next((push.repo for push in commit.pushes if push.repo), None)
+        repo = next((p.repo for p in commit.pushes if p.repo), None) if commit.pushes else None
         return self.describer.describe(commit, self.forge(repo, cloned=bool(commit.loaded)))
 
 
