@@ -32,7 +32,7 @@ _WRAPPED = 50  # after a line this long, the next may be its tail
 def compare(
     mail: Commit, true: Commit, repo: Clone, *, for_git_am: bool = False
 ) -> tuple[list[Problem], set[str]]:
-    """What `mail` gives that `true` does not bear out, and the paths with lines not compared.
+    """Return where `mail` contradicts `true`, and the paths whose lines were not compared.
 
     Both need their patches. A mail `for_git_am` has the message that applying it would give.
     """
@@ -226,7 +226,7 @@ class _FileComparison:
         )
 
     def compare_merge(self, file: FileChange, new_id: str | None) -> Problem | None:
-        """What a combined diff leaves must be the merge's result."""
+        """Return a problem if a combined diff's new lines are not in the merge's result."""
         result = self.content(new_id)
         if result is None or _merge_agrees(file, result):
             return None
@@ -260,5 +260,5 @@ def _merge_agrees(file: FileChange, result: list[str]) -> bool:
 
 
 def _spaced(patch: str) -> list[str]:
-    """The lines without what transport does to their ends."""
+    """Return a patch's lines without hunk headers and trailing white space."""
     return [line.rstrip() for line in _HUNK_HEADER.sub("", patch).split("\n")]

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Unpack
 
 from commitlens.audit.refs import MovedTag, find_moved_tags
-from commitlens.audit.verify import OF_COMMITS, WRONG_CLONE, Audit, Witness, unread_mail
+from commitlens.audit.verify import OF_COMMITS, WRONG_CLONE, Audit, Auditor, unread_mail
 from commitlens.audit.verify import RULES as AUDIT_RULES
 from commitlens.checks import Check, chosen_rules
 from commitlens.config import user_path
@@ -24,10 +24,11 @@ from commitlens.project.project import Inputs, Project, StrPath
 from commitlens.replace_file import replace_file
 
 _FIRST_LINE = "commitlens digest 1"
+RULES = (*AUDIT_RULES, "rewind")
 
 
 class Seen:
-    """Things are remembered, and not a time, so that mail which comes late is still news."""
+    """What earlier digests reported. It holds keys and not a time, so late mail is still new."""
 
     def __init__(self, path: Path | None) -> None:
         """Load what was seen. Without a `path`, nothing was seen before and nothing is kept."""
@@ -58,9 +59,6 @@ class Seen:
 def _key(facts: tuple[object, ...]) -> str:
     text = "\0".join(map(str, facts)).encode(errors="replace")
     return blake2b(text, digest_size=8).hexdigest()
-
-
-RULES = (*AUDIT_RULES, "rewind")
 
 
 @dataclass(slots=True)
@@ -116,25 +114,25 @@ def make_digest(project: Project, where: Filter, rules: Sequence[str], seen: See
         )
         if not (any(map(where.takes_push, notices)) or digest.unseen):
             digest.unseen.append("no mail announces a push within the branches and dates asked for")
-    if not (unread or _has_silent_move(project, notices, seen)):
+    if not (unread or _has_unannounced_tag_move(project, notices, seen)):
         digest.warnings += (
             [] if rules else unmatched_pushes(Filter(branches=where.branches), notices)
         )
         digest.decide(broken=False)
         return digest
 
-    witness = Witness(project, stored)
+    auditor = Auditor(project, stored)
     fresh = {id(notice) for notice in unread}
-    mails = [mail for mail in witness.commits if any(id(n) in fresh for n in mail.notices)]
-    audit = witness.audit(where, mails, [rule for rule in rules if rule in AUDIT_RULES])
-    digest.unseen += audit.out_of_sight(rules)
+    mails = [mail for mail in auditor.commits if any(id(n) in fresh for n in mail.notices)]
+    audit = auditor.audit(where, mails, [rule for rule in rules if rule in AUDIT_RULES])
+    digest.unseen += audit.unchecked_reasons(rules)
     waiting = {commit.id[:7] for commit in audit.commits if commit.beyond_clone}
-    if witness.is_unrelated(audit):
+    if auditor.is_unrelated(audit):
         waiting = {commit.id[:7] for commit in audit.commits}
         (digest.unseen if {*rules} & {*OF_COMMITS} else audit.warnings).append(WRONG_CLONE)
     undecided = [push for push in audit.undecided if project.repo or "forced" in rules]
-    digest.audit = _news_of(audit, seen)
-    pushes = [new for p in witness.history if where.takes_push(p) and (new := _unseen(p, seen))]
+    digest.audit = _new_findings(audit, seen)
+    pushes = [new for p in auditor.history if where.takes_push(p) and (new := _unseen(p, seen))]
     brought = [row.id[:7] for push in pushes for row in push.revisions if not row.is_removal]
     postponed = [mail.id[:7] for mail in mails if seen.has("unmeasured", mail.id[:7])]
     commits = _commits(project, mails, [*postponed, *brought])
@@ -171,12 +169,12 @@ def make_digest(project: Project, where: Filter, rules: Sequence[str], seen: See
 
 
 def _facts(push: PushNotice) -> tuple[object, ...]:
-    """What tells a mail from all others."""
+    """Return the fields that identify a push's mail."""
     return push.message_id or push.when.timestamp(), push.repo, push.ref, push.subject, push.new
 
 
-def _has_silent_move(project: Project, notices: list[PushNotice], seen: Seen) -> bool:
-    """Whether the clone shows a moved tag of which neither a mail nor a digest has told."""
+def _has_unannounced_tag_move(project: Project, notices: list[PushNotice], seen: Seen) -> bool:
+    """Whether the clone shows a moved tag that no mail or earlier digest reported."""
     moved = find_moved_tags(one_per_push(notices), project.refs)
     return any(not (tag.announced or seen.has(*_move(tag))) for tag in moved)
 
@@ -201,8 +199,8 @@ def _mark_checked(
             seen.add("checked" if cloned else "read", *_facts(notice))
 
 
-def _news_of(audit: Audit, seen: Seen) -> Audit:
-    """Cut `audit` down to the findings that no earlier run told of."""
+def _new_findings(audit: Audit, seen: Seen) -> Audit:
+    """Remove from `audit` the findings that an earlier run reported, and return it."""
 
     def is_news(id: str, rules: list[str]) -> bool:
         told = [rule for rule in rules if rule != "unchecked" or rule in audit.rules]
@@ -219,7 +217,7 @@ def _news_of(audit: Audit, seen: Seen) -> Audit:
 
 
 def _unseen(push: PushNotice, seen: Seen) -> PushNotice | None:
-    """Return a new push; of an old one, the commits whose mails came after the last run."""
+    """Return `push` if it is new; else a copy with only its new rows, or None."""
     rows = [row for row in push.revisions if seen.add("row", push.repo, push.ref, row.id[:7])]
     if seen.add("push", *_facts(push)):
         return push

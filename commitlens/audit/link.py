@@ -11,7 +11,7 @@ from commitlens.model import Commit, Link, LinkStatus
 
 
 def check(mail: Announced, true: Commit, repo: Clone) -> Commit:
-    """`true`, which has its patches, with the mail's facts and the verdict on them."""
+    """Return the clone's commit with the mail's facts and a `link`. `true` needs its patches."""
     versions = mail.versions(patches=True)
     for_git_am = any(notice.emitter == "format-patch" for notice in mail.notices)
     verdicts = [compare(version, true, repo, for_git_am=for_git_am) for version in versions]

@@ -19,6 +19,10 @@ from commitlens.pins.moves import touches_pins
 from commitlens.project.lookup import add_pushes, announced, growing, push_history
 from commitlens.project.project import Inputs, Project
 
+_FIRST = 200
+_SAMPLE = 5000
+T = TypeVar("T")
+
 
 def log(
     range: str | None = None,
@@ -62,11 +66,6 @@ def iter_pushes(
         yield from recent_pushes(project, where or Filter(), forced)
 
 
-_FIRST = 200
-_SAMPLE = 5000
-T = TypeVar("T")
-
-
 def list_commits(project: Project, range: str | None, where: Filter) -> Iterator[Commit]:
     """Yield the commits of `range`; without one those of the mail, or else those of HEAD."""
     by_push = bool(where.pusher or where.branches)
@@ -80,14 +79,14 @@ def list_commits(project: Project, range: str | None, where: Filter) -> Iterator
         commits, by_push = from_mail(project, where), by_push or bool(where.start or where.end)
         everything = (mail.versions(patches=False)[0] for mail in announced(project, Filter()))
     if first := next(commits, None):
-        yield from _counting_lacks(project, chain([first], commits))
+        yield from _warning_of_incomplete(project, chain([first], commits))
         return
-    say_no_match(project, where, everything)
+    warn_of_no_match(project, where, everything)
     if by_push:
         project.warn_once(unmatched_pushes(where, push_history(project)))
 
 
-def _counting_lacks(project: Project, commits: Iterable[Commit]) -> Iterator[Commit]:
+def _warning_of_incomplete(project: Project, commits: Iterable[Commit]) -> Iterator[Commit]:
     """Yield `commits`, then warn of those of which the clone has only a part."""
     lacking = []
     try:
@@ -115,13 +114,13 @@ def with_fate(project: Project, commits: Iterable[Commit]) -> Iterator[Commit]:
 
 
 def few_batches(items: Iterable[T]) -> Iterator[list[T]]:
-    """Yield a screenful, then many, then the rest: for work that walks the history each time."""
+    """Yield at most three batches of growing size, for work that walks the history each time."""
     remaining = iter(items)
     return filter(None, (list(islice(remaining, size)) for size in (64, 1024, None)))
 
 
-def say_no_match(project: Project, where: Filter, everything: Iterable[Commit]) -> None:
-    """Warn of each filter that the newest of `everything` show to be wrong, with their values."""
+def warn_of_no_match(project: Project, where: Filter, everything: Iterable[Commit]) -> None:
+    """Warn of each filter that matches none of the newest commits, and list valid values."""
     if has_values(where):
         commits = list(islice(everything, _SAMPLE))
         project.load(commits, Detail.PATHS)
@@ -130,7 +129,7 @@ def say_no_match(project: Project, where: Filter, everything: Iterable[Commit]) 
 
 
 def range_commits(project: Project, range: str) -> list[Commit]:
-    """The commits of `A..B`, or all that lead to a lone revision, without their files."""
+    """Return the commits of `A..B`, or the history of a lone revision, without files."""
     return list(_walk(project, range))
 
 
@@ -149,7 +148,7 @@ def _walk(project: Project, range: str) -> Iterator[Commit]:
 
 
 @contextmanager
-def _counting_doubts(project: Project, where: Filter) -> Iterator[list[Commit]]:
+def _warning_of_unjudged(project: Project, where: Filter) -> Iterator[list[Commit]]:
     """Give a list for the commits that `where` could not judge, and warn of them at the end."""
     doubts: list[Commit] = []
     try:
@@ -162,7 +161,7 @@ def _counting_doubts(project: Project, where: Filter) -> Iterator[list[Commit]]:
 
 def from_clone(project: Project, commits: Iterable[Commit], where: Filter) -> Iterator[Commit]:
     repo, finder = project.clone("a range"), PinFinder(project)
-    with _counting_doubts(project, where) as doubts:
+    with _warning_of_unjudged(project, where) as doubts:
         for batch in growing(filter(where.takes_words, commits)):
             add_pushes(project, batch)
             batch = [commit for commit in batch if where.takes_arrival(commit)]
@@ -190,7 +189,7 @@ def _may_take(where: Filter, commit: Commit) -> bool:
 
 
 def from_mail(project: Project, where: Filter) -> Iterator[Commit]:
-    with _counting_doubts(project, where) as doubts:
+    with _warning_of_unjudged(project, where) as doubts:
         yield from _from_mail(project, where, doubts)
 
 
@@ -224,7 +223,7 @@ def _may_hold(mail: Announced, symbol: str | None) -> bool:
 
 
 def _from_git(project: Project, commits: list[Commit]) -> dict[str, Commit]:
-    """The clone's version of those commits whose mail has no whole diff."""
+    """Return the clone's version of the commits whose mail has no whole diff."""
     partial = [c.id for c in commits if c.id and (c.diff in ("absent", "truncated") or c.cut)]
     if not partial or not (repo := project.repo):
         return {}

@@ -35,7 +35,7 @@ class Patch:
 
 
 def patch(revision: str, *, best_effort: bool = False, **inputs: Unpack[Inputs]) -> Patch:
-    """The commit with its true author, date and message.
+    """Return the commit as a patch for `git am`, with its true author, date and message.
 
     Raises `InputError`, with the reason, if the result would be "unproven" and no `best_effort`
     was asked for.

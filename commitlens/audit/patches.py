@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from commitlens.audit.log import few_batches, say_no_match
+from commitlens.audit.log import few_batches, warn_of_no_match
 from commitlens.errors import InputError
 from commitlens.git.changes import drop_patches
 from commitlens.history.filters import Filter
@@ -70,7 +70,7 @@ def list_patches(
                 if is_open or not pending:
                     yield commit
         if not matched:
-            say_no_match(project, where, (patch.commit for patch in everything))
+            warn_of_no_match(project, where, (patch.commit for patch in everything))
     finally:
         for warning in states.warnings:
             project.warn(warning)

@@ -14,6 +14,10 @@ from commitlens.project.project import Inputs, Project
 from commitlens.regex import lazy_regex
 from commitlens.urls import public_url, repo_name
 
+_NAMED = lazy_regex(
+    r"#?(\d{1,9})|(https?://\S+?)(?:/-)?/(?:pulls?|issues|merge_requests)/(\d{1,9})\b.*"
+)
+
 
 @dataclass(slots=True)
 class PullRequest:
@@ -107,11 +111,6 @@ def _title(commits: list[Commit], number: int) -> str | None:
 
 def _closes(commit: Commit, number: int) -> bool:
     return number in (commit.pull_request, closed_pull_request(commit.message or ""))
-
-
-_NAMED = lazy_regex(
-    r"#?(\d{1,9})|(https?://\S+?)(?:/-)?/(?:pulls?|issues|merge_requests)/(\d{1,9})\b.*"
-)
 
 
 def pr(number: int | str, **inputs: Unpack[Inputs]) -> PullRequest:

@@ -85,7 +85,7 @@ def _text(data: bytes) -> str:
 
 
 def _proven(file: FileChange, old: bytes, blobs: Blobs) -> tuple[str, bytes] | None:
-    """Hunks that turn `old` into content with the id `file.new_blob`, and that content."""
+    """Return hunks that turn `old` into the blob `file.new_blob`, and that blob's content."""
     if not file.new_blob and file.status != "deleted":
         return None
     before = lines_of(_text(old))
@@ -110,7 +110,7 @@ def _hashes_to(content: bytes, id: str | None) -> bool:
 def _readings(
     file: FileChange, raw: list[RawHunk], old: list[str], new: bytes | None
 ) -> Iterator[list[list[Line]]]:
-    """What the hunks may truly have been, the likeliest first."""
+    """Yield candidate repairs of the hunks, the likeliest first."""
     sides = Sides(old, None if new is None else lines_of(_text(new)))
     aligned = [lines for hunk in raw if (lines := align(hunk, sides)) is not None]
     if not raw or len(aligned) < len(raw):
@@ -128,7 +128,7 @@ def _readings(
 
 
 def _over(hunk: RawHunk, old: list[str]) -> list[Line]:
-    """A well-formed hunk, with the old file's spelling of the lines that come from it."""
+    """Return a hunk's lines, with context and removed lines taken from the old file."""
     theirs = iter(old[hunk.old_before : hunk.old_before + hunk.old_count])
     marked = (line for line in hunk.lines if not line.startswith("\\"))
     return [Line(s[0], s[1:] if s[0] == "+" else next(theirs, "")) for s in marked]

@@ -1,4 +1,4 @@
-"""Hold a clone against the history that its mail announced."""
+"""Compare a clone with the history that its mail announced."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -94,7 +94,7 @@ class AnnouncedRefs:
         self._behind: dict[str, datetime | None] = {}
 
     def _tip(self, ref: str) -> Ref | None:
-        """The clone's copy of the server's `ref`. A local branch may hold work never pushed."""
+        """Return the clone's copy of the server's `ref`, preferring a remote-tracking branch."""
         name = ref.removeprefix("refs/heads/")
         choices = (f"refs/remotes/origin/{name}", ref)
         named = {other.name: other for other in self.refs}
@@ -116,7 +116,7 @@ class AnnouncedRefs:
         return Graph.of(recent)
 
     def unannounced(self, ref: str, mentioned: set[str], until: int) -> list[str]:
-        """Commits that reached `ref` within the archive's span, whose 7 digits no mail mentions."""
+        """Return the commits that reached `ref` in the archive's span and that no mail mentions."""
         history, tip, graph, times = self.pushes[ref], self.tip(ref), self._recent, self.graph.times
         if base := self.full.get(history[0].old or history[0].new or ""):
             seen = graph.reach([base])
@@ -143,7 +143,7 @@ class AnnouncedRefs:
         ]
 
     def explain(self, mail: Announced) -> str | None:
-        """Why no ref leads to a commit, if the mail or the state of the clone gives a reason."""
+        """Return why no ref leads to a commit, if the mail or the clone gives a reason."""
         if not mail.arrivals and not mail.removals:
             return "it was sent as a patch; no mail says that it was pushed"
         reasons = []
@@ -154,7 +154,7 @@ class AnnouncedRefs:
         return reasons[-1] if all(reasons) else None
 
     def beyond(self, mail: Announced) -> str | None:
-        """Return why a commit that no ref leads to may be only out of sight, and what to run."""
+        """Return why the clone may not have fetched an unreachable commit, and the remedy."""
         absences = (self._absence(p) for p in mail.arrivals if not self._removal(mail, p))
         return next((f"{reason}; {cure}" for reason, cure in absences if reason), None)
 
@@ -177,12 +177,12 @@ class AnnouncedRefs:
         if (stop := self._behind[ref]) and arrival.when >= stop:
             return f"the clone is behind: its {tip.short} stops at {tip.commit[:7]}", fetch
         ends = [self.graph.times[id] for id in self.graph.cut]
-        if ends and (not arrival.date or self._beyond_the_end(arrival, max(ends))):
+        if ends and (not arrival.date or self._is_before_boundary(arrival, max(ends))):
             return "the clone is shallow, and ends after this push", DEEPEN
         return None, None
 
-    def _beyond_the_end(self, arrival: PushNotice, end: int) -> bool:
-        """Whether a push is no later than the last that brought a commit where the clone ends."""
+    def _is_before_boundary(self, arrival: PushNotice, end: int) -> bool:
+        """Whether `arrival` is at or before the push that brought a shallow boundary commit."""
         for push in reversed(self.pushes.get(arrival.ref or "", [])):
             brought = any(id.startswith(row.id) for id in self.graph.cut for row in push.revisions)
             if brought:
@@ -190,7 +190,7 @@ class AnnouncedRefs:
         return arrival.when.timestamp() <= end
 
     def _stops_at(self, ref: str, tip: Ref) -> datetime | None:
-        """When the server moved on from the clone's `tip`; None if it never was there."""
+        """Return when the server's `ref` moved on from the clone's `tip`, if it did."""
         history = self.pushes.get(ref, [])
         for push, following in reversed(list(zip(history, [*history[1:], None], strict=False))):
             if push.new and same_id(push.new, tip.commit):

@@ -9,7 +9,7 @@ from commitlens.model import Discussion, EventNotice
 
 _STATES = {"opened": "open", "reopened": "open", "closed": "closed", "merged": "merged"}
 _STAGE = {"opened": 0, "closed": 2, "merged": 2}
-_TURNS = ("closed", "reopened")
+_CLOSE_OR_REOPEN = ("closed", "reopened")
 _RELAY_LAG = timedelta(days=1)
 _SAME_MAIL = timedelta(minutes=2)  # within which it reaches every list
 _MAX_REPEATS = 50  # compared with, so that time stays linear
@@ -20,7 +20,7 @@ def in_order(events: list[EventNotice]) -> list[EventNotice]:
     alike: defaultdict[tuple[object, ...], list[EventNotice]] = defaultdict(list)
     for event in sorted(events, key=lambda e: (e.pasted, bool(e.cut), e.actor is None)):
         group = alike[_key(event)]
-        if all(_is_said_again(earlier, event) for earlier in group[-_MAX_REPEATS:]):
+        if all(_is_posted_twice(earlier, event) for earlier in group[-_MAX_REPEATS:]):
             group.append(event)
     kept = [event for group in alike.values() for event in group]
     # The comments of a page and of the older relay have no link to go by, only their words.
@@ -32,14 +32,14 @@ def in_order(events: list[EventNotice]) -> list[EventNotice]:
         for event in kept
         if _comment_number(event)
         or not any(
-            event.actor in (None, linked.actor) and _is_echo(linked, event)
+            event.actor in (None, linked.actor) and _is_duplicate(linked, event)
             for linked in said[event.action, squash(event.body or "")]
         )
     ]
     arrived = {id(event): number for number, event in enumerate(events)}
     unique.sort(key=lambda event: arrived[id(event)])
     if all(event.date for event in unique):
-        return _without_echoes(sorted(unique, key=lambda event: event.when))
+        return _without_duplicates(sorted(unique, key=lambda event: event.when))
 
     # GitHub numbers comments in order; an event with neither time nor number keeps its place.
     places = [n for n, event in enumerate(unique) if "#issuecomment-" in (event.url or "")]
@@ -55,10 +55,10 @@ def in_order(events: list[EventNotice]) -> list[EventNotice]:
         unique[place] = event
     # What was reopened did not end with its first closing.
     stages = _STAGE | ({"closed": 1} if any(e.action == "reopened" for e in unique) else {})
-    return _without_echoes(sorted(unique, key=lambda event: stages.get(event.action, 1)))
+    return _without_duplicates(sorted(unique, key=lambda event: stages.get(event.action, 1)))
 
 
-def _without_echoes(events: list[EventNotice]) -> list[EventNotice]:
+def _without_duplicates(events: list[EventNotice]) -> list[EventNotice]:
     """Return `events` with each closing or reopening once.
 
     Two relays tell of one closing or reopening moments apart, and a page with no time.
@@ -66,8 +66,8 @@ def _without_echoes(events: list[EventNotice]) -> list[EventNotice]:
     kept: list[EventNotice] = []
     last = None
     for event in events:
-        if event.action in _TURNS:
-            if last is not None and _is_echo(kept[last], event):
+        if event.action in _CLOSE_OR_REOPEN:
+            if last is not None and _is_duplicate(kept[last], event):
                 kept[last] = max(kept[last], event, key=lambda e: (bool(e.date), bool(e.actor)))
                 continue
             last = len(kept)
@@ -75,14 +75,14 @@ def _without_echoes(events: list[EventNotice]) -> list[EventNotice]:
     return kept
 
 
-def _is_echo(first: EventNotice, second: EventNotice) -> bool:
+def _is_duplicate(first: EventNotice, second: EventNotice) -> bool:
     if first.action != second.action:
         return False
     return not (first.date and second.date) or abs(second.date - first.date) < _RELAY_LAG
 
 
-def _is_said_again(first: EventNotice, second: EventNotice) -> bool:
-    """Whether two equal comments are both real.
+def _is_posted_twice(first: EventNotice, second: EventNotice) -> bool:
+    """Whether two equal comments were posted twice, and not just mailed twice.
 
     A "retest this please" that one relay mailed twice, minutes apart, was written twice.
     """
@@ -99,7 +99,7 @@ def _comment_number(event: EventNotice) -> int:
 def _key(event: EventNotice) -> tuple[object, ...]:
     if event.action in ("opened", "merged"):
         return (event.action,)
-    if event.action in _TURNS:
+    if event.action in _CLOSE_OR_REOPEN:
         return (id(event),)  # only their order tells a repeat from a second time
     if number := _comment_number(event):
         return event.action, number, squash(event.body or "") if event.action == "edited" else ""
@@ -107,19 +107,19 @@ def _key(event: EventNotice) -> tuple[object, ...]:
 
 
 def state_of(events: list[EventNotice]) -> str | None:
-    """Return the state that the last telling event leaves. Nothing undoes a merge."""
+    """Return "open", "closed" or "merged" by the last such event. A merge is final."""
     states = [_STATES[event.action] for event in events if event.action in _STATES]
     return "merged" if "merged" in states else states[-1] if states else None
 
 
 def title_of(events: list[EventNotice]) -> str | None:
-    """The last whole title, since titles are edited."""
+    """Return the latest title, preferring one that was not cut."""
     titled = [event for event in events if event.title]
     return max(reversed(titled), key=lambda e: "title" not in e.cut).title if titled else None
 
 
 def labels_of(events: list[EventNotice]) -> list[str]:
-    """The labels that commands to a label bot leave; the relay tells of no others."""
+    """Return the labels that commands to a label bot have set. Mail reports no others."""
     labels: dict[str, str] = {}
     for event in events:
         for command in event.bot_commands if event.action != "removed" else ():

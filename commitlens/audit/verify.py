@@ -103,7 +103,7 @@ class Audit(Check):
         return [rule for rule in self.rules if self.findings[rule]]
 
     def conclude(self) -> None:
-        """Set what follows from the lists of findings: `unannounced`, `findings`, the verdict."""
+        """Compute `unannounced`, `findings` and the verdict from the lists of findings."""
         broken = Counter(rule for commit in self.commits for rule in commit.breaks)
         self.unannounced = [commit.id for commit in self.unannounced_commits]
         self.findings = {
@@ -116,8 +116,8 @@ class Audit(Check):
         }
         self.decide(broken=bool(self.broken))
 
-    def out_of_sight(self, rules: Sequence[str]) -> list[str]:
-        """Return what `rules` would have to see and the clone does not show."""
+    def unchecked_reasons(self, rules: Sequence[str]) -> list[str]:
+        """Return a message for each thing that `rules` need and the clone lacks."""
         beyond = [c for c in self.commits if c.beyond_clone] if {*rules} & {*OF_COMMITS} else []
         unseen = [
             f"{number:,} of the announced commits could not be checked: {reason}"
@@ -132,8 +132,8 @@ class Audit(Check):
         return unseen
 
 
-class Witness:
-    """All that the mail announced, beside the clone if there is one."""
+class Auditor:
+    """Checks the announced commits and pushes against the clone, if there is one."""
 
     def __init__(self, project: Project, stored: Sequence[Stored]) -> None:
         self.project = project
@@ -203,20 +203,20 @@ def run_audit(
         return only is None or id[:7] in only
 
     project.clone("verify")
-    witness = Witness(project, list(project.need_mail("verify").pushes()))
+    auditor = Auditor(project, list(project.need_mail("verify").pushes()))
     mails = [
         mail
-        for mail in witness.commits
+        for mail in auditor.commits
         if is_asked(mail.id) and any(map(where.takes_push, mail.arrivals or mail.notices))
     ]
-    audit = witness.audit(where, mails, rules)
+    audit = auditor.audit(where, mails, rules)
     audit.unannounced_commits = [c for c in audit.unannounced_commits if is_asked(c.id)]
-    audit.unread += unread_mail(project, where, witness.history)
-    audit.unseen += [*audit.unread, *audit.out_of_sight(rules)]
+    audit.unread += unread_mail(project, where, auditor.history)
+    audit.unseen += [*audit.unread, *audit.unchecked_reasons(rules)]
     if not (mails or audit.pushes):
         audit.unseen.append("no mail announces a push within the branches and dates asked for")
-        audit.warnings += unmatched_pushes(where, witness.history)
-    elif witness.is_unrelated(audit):
+        audit.warnings += unmatched_pushes(where, auditor.history)
+    elif auditor.is_unrelated(audit):
         audit.unseen.append(WRONG_CLONE)
     audit.conclude()
     return audit
@@ -268,7 +268,7 @@ def _check(
 
 
 def _hides_lines(true: Commit, mail: Announced, link: Link) -> bool:
-    """Whether the mail gives files or lines of a commit that a thin clone could not compare."""
+    """Whether the mail has files or lines that a shallow or partial clone could not compare."""
     files = mail.versions(patches=True)[0].files or ()
     given = {file.path for file in files if file.diff != "absent" and not file.binary}
     lacking = {file.path for file in true.files or () if file.diff == "absent"}

@@ -98,7 +98,7 @@ def run(arguments: Sequence[str] | None = None) -> int:
 
 
 def _progress(named: list[str], arguments: Sequence[str]) -> AbstractContextManager[None]:
-    """Return what shows a command's progress, if there is a terminal and nobody types on it."""
+    """Return a context that shows progress, unless there is no terminal or input is typed."""
     reads_input = any(word in ("-", "--mail=-", "--pre-receive") for word in arguments)
     if named and sys.stderr and sys.stderr.isatty() and not (reads_input and os.isatty(0)):
         return progress.shown(f"commitlens {named[0]}")

@@ -8,7 +8,7 @@ from types import FrameType
 
 @contextmanager
 def never_lost() -> Iterator[None]:
-    """Raise again, at the next call, a KeyboardInterrupt that Python had to drop.
+    """Re-raise a KeyboardInterrupt that Python swallowed, at the next function call.
 
     It drops one that arrives in a finalizer, and every git process has one.
     """

@@ -73,7 +73,7 @@ def complain(message: str, hint: str | None = None) -> None:
 
 def _tell(line: str) -> None:
     if _waiting is None:
-        _write([_inert(line) if _may_be_log(sys.stderr) else line], sys.stderr)
+        _write([_without_workflow_commands(line) if _may_be_log(sys.stderr) else line], sys.stderr)
     else:
         _waiting.append(line)
 
@@ -92,8 +92,8 @@ def _may_be_log(stream: TextIO) -> bool:
     return os.environ.get("GITHUB_ACTIONS") == "true" and not _is_file(stream)
 
 
-def _inert(text: str) -> str:
-    """Return `text` with no workflow command in it. JSON stays the same data.
+def _without_workflow_commands(text: str) -> str:
+    """Return `text` with GitHub's workflow commands escaped. JSON keeps its value.
 
     No line of JSON starts with a colon, and it can have `##[` only inside a string.
     """
@@ -126,7 +126,7 @@ def _leave_terminal_to_reader(stream: TextIO) -> None:
 
 @contextmanager
 def _quiet_pipe() -> Iterator[list[BrokenPipeError]]:
-    """Give a list that holds the error if the reader closes standard output."""
+    """Catch a broken pipe on standard output, and put the error in the list that is yielded."""
     errors: list[BrokenPipeError] = []
     try:
         yield errors
@@ -165,7 +165,7 @@ def emit(lines: Iterable[str], warnings: Iterable[str] = ()) -> bool:
 
     Returns whether the reader took them all.
     """
-    lines = map(_inert, lines) if _may_be_log(sys.stdout) else iter(lines)
+    lines = map(_without_workflow_commands, lines) if _may_be_log(sys.stdout) else iter(lines)
     pager = os.environ.get("PAGER", "less").strip() if sys.stdout.isatty() else ""
     page = bool(pager and shutil.which(pager.split()[0]))
     height = shutil.get_terminal_size().lines
@@ -231,7 +231,7 @@ def _page(lines: Iterator[str], pager: str) -> bool:
 
 def emit_step(step: "Step", warnings: Iterable[str]) -> None:
     with _quiet_pipe():
-        _write([*step.commands, *map(_inert, step.text)], sys.stdout)
+        _write([*step.commands, *map(_without_workflow_commands, step.text)], sys.stdout)
     emit([], warnings)
     outputs = [f"{name}={value}" for name, value in step.outputs.items()]
     for variable, lines in (("GITHUB_STEP_SUMMARY", step.summary), ("GITHUB_OUTPUT", outputs)):

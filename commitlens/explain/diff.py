@@ -65,7 +65,7 @@ def compare_files(
         )
         if is_reversed := ".." in (range or "") and bases == [ends.head] != [ends.base]:
             start, end = split_range(range or "")
-            ends.slip = empty_range(start or "HEAD", end, is_reversed=True)
+            ends.range_problem = empty_range(start or "HEAD", end, is_reversed=True)
         elif ends.base not in bases:
             hint = "for a pull request, write A...B"
             whole.warnings.append(f"what only the first end has counts as removed; {hint}")
@@ -79,7 +79,7 @@ def compare_files(
     if whole.api_changes and ends:
         whole.warnings += _name_commits(project, whole.api_changes, ends)
     breaks = any(change.breaking for change in whole.api_changes or ())
-    unseen = [*unjudged, *([ends.slip] if rules and ends and ends.slip else [])]
+    unseen = [*unjudged, *([ends.range_problem] if rules and ends and ends.range_problem else [])]
     head = ends.head if ends else project.head
     if rules and not whole.files:
         unseen += project.unmatched(Filter(paths=view.paths), head)

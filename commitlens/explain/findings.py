@@ -39,7 +39,7 @@ def suspect_pins(moves: list[Pin], net: list[Pin]) -> list[Pin]:
 
 
 def reverted_since(commits: list[Commit]) -> list[str]:
-    """Return the commits that stand in the report, but that a commit outside it took back."""
+    """Return the report's commits that a commit outside the report reverted."""
     ids, reverted = {(commit.id or "")[:7] for commit in commits}, []
     for commit in commits:
         turns = [later for later in commit.later or () if later.relation in _TURNS]
@@ -114,7 +114,7 @@ def find_removed(
 
 
 def _is_blamed(push: PushNotice, commit: Checked) -> bool:
-    """Whether the audit puts a commit's loss down to a push that does not list it."""
+    """Whether the audit attributes a commit's loss to a push that does not list it."""
     before = any(arrival.date and arrival.date < push.when for arrival in commit.pushes)
     return before and commit.link.explanation == removal_text(push)
 

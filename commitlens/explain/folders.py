@@ -28,7 +28,7 @@ class LocalFolders:
         )
 
     def removed_from(self, text: str) -> str:
-        """Return one of our own sentences with each local path cut down to its last part."""
+        """Return a warning with each local path shortened to its last part."""
         return self._pattern.sub("", text)
 
     def remove_from_all(self, *lists: list[str]) -> None:

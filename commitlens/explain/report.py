@@ -36,6 +36,11 @@ from commitlens.urls import repo_name
 
 #: Following a commit costs about as much as all else that a report does with it.
 MOST_FOLLOWED = 5000
+#: What CI jobs, containers and mirrors call the folder of any project.
+_ANY_PROJECT = {
+    "", ".git", "app", "build", "checkout", "clone", "code", "main", "project", "repo",
+    "repository", "s", "source", "src", "work", "workspace",
+}  # fmt: skip
 
 
 @dataclass(slots=True)
@@ -233,7 +238,7 @@ def report(
 def compare_ends(
     project: Project, range: str, commits: list[Commit], warn: Callable[[str], None]
 ) -> tuple[list[ApiChange] | None, list[Dependency] | None]:
-    """Return what a range changes of the two, or None if it has no start or the clone cannot tell.
+    """Return a range's API and dependency changes; None without a start or a full clone.
 
     Each change to the API names the one of `commits`, given newest first, that made it.
     """
@@ -249,15 +254,8 @@ def compare_ends(
     return changes.api_changes, changes.dependencies
 
 
-#: What CI jobs, containers and mirrors call the folder of any project.
-_ANY_PROJECT = {
-    "", ".git", "app", "build", "checkout", "clone", "code", "main", "project", "repo",
-    "repository", "s", "source", "src", "work", "workspace",
-}  # fmt: skip
-
-
 def project_name(project: Project, commits: Sequence[Commit]) -> str | None:
-    """Return the name that the mail gives, else the first telling one that the clone has.
+    """Return the project's name from the mail, else the clone's first name that is not generic.
 
     Where every name could be any project's, its owner on the forge is added.
     """

@@ -288,7 +288,7 @@ class Clone(ExitStack):
         return found
 
     def _offline(self, id: str) -> str:
-        """Return a name for `id`. A partial clone tries to fetch a full id, but not a short one."""
+        """Return `id` so that git will not fetch it: a partial clone fetches only for a full id."""
         return id[:-1] if self.is_partial and len(id) in _FULL else id
 
     def find_objects(self, ids: Iterable[str], kind: str) -> dict[str, str]:
@@ -337,10 +337,10 @@ class Clone(ExitStack):
                 raise GitError(f"HEAD is {absent[:7]}, which git cannot read", "run `git fsck`")
             raise RevisionError("this repository has no commits yet")
         hint = DEEPEN if self.boundary else "check the spelling, or run `git fetch --tags`"
-        raise RevisionError(f"unknown revision '{revision}'", self._likely_slip(revision) or hint)
+        raise RevisionError(f"unknown revision '{revision}'", self._typo_hint(revision) or hint)
 
-    def _likely_slip(self, revision: str) -> str | None:
-        """Return a hint for what people type in place of a revision."""
+    def _typo_hint(self, revision: str) -> str | None:
+        """Return a hint if `revision` looks like a range, a path or a misspelt ref."""
         if ".." in revision.removeprefix("../"):
             return "give one commit here; `commitlens log` lists a range"
         for spelling in (f"v{revision}", revision.removeprefix("v"), f"origin/{revision}"):
@@ -382,7 +382,7 @@ class Clone(ExitStack):
         return {id: self.history.commit(id) for id in wanted}
 
     def read_commits(self, ids: Iterable[str]) -> None:
-        """Let the history have the messages of these commits."""
+        """Read the messages of these commits into the history, in one round trip."""
         self._look_up([id for id in ids if not self.history.has_message(id)], content=True)
 
     def commit(self, id: str) -> Commit:

@@ -87,7 +87,7 @@ def read_modules(content: bytes | None) -> Modules:
     try:
         for section, setting, value in _variables(content.decode("utf-8-sig", "replace")):
             kind, _, name = section.partition(".")
-            # What git ignores must not cover up what it heeds.
+            # Skip what git ignores, so that it cannot override a valid entry.
             ignored = not name or ".." in re.split(r"[/\\]", name)
             ignored |= setting in ("path", "url") and value.startswith("-")
             if kind == "submodule" and not ignored:

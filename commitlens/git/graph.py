@@ -103,7 +103,7 @@ class Graph:
         return not self.between(head, id)[0]
 
     def ancestry(self, ids: Iterable[str]) -> Callable[[str, str], bool]:
-        """Return `holds` for any two of `ids`, from one pass over the graph."""
+        """Return a function like `holds` for any two of `ids`, after one pass over the graph."""
         wanted = set(ids)
         children = Counter(parent for parents in self.parents.values() for parent in parents)
         places: dict[str, int] = {}

@@ -84,7 +84,7 @@ class History:
         )  # fmt: skip
 
     def start(self, revisions: Iterable[str], *options: str) -> None:
-        """Let git begin on a `log` that will be asked for later."""
+        """Start a `log` in the background, for a later call with the same arguments."""
         walk = _key(revisions, (*_MESSAGES, *options))
         if walk[0] and walk not in self._graphs and walk not in self._pending:
             self._pending[walk] = self._clone.enter_context(self._started(walk))
@@ -165,7 +165,7 @@ class History:
         return self._clone.ask("merge-base", "--all", one, other).split()
 
     def prepare(self, pairs: Sequence[tuple[str, str]]) -> None:
-        """Read the whole history of several pairs, so that a question on each starts no process."""
+        """Walk the history of all `pairs` at once, so that `merge_bases` starts no process each."""
         if pairs[1:]:
             self.graph(id for pair in pairs for id in pair)
 

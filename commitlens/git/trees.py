@@ -33,12 +33,12 @@ _EMPTY_TREE = {
 }
 _ROW = r"(\d+) ([^\0]+)\0(.{%d})"
 _CACHED = 64 << 20  # bytes of each kind of answer
-_SHARE = 128  # pairs for one git process at a time, where two take turns
+_CHUNK = 128  # pairs for one git process at a time, where two take turns
 K = TypeVar("K", bound=Hashable)
 
 
 class Cache(Generic[K]):
-    """Git's answers, up to a size. Past that, the oldest go."""
+    """A cache of git's output that drops the oldest entries when it is full."""
 
     def __init__(self) -> None:
         self._items: dict[K, bytes] = {}
@@ -94,7 +94,7 @@ class Tree:
 
 
 class TreeDiffs:
-    """What `git diff-tree` says of pairs of commits. It gives None where the clone lacks a part."""
+    """The output of `git diff-tree` for pairs of commits; None where the clone lacks an object."""
 
     def __init__(self, clone: "Clone") -> None:
         self._clone = clone
@@ -130,16 +130,16 @@ class TreeDiffs:
         """Yield each pair's answer. With many, two processes work ahead of the caller."""
         working: deque[tuple[Sequence[Pair], dict[Pair, bytes | None], _Task | None]] = deque()
         turn = 0
-        for start in range(0, len(pairs), _SHARE):
-            share = pairs[start : start + _SHARE]
+        for start in range(0, len(pairs), _CHUNK):
+            share = pairs[start : start + _CHUNK]
             found = {pair: cache.get(pair) for pair in share}
             asked = {pair: self._request(pair) for pair, text in found.items() if text is None}
             task = None
             if asked:
-                task = _Task(self._ask, batches[turn % 2], asked, found, now=len(pairs) <= _SHARE)
+                task = _Task(self._ask, batches[turn % 2], asked, found, now=len(pairs) <= _CHUNK)
                 turn += 1
             working.append((share, found, task))
-            while len(working) > (4 if start + _SHARE < len(pairs) else 0):
+            while len(working) > (4 if start + _CHUNK < len(pairs) else 0):
                 share, found, task = working.popleft()
                 if task:
                     task.finish()

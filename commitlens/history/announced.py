@@ -31,7 +31,7 @@ class Announced:
         mails = [notice for notice, row in self.rows if not row.is_removal]
         mails += [stored.notice for stored, _ in self.descriptions]
         pushes: list[PushNotice] = []
-        # A push's summary speaks for it; its mail about this commit counts only without one.
+        # Prefer a push's summary mail to its mail about this one commit.
         for mail in sorted(mails, key=lambda n: (n.action is None, n.when)):
             same = (
                 _one_push(mail, seen) and not self._removed_between(mail, seen) for seen in pushes
@@ -60,7 +60,7 @@ class Announced:
         return bool(arrivals) and all(map(self.removal_of, arrivals))
 
     def joined(self, version: Commit, true: Commit | None) -> Commit:
-        """Return the clone's commit `true` with the mail's facts, or without it the `version`."""
+        """Return the clone's commit `true`, or else the mail's `version`, with the mail's facts."""
         if true is None:
             version.pushes = self.pushes
             return version
@@ -80,7 +80,7 @@ class Announced:
         return [Push(n.pusher, n.repo, n.ref, n.date) for n in self.arrivals]
 
     def versions(self, *, patches: bool) -> list[Commit]:
-        """The commit as each mail describes it, the best first; or as its fullest row does."""
+        """Return the commit as each mail describes it, best first; else from its fullest row."""
         versions = []
         for stored, commit in self.descriptions:
             read = stored.whole().commits if patches and commit.diff != "absent" else ()
@@ -100,23 +100,26 @@ class Announced:
 
 
 class Removals:
-    """The pushes that took commits off refs. Ask only once `mark_forced` has seen them."""
+    """Finds the push that took a commit off a ref. Run `mark_forced` on the pushes first."""
 
     def __init__(self, pushes: Sequence[PushNotice]) -> None:
         self._pushes = pushes
 
     def after(self, mail: Announced, arrival: PushNotice) -> PushNotice | None:
-        """Return the first push that undid `arrival`, or may have without listing what went."""
+        """Return the first push that removed the commit after `arrival`, or may have."""
         if removal := mail.removal_of(arrival):
             return removal
-        sweeps = self._sweeps.get(arrival.ref, [])
+        sweeps = self._unlisted_removals.get(arrival.ref, [])
         start = bisect_right(sweeps, arrival.when, key=lambda push: push.when)
-        found = [*sweeps[start : start + 1], *self._drops.get((arrival.ref, mail.id[:7]), ())]
+        found = [
+            *sweeps[start : start + 1],
+            *self._listed_removals.get((arrival.ref, mail.id[:7]), ()),
+        ]
         return min((p for p in found if p.when > arrival.when), key=lambda p: p.when, default=None)
 
     @cached_property
-    def _sweeps(self) -> dict[str | None, list[PushNotice]]:
-        """Each ref's deletions, and its force pushes that do not list all that went, in order."""
+    def _unlisted_removals(self) -> dict[str | None, list[PushNotice]]:
+        """Each ref's deletions, and its force pushes that list only some removals, oldest first."""
         sweeps: dict[str | None, list[PushNotice]] = {}
         for push in sorted(self._pushes, key=lambda push: push.when):
             unlisted = push.cut or not any(row.is_removal for row in push.revisions)
@@ -125,7 +128,7 @@ class Removals:
         return sweeps
 
     @cached_property
-    def _drops(self) -> dict[tuple[str | None, str], list[PushNotice]]:
+    def _listed_removals(self) -> dict[tuple[str | None, str], list[PushNotice]]:
         """The pushes that took a commit off a ref, by the mail or by the clone's history."""
         drops: dict[tuple[str | None, str], list[PushNotice]] = {}
         for push in self._pushes:
@@ -176,7 +179,7 @@ def gather(notices: Iterable[Stored], only: Iterable[str] | None = None) -> list
 
 
 def look_up(archive: Archive, ids: Sequence[str]) -> list[list[Announced]]:
-    """For each id, the announced commits that it could be. A long summary is read once for all."""
+    """Return, for each id, the announced commits that it could abbreviate or extend."""
     known: dict[str, list[Announced]] = {}
     for mail in gather(archive.about_any(ids), ids):
         known.setdefault(mail.id[:_KEY], []).append(mail)

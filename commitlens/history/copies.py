@@ -143,12 +143,12 @@ def find_copies(
         extent: Extent = None
         if not (original.lacking or other.lacking or original.is_merge or other.is_merge):
             extent = "part" if lacks_part(repo, original, other, other.id or "") else "adapted"
-        found[original.id].append(Copy(other, extent, _support(original, other)))
+        found[original.id].append(Copy(other, extent, _shared_metadata(original, other)))
     return found
 
 
 def origins_of(commit: Commit) -> Iterator[object]:
-    """Yield what a commit shares with its cherry-picks, even if their lines differ."""
+    """Yield keys that a commit shares with its cherry-picks, even if their lines differ."""
     yield commit.author.email, commit.author_date, subject_key(commit.subject)
     yield from (id[:7] for id in (commit.id or "", *picked_ids(commit)))
 
@@ -164,7 +164,7 @@ def _is_picked(one: Commit, other: Commit) -> bool:
 
 
 def blobs_of(commit: Commit) -> Hashable:
-    """Return what a commit does to its files. Where two are equal, no patch needs to be read."""
+    """Return a commit's paths, modes and blob ids. Equal results mean equal patches."""
     return tuple(
         (f.path, f.old_mode, f.new_mode, f.old_blob, f.new_blob) for f in commit.files or ()
     )
@@ -200,7 +200,7 @@ def find_equal(
             if is_suspect(original, other) and (
                 content := _same_content(repo, original, own[original.id], other, theirs)
             ):
-                matched = [_IN_WORDS[content], *_support(original, other)]
+                matched = [_IN_WORDS[content], *_shared_metadata(original, other)]
                 extent: Extent = "within" if content == "within" else "same"
                 found[original.id].append(Copy(other, extent, matched))
         if other.id not in own:
@@ -245,7 +245,7 @@ def _suspects(
 
 
 def _fingerprints(file: FileChange, lines: _Lines) -> Iterator[_Fingerprint]:
-    """Yield the file's path with its new blob, with nothing, and with each of its changed lines."""
+    """Yield a file's index keys: one for its new blob, one for its path, one a changed line."""
     yield file.path, "=", (file.new_blob or "")[:4]
     yield file.path, "", ""
     yield from ((file.path, "+", line) for line in lines.added)
@@ -255,7 +255,7 @@ def _fingerprints(file: FileChange, lines: _Lines) -> Iterator[_Fingerprint]:
 def _by_fingerprint(
     originals: Sequence[Commit], own: dict[str | None, dict[str, _Lines]]
 ) -> dict[_Fingerprint, list[Commit]]:
-    """File each original under two fingerprints, of which any copy has at least one.
+    """Return an index of the originals by two keys each, of which any copy has one.
 
     They are the rarest line that it adds (or removes, if it adds none), and that file's new blob.
     """
@@ -278,7 +278,9 @@ def _by_fingerprint(
 
 def _worth_reading(original: Commit, other: Commit) -> bool:
     renamed = {file.old_path for file in original.files or () if file.old_path}
-    return paths_of(other) <= paths_of(original) | renamed or bool(_support(original, other))
+    return paths_of(other) <= paths_of(original) | renamed or bool(
+        _shared_metadata(original, other)
+    )
 
 
 def _same_content(
@@ -352,7 +354,7 @@ def _in_order(some: list[str], lines: list[str]) -> bool:
     return all(line in rest for line in some)
 
 
-def _support(original: Commit, other: Commit) -> list[str]:
+def _shared_metadata(original: Commit, other: Commit) -> list[str]:
     subject = subject_key(original.subject)
     support = []
     if subject and (subject == subject_key(other.subject) or _lists(other, subject)):
@@ -375,7 +377,7 @@ def _lists(squash_commit: Commit, subject: str) -> bool:
 
 
 def _convincing(matches: list[Copy], lines: Iterable[_Lines], by_anyone: bool) -> list[Copy]:
-    """Keep the matches whose changed lines are distinctive and occur in one commit only.
+    """Return the matches that are unlikely to be chance: distinctive, and in one commit only.
 
     Any other match needs the same subject, author or date too. The best supported comes first.
     """

@@ -17,13 +17,13 @@ from commitlens.model import Commit, FileChange
 
 #: Lines with fewer letters and digits than this could be anywhere in a file.
 _DISTINCT = 12
-#: How many edits of one file are located in their blocks. More would cost a square.
+#: How many edits of one file are located in their blocks. The cost is quadratic.
 _LOCATED = 20
 _ACCOMPANYING = ("test", "docs", "example", "ci", "generated")
 
 
 class Edit(NamedTuple):
-    """A run of changed lines and its context. Blank lines are left out, and spaces evened."""
+    """A run of changed lines and its context, without blank lines and with spaces collapsed."""
 
     before: list[str]
     removed: list[str]
@@ -44,14 +44,16 @@ def edits_of(file: FileChange) -> Iterator[Edit]:
                 runs[number - 1] if number else [],
                 [*runs[number + 1 : number + 2], []][0],
             )
-            removed, added = _evened(run, "-"), _evened(run, "+")
+            removed, added = _normalised(run, "-"), _normalised(run, "+")
             if removed != added:
-                yield Edit(_evened(before, " "), removed, added, _evened(after, " "), (old, new))
+                yield Edit(
+                    _normalised(before, " "), removed, added, _normalised(after, " "), (old, new)
+                )
             old += sum(line[:1] != "+" for line in run)
             new += sum(line[:1] != "-" for line in run)
 
 
-def _evened(lines: list[str], marker: str) -> list[str]:
+def _normalised(lines: list[str], marker: str) -> list[str]:
     return [" ".join(words) for line in lines if line[:1] == marker and (words := line[1:].split())]
 
 
@@ -118,7 +120,7 @@ def _is_made(edit: Edit, text: str) -> bool | None:
 
 
 def lacks_part(repo: Clone, original: Commit, copy: Commit, at: str) -> bool:
-    """Whether `at` lacks an edit of `original`, for which `copy` has nothing in other words."""
+    """Whether `at` lacks an edit of `original`, and `copy` has no similar edit in its place."""
     made, unmade = effect_at(repo, original, at)
     added = (line for file in copy.files or () for edit in edits_of(file) for line in edit.added)
     spare = _words(list(Counter(added) - Counter(line for edit in made for line in edit.added)))

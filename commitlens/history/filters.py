@@ -24,6 +24,13 @@ _AGO = lazy_regex(r"(?:(\d{1,6})[ .]?|(?:an?|last)[ .])([a-z]+?)s?(?:[ .]ago)?")
 _DAYS_AGO = {"today": 0, "yesterday": 1}
 _UNITS = {"min": "minute", "h": "hour", "d": "day", "w": "week", "mo": "month", "y": "year"}
 _MONTHS = {"month": 1, "year": 12}
+_NAMED = 12
+_FILES: dict[str, Callable[[Commit], Iterable[str | None]]] = {
+    "areas": lambda commit: (name for f in commit.files or () for name in (f.area, f.component)),
+    "roles": lambda commit: (file.role for file in commit.files or ()),
+    "paths": lambda commit: (file.path for file in commit.files or ()),
+    "kinds": lambda commit: [commit.kind],
+}
 
 
 def moment(
@@ -120,7 +127,7 @@ class Filter:
 
     @cached_property
     def _globs(self) -> Globs:
-        """The globs. As in git, `app/[id]` also names the path that is spelt so."""
+        """The path globs. As in git, `app/[id]` also matches the path that is spelt so."""
         literal = (re.sub(r"[][]", r"\\\g<0>", p) for p in self.paths if "[" in p and "\\" not in p)
         return Globs([*self.paths, *literal])
 
@@ -160,7 +167,7 @@ class Filter:
         return all(any(word.startswith(wanted) for word in found) for wanted in self.words)
 
     def takes_files(self, commit: Commit) -> bool:
-        """The commit must have been described. One file must meet area, role and path together."""
+        """Whether one file matches area, role and path together. Describe the commit first."""
         return (not self.kinds or commit.kind in self.kinds) and self.takes_paths(commit)
 
     def takes_paths(self, commit: Commit) -> bool:
@@ -179,7 +186,7 @@ class Filter:
         )
 
     def takes_diff(self, commit: Commit) -> bool:
-        """The commit must have its patches."""
+        """Whether the commit passes the filter on changed lines. It must have its patches."""
         if not self.symbol:
             return True
         pattern = re.compile(rf"(?<!\w){re.escape(self.symbol)}(?!\w)")
@@ -202,7 +209,7 @@ class Filter:
         return bool(self.symbol and commit.files and lacks_lines) and self.takes_paths(commit)
 
     def search(self, config: Config) -> Search:
-        """What the index can rule out by itself."""
+        """Return the part of the filter that the index can apply."""
         search = Search(self.pusher, self.refs, author=self.author, words=self.words)
         search.symbol = self.symbol
         search.since = math.ceil(self.start.timestamp()) if self.start else None
@@ -218,17 +225,8 @@ class Filter:
         return search
 
 
-_NAMED = 12
-_FILES: dict[str, Callable[[Commit], Iterable[str | None]]] = {
-    "areas": lambda commit: (name for f in commit.files or () for name in (f.area, f.component)),
-    "roles": lambda commit: (file.role for file in commit.files or ()),
-    "paths": lambda commit: (file.path for file in commit.files or ()),
-    "kinds": lambda commit: [commit.kind],
-}
-
-
 def has_values(where: Filter) -> bool:
-    """Whether `unmatched_commits` could have anything to say."""
+    """Whether the filter names a value that `unmatched_commits` can check."""
     return bool(where.author) or any(getattr(where, name) for name in _FILES)
 
 
@@ -260,7 +258,7 @@ def unmatched_pushes(where: Filter, pushes: Sequence[PushNotice]) -> Iterator[st
 
 
 def _no_such(what: str, wanted: Sequence[str], values: Iterable[str | None]) -> str:
-    """Name the values that are nearly the `wanted` ones first, and then the most common."""
+    """Return a message for unmatched values, which lists similar and then common ones."""
     from difflib import get_close_matches
 
     common = [value for value, _ in Counter(filter(None, values)).most_common()]

@@ -27,10 +27,14 @@ _NAMED_MAIL = lazy_regex(r"(?im)^(?:link: *\S*/|message-id: *<?)([^\s/<>]+@[^\s/
 _REWORDED = timedelta(days=60)  # within which an edited patch is sought under another subject
 _RESENT = timedelta(days=30)  # for which a series may be sent again with what has landed of it
 _VERY_ALIKE = 0.75
+FOREIGN = "the clone has none of the folders changed; is it the right one?"
+_NO_CLONE = "there is no clone to look in; run it inside one, or give --repo DIR"
+_SHALLOW = f"the clone is shallow; {DEEPEN}"
+_PARTIAL = f"the partial clone lacks commits' content; {REFETCH}"
 
 
 class Landing(NamedTuple):
-    """A commit that a patch may have become. Of two, the one with the greater `rank` is right."""
+    """A commit that a mailed patch may have become. The one with the highest `rank` wins."""
 
     commit: Commit
     #: Whether the commit names the mail, or has its author, time and subject as `git am` does.
@@ -49,7 +53,7 @@ class Landing(NamedTuple):
 
 
 def earliest(patch: Mailed) -> datetime:
-    """Return the time before which a commit is this patch only if the mail is a late resend."""
+    """Return the earliest commit date that fits this patch, unless its mail is a late resend."""
     known = filter(None, [patch.commit.author_date, patch.notice.date])
     return max(min(known, default=EPOCH), EPOCH + 2 * _RESENT) - CLOCK_SLACK
 
@@ -84,7 +88,7 @@ class Landings:
             yield from commits[start : end if patch.notice.date else None]
 
     def _may_be(self, patch: Mailed, commit: Commit) -> bool:
-        """Whether the dates allow it. A patch sent after its commit was reverted is a new try."""
+        """Whether the dates let `commit` be `patch`. A patch sent after a revert is a new one."""
         if _time(commit) >= patch.notice.when or commit.author_date == patch.commit.author_date:
             return True
         if (commit.id or "")[:7] in self._reverted:
@@ -113,7 +117,7 @@ class Landings:
         return found
 
     def _equivalents(self, patches: list[Mailed]) -> dict[Mailed, dict[str | None, bool]]:
-        """Return the commits that have all of each patch, each with whether it has more."""
+        """Return the commits that contain each patch, and for each whether it changes more."""
         numbered = {f"patch {number}": patch for number, patch in enumerate(patches)}
         found = find_equal(
             self._repo,
@@ -150,7 +154,7 @@ def _named_mails(commit: Commit) -> list[str]:
 
 
 def _weigh(patch: Mailed, commit: Commit, equal: dict[str | None, bool]) -> Landing | None:
-    """Return the landing, if there is enough to say that `patch` became `commit`."""
+    """Return a `Landing` if the evidence shows that `patch` became `commit`, else None."""
     mailed = patch.whole
     subject = bool(mailed.subject) and patch_key(mailed.subject) == patch_key(commit.subject)
     author = same_author(mailed, commit)
@@ -163,9 +167,9 @@ def _weigh(patch: Mailed, commit: Commit, equal: dict[str | None, bool]) -> Land
     alike = likeness(mailed, commit)
     if (named and (subject or alike)) or (moment and (alike >= ALIKE or (subject and alike))):
         return Landing(commit, True, alike, subject)
-    if _time(commit) < patch.notice.when:  # a new version of what has landed is still news
+    if _time(commit) < patch.notice.when:  # a patch sent later is a new version
         return None
-    # Two different cures for one fault remove the same lines.
+    # Different fixes delete the same lines, so compare additions too.
     adds = any(file.added for file in mailed.files or ())
     least = min(alike, likeness(mailed, commit, "+")) if adds else alike
     if commit.id in equal or least >= (ALIKE if subject else _VERY_ALIKE if author else 2):
@@ -173,14 +177,8 @@ def _weigh(patch: Mailed, commit: Commit, equal: dict[str | None, bool]) -> Land
     return None
 
 
-FOREIGN = "the clone has none of the folders changed; is it the right one?"
-_NO_CLONE = "there is no clone to look in; run it inside one, or give --repo DIR"
-_SHALLOW = f"the clone is shallow; {DEEPEN}"
-_PARTIAL = f"the partial clone lacks commits' content; {REFETCH}"
-
-
 class States:
-    """Judges patches that `arrange` has linked, in as many batches as the caller likes."""
+    """Sets the state of patches that `arrange` has linked. It can be called batch by batch."""
 
     def __init__(
         self,

@@ -50,7 +50,7 @@ class Lineage:
         return sorted(found.values(), key=lambda release: -self.graph.position[release.commit])
 
     def before(self, release: Release) -> Release | None:
-        """Return the highest lower version that there was then: for a final, the previous final.
+        """Return the highest lower version at the time of a release; for a final, a final.
 
         So 2.0.0 follows 1.4.2 though that is on another branch, and not a later 1.4.3.
         """
@@ -150,7 +150,7 @@ class Lineage:
 
 
 class Product(NamedTuple):
-    """What a release is a release of."""
+    """The repository, or the package in it, that a family of tags releases."""
 
     family: str
     #: None where it is the whole repository, or the manifests do not tell.

@@ -35,7 +35,7 @@ def lasting_tips(repo: Clone) -> list[str]:
 
 
 class Places:
-    """The history from some commits on. It is walked when first needed."""
+    """Finds the branches and releases that contain some commits, from one lazy walk."""
 
     def __init__(self, repo: Clone, commits: Sequence[Commit], releases: Releases) -> None:
         """Prepare to place `commits`, which were read from the clone."""
@@ -81,12 +81,12 @@ class Places:
         return bits
 
     def holding(self, id: str, without: str | None = None) -> list[Ref]:
-        """Return the refs that hold `id`, but not those that hold `without`."""
+        """Return the refs that contain `id` and do not contain `without`."""
         bits = self.holders[id] & ~(self.holders[without] if without else 0)
         return [ref for number, ref in enumerate(self.refs) if bits >> number & 1]
 
     def branches(self, id: str, without: str | None = None) -> list[str]:
-        """Return the names of the branches among those `holding`."""
+        """Return the names of the branches that contain `id` and do not contain `without`."""
         return branch_names(self.holding(id, without))
 
     def is_apart(self, id: str, other: str) -> bool:

@@ -10,15 +10,15 @@ from commitlens.git.clone import DEEPEN, Clone
 from commitlens.git.graph import Graph
 from commitlens.model import PushNotice, Revision, same_id
 
-_ONE_PUSH = timedelta(minutes=10)  # over which the mails of one push, or of two, may be shuffled
+_ONE_PUSH = timedelta(minutes=10)  # within which mails may arrive out of order
 _ONE_SERIES = timedelta(hours=6)  # over which a slow mailer may send the mails of one push
 _LOOK_AHEAD = 20
-_REACH = timedelta(days=2)  # past which older mail changes a push only if that answers it
+_REACH = timedelta(days=2)  # mail older than this affects a push only through a reply
 _FIRST = 512
 
 
 def one_per_push(notices: Iterable[PushNotice]) -> list[PushNotice]:
-    """The pushes that `notices` tell of, oldest first, without `commits`."""
+    """Return one record for each push in `notices`, oldest first, without `commits`."""
     pushes: list[PushNotice] = []
     parts = []
     for notice in notices:
@@ -95,7 +95,7 @@ def newest_first(
 
 
 def _horizon(read: list[PushNotice]) -> datetime:
-    """The time of the oldest notice, or of the newest that may belong to one not yet read."""
+    """Return the time at or before which unread mail may still change a push."""
     known = {None, *(notice.message_id for notice in read)}
     orphans = (n for n in read if n.ref and not n.action and n.in_reply_to not in known)
     return next(orphans, read[-1]).when
@@ -129,7 +129,7 @@ def _rows(notice: PushNotice) -> list[Revision]:
 
 
 def _chained(history: list[PushNotice]) -> list[PushNotice]:
-    """One ref's pushes by date, except where their ends show that mails overtook each other."""
+    """Return one ref's pushes by date, reordered where their ids show that mail came late."""
     waiting = sorted(history, key=lambda push: push.when)[::-1]
     chain: list[PushNotice] = []
     while waiting:
@@ -187,7 +187,7 @@ def mark_forced(repo: Clone, pushes: Sequence[PushNotice], graph: Graph | None =
 
 
 def undecided_warning(repo: Clone | None, count: int) -> str:
-    """Say that `count` pushes may have been forced, and what would tell."""
+    """Return a warning that `count` pushes may have been forced, with the remedy."""
     reason = "the mail does not say; run it inside a clone, or give --repo DIR"
     if repo:
         reason = (
@@ -199,7 +199,7 @@ def undecided_warning(repo: Clone | None, count: int) -> str:
 
 
 def _is_ancestor(graph: Graph, prefix: str, head: str) -> bool:
-    """Whether an id that git could not resolve is an ancestor's: too short, or past the end."""
+    """Whether an unresolved id, ambiguous or beyond a shallow clone, is an ancestor of `head`."""
     hidden = (id for id, parents in graph.cut.items() if any(p.startswith(prefix) for p in parents))
     shared = (id for id in graph.parents if id.startswith(prefix)) if len(prefix) < 12 else ()
     return any(graph.holds(head, id) for id in [*hidden, *shared])

@@ -20,7 +20,7 @@ def origin_of(repo: Clone, start: str, end: str, *, is_tag: bool) -> str:
 
 
 def empty_range(start: str, end: str, *, is_reversed: bool) -> str:
-    """Return why `start..end` gives a check nothing to look at, and what to write."""
+    """Return a message that `start..end` is empty, with the range to write in its place."""
     if is_reversed:
         return f"the range is empty, as {start} has all of {end}; did you mean {end}..{start}?"
     return (
@@ -29,7 +29,7 @@ def empty_range(start: str, end: str, *, is_reversed: bool) -> str:
 
 
 def lone_ref(repo: Clone, name: str) -> str | None:
-    """Return what to write in place of a branch or tag, which stands for one commit only."""
+    """Return a hint to write a range if `revision` is a branch or tag, else None."""
     refs = [name] if name.startswith("refs/") else []
     refs += [f"refs/{space}/{name}" for space in ("heads", "remotes", "tags")]
     if re.search(r"[~^@:]|^HEAD$", name) or not any(repo.try_resolve(ref) for ref in refs):

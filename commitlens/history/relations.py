@@ -28,13 +28,13 @@ from commitlens.messages.references import (
 from commitlens.messages.titles import subject_key, title_of, without_numbers
 from commitlens.model import EPOCH, Commit, Detail, Later
 
-_Turn = tuple[Literal["reverted", "reapplied"], Commit]
+_ChainLink = tuple[Literal["reverted", "reapplied"], Commit]
 #: For more commits than this, reading every message is faster than searching them for each.
 _FEW = 16
 
 
 def add_later(repo: Clone, commits: Sequence[Commit], releases: Releases) -> list[str]:
-    """Set `later` on each of `commits` that the clone has. Returns what it could not tell."""
+    """Set `later` on each of `commits` that the clone has, and return any warnings."""
     full = repo.find_objects((commit.id or "" for commit in commits), "commit")
     if not full:
         return []
@@ -61,16 +61,16 @@ class Relations:
 
     @property
     def warnings(self) -> list[str]:
-        """What the clone could not tell, of all that was asked so far."""
+        """Warnings on what the clone lacked for the questions so far."""
         return [
             *unseen_history(self.repo, "later reverts, fixes and backports may be missing"),
             *unjudged(self._compared, "compared to find backports"),
         ]
 
     def later(self, id: str) -> list[Later]:
-        """Return all that became of a commit, oldest first."""
+        """Return a commit's reverts, reapplications, fixes and backports, oldest first."""
         original, places = self._originals[id], self.places
-        turns, found = [*self._turns[id]], []
+        turns, found = [*self._revert_chains[id]], []
         reverts = [commit for relation, commit in turns if relation == "reverted"]
         known = {commit.id for _, commit in turns}
         for copy, extent, _ in self._copies[id]:
@@ -82,7 +82,7 @@ class Relations:
                 found.append(Later("backported", _id(copy), branches, tag, copy.subject, changed))
                 found[-1].partial = extent == "part" or None
             elif any(self._follows(copy, revert) for revert in reverts):
-                turns += [("reapplied", copy), *self._turns_of(copy)]
+                turns += [("reapplied", copy), *self._revert_chain(copy)]
         for relation, commit in {commit.id: (turn, commit) for turn, commit in turns}.values():
             found.append(self._entry(relation, commit))
             if any(commit is revert for revert in reverts) and not original.is_merge:
@@ -158,10 +158,10 @@ class Relations:
         return self.places.follows(_id(commit), _id(ancestor))
 
     @cached_property
-    def _turns(self) -> dict[str, list[_Turn]]:
-        return {id: list(self._turns_of(original)) for id, original in self._originals.items()}
+    def _revert_chains(self) -> dict[str, list[_ChainLink]]:
+        return {id: list(self._revert_chain(original)) for id, original in self._originals.items()}
 
-    def _turns_of(self, original: Commit) -> Iterator[_Turn]:
+    def _revert_chain(self, original: Commit) -> Iterator[_ChainLink]:
         """Yield the reverts of `original`, the reverts of those, and so on."""
         waiting, seen = [(True, original)], {original.id}
         while waiting:
@@ -229,10 +229,10 @@ class Relations:
             if other_id in related[id]:
                 return True
             is_in_time = other_id != id and places.graph.times[other_id] >= _written(original)
-            return is_in_time and (bool(self._turns[id]) or places.is_apart(other_id, id))
+            return is_in_time and (bool(self._revert_chains[id]) or places.is_apart(other_id, id))
 
         named = {id for own in related.values() for id in own}
-        elsewhere = sorted({*self._elsewhere(), *named})
+        elsewhere = sorted({*self._backport_candidates(), *named})
         load(self.repo, originals, Detail.PATHS)
         candidates = touching(self.repo, first_paths(originals), elsewhere, "--no-walk")
         candidates += self.repo.commits(sorted(named - {c.id for c in candidates})).values()
@@ -240,15 +240,15 @@ class Relations:
         self._compared = [*originals, *candidates] if elsewhere else []
         return find_copies(self.repo, originals, candidates, may_copy)
 
-    def _elsewhere(self) -> Iterator[str]:
-        """Yield the commits that are on a ref which lacks an older original, or has it undone."""
+    def _backport_candidates(self) -> Iterator[str]:
+        """Yield the possible backports: commits on a ref that lacks or has reverted an original."""
         holders, graph = self.places.holders, self.places.graph
         waiting = sorted(((_written(c), id) for id, c in self._originals.items()), reverse=True)
         common = -1
         for id in sorted(graph.parents, key=graph.times.__getitem__):
             while waiting and waiting[-1][0] <= graph.times[id]:
                 _, original = waiting.pop()
-                common &= 0 if self._turns[original] else holders[original]
+                common &= 0 if self._revert_chains[original] else holders[original]
             if holders[id] & ~common:
                 yield id
 

@@ -25,6 +25,13 @@ _FILLER = lazy_regex(r"(?:(?:^|[-_/@. ])(?:releases?|rel|version|ver|tag|stable|
 # Nor does a folder of release tags, such as the `rel/` that Apache's servers protect.
 _FOLDER = lazy_regex(r"^(?:releases?|rel|tags?)/")
 _FINAL = lazy_regex(r"[-_.]?(?:final|release|ga|stable|lts|incubating)\b", re.IGNORECASE)
+_MOVING = lazy_regex(
+    r"(?:^|[-_/@])(?:nightly|latest|stable|edge|canary|continuous|tip|head|next|current|snapshot"
+    r"|dev|unstable|rolling|weekly|daily|preview|lts|main|master)(?:[-_]builds?)?$",
+    re.IGNORECASE,
+)
+_NUMBERED = lazy_regex(r"\d-\d+$")
+_DORMANT = 365 * 86400  # seconds without a release, while other families went on
 
 
 class Versioned(NamedTuple):
@@ -57,13 +64,6 @@ def same_version(one: str, other: str) -> bool:
     return first[1:] == second[1:] if first and second else one.casefold() == other.casefold()
 
 
-_MOVING = lazy_regex(
-    r"(?:^|[-_/@])(?:nightly|latest|stable|edge|canary|continuous|tip|head|next|current|snapshot"
-    r"|dev|unstable|rolling|weekly|daily|preview|lts|main|master)(?:[-_]builds?)?$",
-    re.IGNORECASE,
-)
-_NUMBERED = lazy_regex(r"\d-\d+$")
-_DORMANT = 365 * 86400  # seconds without a release, while other families went on
 _UNVERSIONED = Versioned("", Version("0"))
 
 
@@ -174,7 +174,7 @@ def _families(tags: list[Ref]) -> dict[str, list[Release]]:
 
 
 def _with_candidates(family: list[Release]) -> list[Release]:
-    """Return the family with each `1.2.3-1` as the pre-release that semantic versioning makes it.
+    """Return the family with each `1.2.3-1` read as a pre-release, as in semantic versioning.
 
     Some projects give that name to a rebuild. It shows in such tags coming after their `1.2.3`, or
     in a project that goes on to higher versions without ever tagging that.
@@ -206,7 +206,7 @@ def _with_candidates(family: list[Release]) -> list[Release]:
 
 
 def _without_floating(family: list[Release]) -> list[Release]:
-    """Leave out a `v1` or `v1.2` that follows its series: one with a `.0`, or begun before it."""
+    """Return the releases without moving tags, such as a `v1` that follows each `v1.x`."""
     series: dict[tuple[int, ...], list[Release]] = {}
     for release in family:
         numbers = release.number.version.release

@@ -24,12 +24,15 @@ from commitlens.messages.titles import subject_key, title_of
 from commitlens.model import Commit, Detail, FileChange
 
 _MAX_CANDIDATES = 20  # of the earlier changes to the same files, how many are read
+#: A marker, and the line without its white space.
+_Change = tuple[str, str]
+_OPPOSITE = {"+": "-", "-": "+"}
 
 
 def discarding_merges(
     repo: Clone, graph: Graph, revert: Commit, target: str
 ) -> Callable[[str], str | None]:
-    """Return a function that gives, for a branch's tip, the merge that did not take a revert.
+    """Return a function from a branch's tip to the merge that discarded `revert`, if any.
 
     That is the merge which brought the revert to the branch's first parents, if they had `target`
     before it and its files still have most of what the revert took out.
@@ -59,13 +62,13 @@ def discarding_merges(
 def cancel_reverts(
     selections: Sequence[Selection], repo: Clone | None, classify: Callable[[FileChange], None]
 ) -> None:
-    """Omit each pair that cancels. The entries must have their files and kinds.
+    """Omit each change that is reverted, and its revert. Entries need their files and kinds.
 
     What git words as a revert must touch each hunk of its target. Under any other words, the diff
     must be the inverse.
     """
     found = [(selection, dict(_candidates(selection))) for selection in selections]
-    work = [(selection, _Named(selection), own) for selection, own in found if own]
+    work = [(selection, _RevertTargets(selection), own) for selection, own in found if own]
     compared: dict[str, Commit] = {}
     for selection, named, candidates in work:
         for id, older in candidates.items():
@@ -81,7 +84,7 @@ def cancel_reverts(
 
 
 def _candidates(selection: Selection) -> Iterator[tuple[str, list[Unit]]]:
-    """Yield each entry that may be a revert, newest first, and those that only a diff can match."""
+    """Yield each possible revert, newest first, with the older entries that touch its paths."""
     reverts = [
         unit
         for unit in selection.units.values()
@@ -97,7 +100,10 @@ def _candidates(selection: Selection) -> Iterator[tuple[str, list[Unit]]]:
 
 
 def _cancel(
-    repo: Clone | None, selection: Selection, named: "_Named", candidates: dict[str, list[Unit]]
+    repo: Clone | None,
+    selection: Selection,
+    named: "_RevertTargets",
+    candidates: dict[str, list[Unit]],
 ) -> None:
     """Omit the pairs, newest first, so that a revert which was itself reverted cancels nothing."""
     for id, older in candidates.items():
@@ -120,13 +126,13 @@ def _cancel(
                 continue
         for target in dict.fromkeys(live):
             selection.omit(target, "reverted", f"reverted by {id[:7]}")
-        # Else it also takes back released work, or does work of its own, and either is news.
+        # Keep a revert that also undoes released work, or makes changes of its own.
         if live and all(targets) and _is_undone(unit.commit, [t.commit for t in targets if t]):
             ids = ", ".join(dict.fromkeys(target[:7] for target in live))
             selection.omit(id, "revert", f"reverts {ids}")
 
 
-class _Named:
+class _RevertTargets:
     """Finds the entries that a revert's message names."""
 
     def __init__(self, selection: Selection) -> None:
@@ -134,7 +140,7 @@ class _Named:
         self._order = {id: number for number, id in enumerate(selection.units)}
         self._by_id = {id[:7]: unit for id, unit in selection.units.items()}
         self._by_title: dict[str, list[Unit]] = {}
-        self._parts: dict[str, set[str]] = {}  # for a commit of a pull request, all of that one's
+        self._parts: dict[str, set[str]] = {}  # each commit's pull request, as its commits
         for unit in selection.units.values():
             self._by_title.setdefault(subject_key(title_of(unit.commit)), []).append(unit)
             work = {(commit.id or "")[:7] for commit in unit.members if not commit.is_merge}
@@ -142,7 +148,7 @@ class _Named:
             self._parts |= dict.fromkeys(work, work)
 
     def targets(self, unit: Unit) -> list[Unit | None]:
-        """Return what `unit` reverts: None for each that is not wholly an entry's change."""
+        """Return the entries that `unit` reverts; None for a target that is not one whole entry."""
         title = quoted_title(unit.commit)
         named = [id[:7] for id in reverted_ids(unit.commit, *unit.members)]
         whole = {*named}.issuperset
@@ -189,11 +195,6 @@ def _is_inverse(revert: Commit, target: Commit) -> bool:
     return all(undoes(file, made.get(file.old_path or file.path)) for file in revert.files or ())
 
 
-#: A marker, and the line without its white space.
-_Change = tuple[str, str]
-_OPPOSITE = {"+": "-", "-": "+"}
-
-
 def _is_undone(commit: Commit, others: Sequence[Commit]) -> bool:
     """Whether `others` take back some line of each hunk in the source files of `commit`.
 
@@ -231,6 +232,6 @@ def _changes(patch: str) -> list[_Change]:
 
 
 def _net(changes: Iterable[_Change]) -> set[_Change]:
-    """Return the changes of lines that did not just move, which two diffs may show differently."""
+    """Return the changed lines that did not just move; two diffs may show a move differently."""
     counts = Counter(changes)
     return {(m, line) for (m, line), n in counts.items() if n > counts[_OPPOSITE[m], line]}

@@ -22,7 +22,7 @@ _RELEASE = lazy_regex(r"\d\.[\dx]")
 
 
 def patch_key(subject: str | None) -> str:
-    """Return what a patch and its commit share of a subject; `git am` drops opening brackets."""
+    """Return a key to match a patch's subject with its commit's; `git am` drops `[...]` tags."""
     return subject_key(without_brackets(subject)).rstrip(".")
 
 

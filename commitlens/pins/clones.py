@@ -14,6 +14,8 @@ from commitlens.pins.moves import Move
 from commitlens.pins.steps import steps_between
 from commitlens.urls import public_url
 
+_MAX_NESTING = 8
+
 
 class Remote:
     def __init__(self, clone: Clone, *, fetched: bool = False, given: bool = False) -> None:
@@ -53,9 +55,6 @@ class Remote:
         if tip not in self._reached:
             self._reached[tip] = self.graph.reach([tip] if tip else self.branches.values())
         return self._reached[tip]
-
-
-_MAX_NESTING = 8
 
 
 class SubmoduleClones:

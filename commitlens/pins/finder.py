@@ -18,6 +18,9 @@ from commitlens.pins.moves import Move, net_moves, touches_pins, without_merged
 from commitlens.pins.steps import step_in_mail, steps_between, steps_of_commits
 from commitlens.project.project import Project
 
+#: More moves than this are a history to look through, and get no summaries.
+MAX_MOVES = 20
+
 
 class PinFinder:
     def __init__(self, project: Project) -> None:
@@ -86,10 +89,6 @@ class PinFinder:
             return step_in_mail(commit, project.archive.repo_url(repo) if repo else None).moves
 
         return [step.moves if (step := steps.get(c.id)) else mailed(c) for c in commits]
-
-
-#: More moves than this are a history to look through, and get no summaries.
-MAX_MOVES = 20
 
 
 def summarise(moves: Sequence[Move]) -> None:

@@ -202,7 +202,7 @@ def attribute(pin: Pin, commit: Commit) -> Pin:
 
 
 def without_merged(series: Iterable[tuple[Commit | None, M]]) -> list[M]:
-    """Return the commits' moves, oldest first, but none by which a merge repeats earlier ones."""
+    """Return the commits' moves, oldest first, without those that a merge only repeats."""
     made: dict[str, list[Ends]] = {}
     kept = []
     for commit, move in series:
@@ -233,7 +233,7 @@ def add_up_to(moves: Iterable[Ends], whole: Ends) -> bool:
 
 
 def net_moves(moves: Iterable[Move]) -> list[Move]:
-    """Return one move a submodule, from where `moves`, oldest first, found it to where it ends."""
+    """Return each submodule's net move over `moves`, which are oldest first."""
     net: dict[str, Move] = {}
     for move in moves:
         if move.parent:

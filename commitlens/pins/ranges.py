@@ -30,7 +30,7 @@ class Comparison:
     #: Where `head` is a forge's trial merge of a pull request, that pull request's own tip.
     proposed: str | None = None
     #: Why this cannot be the change that the user meant to check, and what to write.
-    slip: str | None = None
+    range_problem: str | None = None
     #: The target branch's tip, where the job names it beside the base.
     target_tip: str | None = None
 
@@ -53,7 +53,7 @@ def compare_range(repo: Clone, start: str, end: str, *, direct: bool) -> Compari
     else:
         ends = _merging(repo, old, new, f"{start}..{end}")
     if ends.base == ends.head:
-        ends.slip = empty_range(start, end, is_reversed=old != new)
+        ends.range_problem = empty_range(start, end, is_reversed=old != new)
     return ends
 
 
@@ -61,8 +61,10 @@ def compare_commit(repo: Clone, revision: str) -> Comparison:
     """Return the change to a commit from its first parent, or from nothing if it has none."""
     id = repo.resolve(revision)
     parents = repo.commit(id).parents
-    slip = lone_ref(repo, revision)
-    return Comparison(parents[0] if parents else None, id, f"commit {id[:7]}", slip=slip)
+    problem = lone_ref(repo, revision)
+    return Comparison(
+        parents[0] if parents else None, id, f"commit {id[:7]}", range_problem=problem
+    )
 
 
 def compare_branch(repo: Clone, *, direct: bool) -> Comparison:
@@ -116,7 +118,7 @@ def _pull_request(
         base = _target(repo, job)
     head = _present(repo, head)
     if repo.history.merge_bases(base, head) == [head]:
-        raise _untold(job, f"{job.branch or 'its target'} has {head[:7]} already")
+        raise _no_range_error(job, f"{job.branch or 'its target'} has {head[:7]} already")
     whole = forked or direct
     comparison = Comparison(base, head, title) if whole else _merging(repo, base, head, title)
     comparison.source = source
@@ -150,19 +152,19 @@ def _against_default(repo: Clone, job: Job, head: str, title: str) -> Comparison
     branch = job.branch if is_push else job.branch or repo.current_branch
     default = job.default or repo.remote_default()
     if not default:
-        raise _untold(job, f"{untold}, and the default branch is unknown")
+        raise _no_range_error(job, f"{untold}, and the default branch is unknown")
     if branch == default or not (branch or is_push):
-        raise _untold(job, untold)
+        raise _no_range_error(job, untold)
     target = _branch_tip(repo, default, "the default branch")
     created = is_push and not job.base  # at a commit that is there already, which changes nothing
     if not created and repo.history.merge_bases(target, head) == [head]:
-        raise _untold(job, f"{untold}, and {default} has {head[:7]} already")
+        raise _no_range_error(job, f"{untold}, and {default} has {head[:7]} already")
     comparison = _merging(repo, target, head, title)
     comparison.source = f"the default branch, {default}, and {job.names[1]}"
     return comparison
 
 
-def _untold(job: Job, cause: str) -> InputError:
+def _no_range_error(job: Job, cause: str) -> InputError:
     message = f"cannot tell what this {job.event} changed in {job.service}: {cause}"
     return InputError(message, job.hint)
 
@@ -172,7 +174,7 @@ def _target(repo: Clone, job: Job) -> str:
     if job.base:
         return _present(repo, job.base)
     if not job.branch:
-        raise _untold(job, f"{job.names[0]} names no branch")
+        raise _no_range_error(job, f"{job.names[0]} names no branch")
     remote = next((name for name in job.remotes if repo.has_remote(name)), job.remotes[-1])
     return _branch_tip(repo, job.branch, "the target branch", remote)
 

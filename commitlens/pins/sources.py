@@ -23,10 +23,13 @@ from commitlens.pins.steps import Side, keep_own_moves, steps_between
 from commitlens.pins.waivers import CommitMessages
 from commitlens.regex import lazy_regex
 
+_UPDATE = lazy_regex(r"([0-9a-f]{40,64}) ([0-9a-f]{40,64}) (\S+)")
+_HINT = "run it from a pre-receive hook, before anything else reads standard input"
+
 
 @dataclass(slots=True)
 class Compared:
-    """Two states that were held against each other. None is nothing, or the index."""
+    """Two states that were compared. None is nothing, or the index."""
 
     base: str | None
     head: str | None
@@ -93,10 +96,10 @@ def moves_in(repo: Clone, ends: Comparison, rules: Collection[str], *, each: boo
     """Return the moves of a comparison, as a whole or for `each` commit."""
     found = each_commit(repo, ends, rules) if each else as_a_whole(repo, ends)
     found.branch = ends.branch
-    if ends.slip and rules:
-        found.unseen.append(ends.slip)
-    elif ends.slip and ends.base == ends.head != ends.target:
-        found.warnings.append(ends.slip)
+    if ends.range_problem and rules:
+        found.unseen.append(ends.range_problem)
+    elif ends.range_problem and ends.base == ends.head != ends.target:
+        found.warnings.append(ends.range_problem)
     return found
 
 
@@ -134,7 +137,7 @@ def _net_steps(repo: Clone, ends: Comparison, found: Found) -> list[Step]:
 
 
 def _still_lost(repo: Clone, head: str, merge: str, parent: str, step: Step) -> Step:
-    """Return the moves of `step`, measured up to `head`: a later commit may have mended them."""
+    """Return the moves of `step` measured up to `head`, as a later commit may have fixed them."""
     later = steps_between(repo, [(head, parent)])[0] if merge != head else None
     paths = {move.first.path for move in step.moves}
     moves = (move for move in (later or step).moves if move.first.path in paths)
@@ -200,7 +203,7 @@ def messages_of(repo: Clone, comparison: Comparison) -> CommitMessages:
 
 
 def each_commit(repo: Clone, ends: Comparison, rules: Collection[str]) -> Found:
-    """Return the moves of each commit along first parents, after those of the range alone."""
+    """Return the moves that only the whole range shows, then each first-parent commit's."""
     found = Found(ends.title, compared=[Compared(ends.base, ends.head, ends.source)])
     # For a whole history, one full walk also serves to find the merge bases.
     graph = repo.history.graph(ends.revisions, *(["--first-parent"] if ends.base else []))
@@ -246,10 +249,6 @@ def each_commit(repo: Clone, ends: Comparison, rules: Collection[str]) -> Found:
             found.add(step, words)
         found.steps = found.steps[listed:] + found.steps[:listed]
     return found
-
-
-_UPDATE = lazy_regex(r"([0-9a-f]{40,64}) ([0-9a-f]{40,64}) (\S+)")
-_HINT = "run it from a pre-receive hook, before anything else reads standard input"
 
 
 def received(repo: Clone, lines: Iterable[str], *, each: bool, rules: Collection[str]) -> Found:

@@ -12,6 +12,8 @@ from commitlens.model import GITLINK, Commit, FileChange
 from commitlens.pins.moves import Entries, Step, read_moves, touches_pins
 from commitlens.regex import lazy_regex
 
+_SETTING = lazy_regex(r'(?i)\s*(?:\[submodule "(.*)"\]|(path|url|branch)\s*=\s*"?(.*?)"?$)')
+
 
 def steps_between(repo: Clone, pairs: Sequence[Pair]) -> list[Step | None]:
     """Return the moves of each pair; None where we cannot tell."""
@@ -59,7 +61,7 @@ class Side:
 
 
 def keep_own_moves(repo: Clone, sides: Sequence[Side]) -> None:
-    """Leave in each side's step only the pins that its branch moved and the result does not have.
+    """Keep only the pins that each merged branch moved and that the merge did not take.
 
     A stale branch, which left a pin as it was at the merge base, has nothing to lose.
     """
@@ -100,9 +102,6 @@ def steps_of_commits(repo: Clone, commits: Sequence[Commit]) -> list[Step | None
         known = {(move.first.path, move.ends) for move in first.moves}
         first.moves += [m for m in side.step.moves if (m.first.path, m.ends) not in known]
     return firsts
-
-
-_SETTING = lazy_regex(r'(?i)\s*(?:\[submodule "(.*)"\]|(path|url|branch)\s*=\s*"?(.*?)"?$)')
 
 
 def step_in_mail(commit: Commit, base: str | None = None) -> Step:

@@ -36,7 +36,7 @@ def ends(pin: Pin) -> str:
 
 
 def entry_changes(pin: Pin) -> list[str]:
-    """What changed besides the commit."""
+    """Return in words what changed besides the commit: path, URL, branch or merge parent."""
     changes = [f"moved from {pin.old_path}"] if pin.old_path else []
     if pin.parent:
         changes.append(f"measured from the merged branch, {short(pin.parent)}")

@@ -113,7 +113,7 @@ class Changes:
 
 
 def attribute_api(project: Project, changes: Sequence[ApiChange], commits: list[Commit]) -> None:
-    """Set each change's `commit` to the one of `commits`, newest first, that made it."""
+    """Set each API change's `commit` to the commit that made it. `commits` are newest first."""
     from commitlens.semantics.public_api import commits_touching
 
     work = [commit for commit in commits if not commit.is_merge]

@@ -14,6 +14,8 @@ from commitlens.index.archive import Archive
 from commitlens.model import Commit, PushNotice, same_id
 from commitlens.project.project import Project
 
+T = TypeVar("T")
+
 
 @dataclass(slots=True)
 class Found:
@@ -24,17 +26,17 @@ class Found:
 
 
 def announced_as(archive: Archive, id: str) -> list[Announced]:
-    """The announced commits that `id` could be."""
+    """Return the announced commits that `id` could be."""
     return [mail for mail in gather(archive.about(id)) if same_id(mail.id, id)]
 
 
 def mail_of(project: Project, true: Commit) -> Announced | None:
-    """What the mail says of a commit in the clone."""
+    """Return what the mail says of a commit in the clone."""
     return next(iter(announced_as(project.archive, true.id or "")), None)
 
 
 def in_clone(project: Project, revision: str) -> Commit | None:
-    """The commit that `revision` names in the clone, without its files. This reads no mail."""
+    """Return the commit that `revision` names in the clone, without files. Reads no mail."""
     revision, repo = revision.strip(), project.repo
     if not repo:
         return None
@@ -49,9 +51,9 @@ def find(project: Project, revision: str, true: Commit | None) -> Found:
     revision, repo = revision.strip(), project.repo
     prefix = revision.lower() if is_hex(revision.lower()) else None
     if true and (id := true.id):
-        # Another repository's commit is no rival, but telling which that is takes time.
-        is_shared = prefix and id.startswith(prefix) and _rivals(project.archive, prefix, id)
-        if prefix and is_shared and (others := _rivals(project.own_mail, prefix, id)):
+        # Only this repository's mail counts, but finding it is slow, so look in all mail first.
+        is_shared = prefix and id.startswith(prefix) and _other_ids(project.archive, prefix, id)
+        if prefix and is_shared and (others := _other_ids(project.own_mail, prefix, id)):
             raise ambiguous(prefix, [id, *others])
         return Found(mail_of(project, true), true)
     if prefix:
@@ -75,11 +77,8 @@ def find(project: Project, revision: str, true: Commit | None) -> Found:
     raise RevisionError(f"'{revision}' is not a commit id, and there is no clone to ask", hint)
 
 
-def _rivals(archive: Archive, prefix: str, id: str) -> list[str]:
+def _other_ids(archive: Archive, prefix: str, id: str) -> list[str]:
     return [mail.id for mail in announced_as(archive, prefix) if not same_id(mail.id, id)]
-
-
-T = TypeVar("T")
 
 
 def is_about_mail(project: Project, range: str | None, where: Filter) -> bool:

@@ -30,7 +30,11 @@ if TYPE_CHECKING:
     from commitlens.semantics.public_api import ApiReader
 
 StrPath = str | os.PathLike[str]
-_UNMISTAKABLE = 12  # digits of an id that resolve in no unrelated clone by chance
+_UNIQUE_DIGITS = 12  # digits of an id that resolve in no unrelated clone by chance
+_LACKING = (
+    "the partial clone lacks files that name components or owners, so those may be missing;"
+    f" {REFETCH}"
+)
 
 
 class Inputs(TypedDict, total=False):
@@ -128,7 +132,7 @@ class Project(ExitStack):
     def judged_by(
         self, base: str | None, head: str | None, undone: Sequence[FileChange] = ()
     ) -> "Project":
-        """Return this project with the settings from before a change, which must not set its own.
+        """Return this project with the base's settings, so that a change cannot relax its check.
 
         Those are the settings at `base`, without what the files `undone` did to them.
         """
@@ -273,7 +277,7 @@ class Project(ExitStack):
         return repo_name(home or str(repo.work_tree or repo.git_dir))
 
     def forge(self, repo: str | None = None, *, cloned: bool = True) -> Forge | None:
-        """Where a commit is on the web: by the settings, by the mail of `repo`, by the remote."""
+        """Return the project's web pages, from the settings, the mail of `repo` or the remote."""
         name = self.config.forge
         if repo not in self._forges:
             url = self.archive.repo_url(repo) if repo else None
@@ -322,7 +326,7 @@ def _is_cloned(archive: Archive, name: str, repo: Clone) -> bool:
     mentions, size = archive.announced_ids(name), 16
     while batch := dict(islice(mentions, size)):
         found = repo.find_objects(batch, "commit")
-        if any(len(id) >= _UNMISTAKABLE for id in found):
+        if any(len(id) >= _UNIQUE_DIGITS for id in found):
             return True
         true = repo.commits(found.values())
         if any(
@@ -331,12 +335,6 @@ def _is_cloned(archive: Archive, name: str, repo: Clone) -> bool:
             return True
         size *= 16
     return name == repo_name(repo.remote_url or "")
-
-
-_LACKING = (
-    "the partial clone lacks files that name components or owners, so those may be missing;"
-    f" {REFETCH}"
-)
 
 
 class Layout:

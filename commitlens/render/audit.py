@@ -122,7 +122,7 @@ def partly_checked(audit: "Audit") -> str | None:
 
 
 def _displaced(commits: list["Checked"]) -> str:
-    """How many commits of one status have left the history, so that the findings add up to them."""
+    """Return text that counts the lost or rewritten commits, explained and not."""
     gone = [commit for commit in commits if commit.is_displaced]
     explained = sum(bool(commit.link.explanation) for commit in gone)
     in_clone = gone and gone[0].link.reachable is False

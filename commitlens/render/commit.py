@@ -104,7 +104,7 @@ def _facts(commit: Commit) -> Iterator[tuple[str, list[str]]]:
 
 
 def _body(commit: Commit) -> list[str]:
-    """The message after its subject, which may have taken more than one line."""
+    """Return the message after its subject, which may span several lines."""
     lines, subject = (commit.message or "").split("\n"), "".join((commit.subject or "").split())
     while lines and subject and subject.startswith(first := "".join(lines[0].split())):
         subject = subject[len(first) :]

@@ -37,7 +37,7 @@ def json_lines(records: Iterable[object], without: str = "") -> Iterator[str]:
 
 
 def totals(commit: Commit) -> tuple[int, int] | None:
-    """Lines added and deleted, if every file's are known."""
+    """Return the lines added and deleted, if every file's are known."""
     text = [file for file in commit.files or () if not file.binary]
     if commit.files is None or "files" in commit.cut or any(file.added is None for file in text):
         return None

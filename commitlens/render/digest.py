@@ -32,7 +32,7 @@ def _title(branch: "Branch", digest: "Digest") -> str:
 
 
 def _facts(branch: "Branch") -> Iterator[str]:
-    """Who pushed how much, what else they did to the ref, and which areas changed."""
+    """Yield who pushed how much, what else they did to the ref, and which areas changed."""
     if branch.commits:
         pushers = list(dict.fromkeys(push.pusher for push in branch.pushes if push.pusher))
         pushes = count(len(branch.pushes), "push", "pushes")

@@ -24,6 +24,12 @@ _MAX_LINE = 500
 # A signature is cut after its opening bracket, after each comma and before its closing bracket.
 _PART = lazy_regex(r"[(\[{]|[)\]}]|, ")
 _WORTH_ELIDING = 12  # characters
+# The terminal's own palette, which suits a light background as well as a dark one.
+_TOKEN_STYLES = {
+    ("Comment",): "dim", ("Keyword",): "magenta", ("Literal", "String"): "yellow",
+    ("Literal", "Number"): "cyan", ("Name", "Function"): "blue", ("Name", "Class"): "blue",
+}  # fmt: skip
+_DIFF_STYLES = {"+": "green", "-": "red"}
 
 
 def changed_words(lines: list[Line]) -> dict[int, list[Span]]:
@@ -109,14 +115,6 @@ def _shared(one: list[str], other: list[str]) -> int:
     """Return how many parts two lists begin with alike, whether or not a comma follows."""
     alike = (a.removesuffix(", ") == b.removesuffix(", ") for a, b in zip(one, other, strict=False))
     return len(list(takewhile(bool, alike)))
-
-
-# The terminal's own palette, which suits a light background as well as a dark one.
-_TOKEN_STYLES = {
-    ("Comment",): "dim", ("Keyword",): "magenta", ("Literal", "String"): "yellow",
-    ("Literal", "Number"): "cyan", ("Name", "Function"): "blue", ("Name", "Class"): "blue",
-}  # fmt: skip
-_DIFF_STYLES = {"+": "green", "-": "red"}
 
 
 def diff_lines(files: list[FileChange], screen: Screen) -> Iterator[str]:

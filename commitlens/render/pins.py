@@ -14,23 +14,26 @@ if TYPE_CHECKING:
 
 _STYLES = {"forward": "green", "rewind": "red", "diverged": "red", "unknown": "yellow"}
 _LISTED = 5
+#: A GitHub comment holds 65,536 characters. The rest is left for the lines around the pins.
+_COMMENT_BYTES = 58_000
+_PERMIT = "If this is deliberate, pass --allow PATH, or commit it (or --amend) with:"
 
 
 def _remarks(pin: Pin) -> list[str]:
-    """The URL's change is said once: as a problem or a note if the gate has looked at it."""
+    """Return a pin's notes and entry changes, without a URL change that a rule has reported."""
     judged = any(problem.code == "url-changed" for problem in pin.problems + pin.notes)
     changes = [text for text in entry_changes(pin) if not (judged and text.startswith("URL"))]
     return changes + [note.message for note in pin.notes]
 
 
-def _is_untold(pin: Pin) -> bool:
-    """Whether the pin has a `reason` that no undecided rule gives already."""
+def _has_unshown_reason(pin: Pin) -> bool:
+    """Whether the pin has a `reason` that no undecided rule already shows."""
     undecided = any(problem.code == "undecided" for problem in pin.problems + pin.allowed)
     return bool(pin.reason) and not (undecided and pin.change == "unknown")
 
 
 def _nested(pin: Pin, prefix: str = "") -> Iterator[tuple[str, Pin]]:
-    """The pins that moved inside `pin`, at any depth, each with its path from there."""
+    """Yield the pins that moved inside `pin`, at any depth, each with its path from there."""
     for inner in pin.nested or ():
         yield prefix + inner.path, inner
         yield from _nested(inner, f"{prefix}{inner.path}/")
@@ -60,7 +63,7 @@ def losses(pin: Pin) -> list[Summary] | None:
 
 
 def _overview(pin: Pin, most: int) -> Iterator[tuple[str, str]]:
-    """Yield labelled lines on what a pin gained, unless its `most` commits tell it all."""
+    """Yield labelled lines that sum up what a pin gained, if that is over `most` commits."""
     if not (bump := pin.summary) or len(pin.gained or ()) <= most:
         return
     if bump.tags:
@@ -89,7 +92,7 @@ def pin_lines(pin: Pin, screen: Screen, indent: int = 0, most: int = _LISTED) ->
     yield f"{pad}{screen.paint(pin.path, 'bold')}  {moved}{where}"
     if ends(pin):
         yield from screen.wrap(ends(pin), indent + 2)
-    if pin.reason and _is_untold(pin):
+    if pin.reason and _has_unshown_reason(pin):
         yield from screen.wrap(pin.reason, indent + 2, "dim")
     yield from _commit_lines("-", "red", losses(pin), screen, indent + 2, most)
     if bump := pin.summary:
@@ -122,7 +125,7 @@ def pin_lines(pin: Pin, screen: Screen, indent: int = 0, most: int = _LISTED) ->
 def pin_section(pin: Pin) -> Iterator[str]:
     remarks = [f"**Failed `{p.code}`**: {markdown(p.message)}" for p in pin.problems]
     remarks += [f"Allowed `{p.code}`: {markdown(p.message)}" for p in pin.allowed]
-    remarks += map(markdown, _remarks(pin) + [pin.reason] * _is_untold(pin))
+    remarks += map(markdown, _remarks(pin) + [pin.reason] * _has_unshown_reason(pin))
     remarks += [
         f"Inside it, {code(path)}: {movement(inner)}, {markdown(ends(inner))}"
         for path, inner in _nested(pin)
@@ -172,11 +175,6 @@ def _details(
         label = f"<summary>{count(len(commits), 'commit')} {verb}</summary>"
         yield from ("", f"<details{' open' * unfolded}>{label}", "")
         yield from (*fenced(lines), "", "</details>")
-
-
-#: A GitHub comment holds 65,536 characters. The rest is left for the lines around the pins.
-_COMMENT_BYTES = 58_000
-_PERMIT = "If this is deliberate, pass --allow PATH, or commit it (or --amend) with:"
 
 
 def verdict(report: "SubmoduleReport") -> str:
