@@ -62,6 +62,8 @@ class Detail(IntEnum):
 
 @dataclass(slots=True)
 class Person:
+    """An author or a committer."""
+
     name: str | None = None
     email: str | None = None
 
@@ -89,6 +91,8 @@ class Line:
 
 @dataclass(slots=True)
 class Hunk:
+    """One `@@` section of a file's diff."""
+
     header: str
     lines: list[Line]
     whitespace_only: bool = False
@@ -154,6 +158,8 @@ class Dependency:
 
 @dataclass(slots=True)
 class FileChange:
+    """What a commit or a diff does to one file."""
+
     path: str
     old_path: str | None = None
     status: Status | None = None
@@ -367,6 +373,8 @@ class Series:
 
 @dataclass(slots=True)
 class Commit:
+    """A commit or a mailed patch, as the clone and the mail describe it."""
+
     #: None only for a patch or a bare diff that names no commit.
     id: str | None
     subject: str | None = None
@@ -416,6 +424,11 @@ class Commit:
     def is_merge(self) -> bool:
         return len(self.parents or ()) > 1
 
+    @property
+    def pushed_repo(self) -> str | None:
+        """The first repository that one of its pushes names."""
+        return next((push.repo for push in self.pushes if push.repo), None) if self.pushes else None
+
 
 @dataclass(slots=True)
 class Revision:
@@ -443,6 +456,8 @@ class BotCommand:
 
 @dataclass(slots=True)
 class ReviewComment:
+    """A comment on lines of a pull request's diff."""
+
     path: str | None
     hunk: str | None
     body: str | None
@@ -496,6 +511,10 @@ class PushNotice(Notice):
     commits: list[Commit] = field(default_factory=list)
     #: Files of the whole push, from mailers that do not list them commit by commit.
     files: list[FileChange] | None = field(default=None, metadata=OPTIONAL)
+
+    @property
+    def is_tag(self) -> bool:
+        return (self.ref or "").startswith("refs/tags/")
 
 
 @dataclass(slots=True)

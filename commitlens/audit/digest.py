@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Unpack
 
 from commitlens.audit.refs import MovedTag, find_moved_tags
-from commitlens.audit.verify import OF_COMMITS, WRONG_CLONE, Audit, Auditor, unread_mail
+from commitlens.audit.verify import NO_PUSH, OF_COMMITS, WRONG_CLONE, Audit, Auditor, unread_mail
 from commitlens.audit.verify import RULES as AUDIT_RULES
 from commitlens.checks import Check, chosen_rules
 from commitlens.config import user_path
@@ -113,7 +113,7 @@ def make_digest(project: Project, where: Filter, rules: Sequence[str], seen: See
             project, where, notices, lambda n: seen.add("unread", n.message_id or n.source)
         )
         if not (any(map(where.takes_push, notices)) or digest.unseen):
-            digest.unseen.append("no mail announces a push within the branches and dates asked for")
+            digest.unseen.append(NO_PUSH)
     if not (unread or _has_unannounced_tag_move(project, notices, seen)):
         digest.warnings += (
             [] if rules else unmatched_pushes(Filter(branches=where.branches), notices)

@@ -29,6 +29,7 @@ RULES = (
     "moved-tag",
     "unchecked",
 )
+NO_PUSH = "no mail announces a push within the branches and dates asked for"
 WRONG_CLONE = "none of the announced commits is in the clone; is it the right one?"
 #: The rules that are always in force for `verify`.
 ALWAYS = ("differs", "missing", "rewritten")
@@ -149,9 +150,7 @@ class Auditor:
         pushes = [push for push in history if where.takes_push(push)]
         audit = Audit(rules=list(rules), pushes=len(pushes))
         audit.undecided = list(filter(is_undecided, pushes))
-        audit.forced = [
-            p for p in pushes if p.forced and not (p.ref or "").startswith("refs/tags/")
-        ]
+        audit.forced = [push for push in pushes if push.forced and not push.is_tag]
         audit.gaps = [
             gap
             for gap in find_gaps(history)
@@ -214,7 +213,7 @@ def run_audit(
     audit.unread += unread_mail(project, where, auditor.history)
     audit.unseen += [*audit.unread, *audit.unchecked_reasons(rules)]
     if not (mails or audit.pushes):
-        audit.unseen.append("no mail announces a push within the branches and dates asked for")
+        audit.unseen.append(NO_PUSH)
         audit.warnings += unmatched_pushes(where, auditor.history)
     elif auditor.is_unrelated(audit):
         audit.unseen.append(WRONG_CLONE)

@@ -18,6 +18,14 @@ def squash(text: str) -> str:
     return "".join(text.split()).replace("@", "at")
 
 
+def squash_lines(lines: list[str]) -> list[str]:
+    """Return `squash` of each line that is not blank. For many lines, this is much faster."""
+    text = "\n".join(lines).replace(" ", "").replace("\t", "").replace("@", "at")
+    if text.isascii() and text.replace("\n", "").isprintable():  # no other white space is left
+        return text.split()
+    return list(filter(None, map(squash, lines)))
+
+
 def is_obscured(text: str) -> bool:
     """Whether an archive shortened an address in `text`."""
     return "...@" in text and re.search(r"\w\.\.\.@\w", text) is not None

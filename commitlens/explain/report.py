@@ -20,6 +20,7 @@ from commitlens.explain.findings import (
     suspect_pins,
 )
 from commitlens.explain.folders import LocalFolders
+from commitlens.git.clone import contact_of
 from commitlens.history.filters import Filter
 from commitlens.history.ranges import origin_of, split_range
 from commitlens.history.relations import add_later
@@ -182,7 +183,7 @@ def _add_fate(project: Project, report: Report) -> None:
     report.warnings += add_later(project.clone("fate"), own[:MOST_FOLLOWED], project.releases)
     report.reverted = reverted_since(commits)
     repo, cloned = project.clone("a report"), [commit for commit in commits if commit.loaded]
-    repo.map_people(f"{c.author.name or ''} <{c.author.email or ''}>" for c in cloned)
+    repo.map_people(contact_of(commit.author) for commit in cloned)
     for commit in cloned:
         commit.mapped_author = repo.mapped(commit.author)
     if len(own) > MOST_FOLLOWED:

@@ -83,6 +83,11 @@ def ambiguous(prefix: str, ids: Iterable[str]) -> RevisionError:
     return RevisionError(f"'{prefix}' is ambiguous: it begins {listed}", "give more digits")
 
 
+def contact_of(person: Person) -> str:
+    """Return `Name <address>`, as `Clone.map_people` takes it."""
+    return f"{person.name or ''} <{person.email or ''}>"
+
+
 def find_root(start: Path) -> Path | None:
     """Return the top of the repository around `start`, without running git."""
     return next(filter(is_repository, (start.resolve(), *start.resolve().parents)), None)
@@ -429,6 +434,6 @@ class Clone(ExitStack):
 
     def mapped(self, person: Person) -> Person:
         """Return a person as .mailmap spells them."""
-        contact = f"{person.name or ''} <{person.email or ''}>"
+        contact = contact_of(person)
         name, _, address = self.map_people([contact])[contact].rpartition("<")
         return Person(name.strip() or None, address[:-1] or None)

@@ -12,7 +12,7 @@ from datetime import timedelta
 from itertools import product
 from typing import Literal, NamedTuple
 
-from commitlens.diff.loose import changed_lines, same_person, squash
+from commitlens.diff.loose import changed_lines, same_person, squash_lines
 from commitlens.git.changes import drop_patches, load, with_patches
 from commitlens.git.clone import Clone
 from commitlens.history.effect import in_same_places, lacks_part
@@ -63,7 +63,7 @@ class _Lines:
 
 
 def _squashed(file: FileChange, marker: str) -> list[str]:
-    return list(filter(None, map(squash, changed_lines(file, marker))))
+    return squash_lines(changed_lines(file, marker))
 
 
 def likeness(one: Commit, other: Commit, markers: str = "+-") -> float:
@@ -193,9 +193,12 @@ def find_equal(
     load(repo, [original for original in originals if original.loaded], Detail.PATCHES)
     own = {o.id: {f.path: _Lines.of(f) for f in o.files or ()} for o in originals}
     index = _by_fingerprint(originals, own)
+    paths = {path for lines in own.values() for path in lines}
+    cloned = {o.id: own[o.id] for o in originals if o.loaded}
     for other in with_patches(repo, candidates):
-        theirs = {file.path: _Lines.of(file) for file in other.files or ()}
-        prints = (key for f in other.files or () for key in _fingerprints(f, theirs[f.path]))
+        files = [file for file in other.files or () if file.path in paths]
+        theirs = cloned.get(other.id) or {file.path: _Lines.of(file) for file in files}
+        prints = (key for file in files for key in _fingerprints(file, theirs[file.path]))
         for original in {o.id: o for key in prints for o in index.get(key, ())}.values():
             if is_suspect(original, other) and (
                 content := _same_content(repo, original, own[original.id], other, theirs)

@@ -154,8 +154,7 @@ def _repeats(last: PushNotice, push: PushNotice) -> bool:
 
 def is_undecided(push: PushNotice) -> bool:
     """Whether a push moved a branch between two known commits, and may have been forced."""
-    is_tag = (push.ref or "").startswith("refs/tags/")
-    return bool(push.forced is None and push.old and push.new and not is_tag)
+    return bool(push.forced is None and push.old and push.new and not push.is_tag)
 
 
 def mark_forced(repo: Clone, pushes: Sequence[PushNotice], graph: Graph | None = None) -> None:

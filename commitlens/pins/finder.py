@@ -85,7 +85,7 @@ class PinFinder:
         def mailed(commit: Commit) -> list[Move]:
             if not touches_pins(commit.files):
                 return []
-            repo = next((push.repo for push in commit.pushes if push.repo), None)
+            repo = commit.pushed_repo
             return step_in_mail(commit, project.archive.repo_url(repo) if repo else None).moves
 
         return [step.moves if (step := steps.get(c.id)) else mailed(c) for c in commits]

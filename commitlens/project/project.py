@@ -318,8 +318,8 @@ class Project(ExitStack):
 
     def describe(self, commit: Commit) -> Commit:
         """Set the commit's areas, kind and links, from what it has now."""
-        repo = next((p.repo for p in commit.pushes if p.repo), None) if commit.pushes else None
-        return self.describer.describe(commit, self.forge(repo, cloned=bool(commit.loaded)))
+        forge = self.forge(commit.pushed_repo, cloned=bool(commit.loaded))
+        return self.describer.describe(commit, forge)
 
 
 def _is_cloned(archive: Archive, name: str, repo: Clone) -> bool:
