@@ -207,8 +207,10 @@ class AnnouncedRefs:
 
 
 def removal_text(push: PushNotice) -> str:
-    who = f" by {push.pusher}" if push.pusher else ""
+    """Return in words how a push took a commit off its ref."""
+    is_deletion = push.action == "deleted"
+    who = f" {'by' if is_deletion else 'from'} {push.pusher}" if push.pusher else ""
     when = f" on {push.date:%Y-%m-%d}" if push.date else ""
-    if push.action == "deleted":
+    if is_deletion:
         return f"{push.ref} was deleted{who}{when}"
-    return f"discarded from {push.ref} by a force push{who.replace(' by', ' from')}{when}"
+    return f"discarded from {push.ref} by a force push{who}{when}"

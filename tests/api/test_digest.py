@@ -5,6 +5,8 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 import commitlens
+from commitlens.audit.refs import removal_text
+from commitlens.model import PushNotice
 from fixtures.mailer import Mailer, mbox
 from fixtures.sample import MAIL
 from tests.index.mails import mail
@@ -34,6 +36,11 @@ def unconfessed(repo, save):
     repo.git("reset", "-q", "--hard", start)
     mails.append(github_mail(repo, first, repo.commit("Add a horn", {"horn.py": "X = 1\n"}), 190))
     return save(mbox(mails)), first
+
+
+def test_a_pusher_whose_name_starts_with_by_keeps_it():
+    push = PushNotice(pusher="byron", ref="refs/heads/main", forced=True)
+    assert removal_text(push) == "discarded from refs/heads/main by a force push from byron"
 
 
 @pytest.mark.parametrize("has_old", [True, False])
