@@ -20,6 +20,7 @@ from commitlens.explain.findings import (
     suspect_pins,
 )
 from commitlens.explain.folders import LocalFolders
+from commitlens.git.clone import contact_of
 from commitlens.history.filters import Filter
 from commitlens.history.ranges import origin_of, split_range
 from commitlens.history.relations import add_later
@@ -36,6 +37,11 @@ from commitlens.urls import repo_name
 
 #: Following a commit costs about as much as all else that a report does with it.
 MOST_FOLLOWED = 5000
+#: What CI jobs, containers and mirrors call the folder of any project.
+_ANY_PROJECT = {
+    "", ".git", "app", "build", "checkout", "clone", "code", "main", "project", "repo",
+    "repository", "s", "source", "src", "work", "workspace",
+}  # fmt: skip
 
 
 @dataclass(slots=True)
@@ -177,7 +183,7 @@ def _add_fate(project: Project, report: Report) -> None:
     report.warnings += add_later(project.clone("fate"), own[:MOST_FOLLOWED], project.releases)
     report.reverted = reverted_since(commits)
     repo, cloned = project.clone("a report"), [commit for commit in commits if commit.loaded]
-    repo.map_people(f"{c.author.name or ''} <{c.author.email or ''}>" for c in cloned)
+    repo.map_people(contact_of(commit.author) for commit in cloned)
     for commit in cloned:
         commit.mapped_author = repo.mapped(commit.author)
     if len(own) > MOST_FOLLOWED:
@@ -233,7 +239,7 @@ def report(
 def compare_ends(
     project: Project, range: str, commits: list[Commit], warn: Callable[[str], None]
 ) -> tuple[list[ApiChange] | None, list[Dependency] | None]:
-    """Return what a range changes of the two, or None if it has no start or the clone cannot tell.
+    """Return a range's API and dependency changes; None without a start or a full clone.
 
     Each change to the API names the one of `commits`, given newest first, that made it.
     """
@@ -249,15 +255,8 @@ def compare_ends(
     return changes.api_changes, changes.dependencies
 
 
-#: What CI jobs, containers and mirrors call the folder of any project.
-_ANY_PROJECT = {
-    "", ".git", "app", "build", "checkout", "clone", "code", "main", "project", "repo",
-    "repository", "s", "source", "src", "work", "workspace",
-}  # fmt: skip
-
-
 def project_name(project: Project, commits: Sequence[Commit]) -> str | None:
-    """Return the name that the mail gives, else the first telling one that the clone has.
+    """Return the project's name from the mail, else the clone's first name that is not generic.
 
     Where every name could be any project's, its owner on the forge is added.
     """

@@ -83,6 +83,11 @@ def ambiguous(prefix: str, ids: Iterable[str]) -> RevisionError:
     return RevisionError(f"'{prefix}' is ambiguous: it begins {listed}", "give more digits")
 
 
+def contact_of(person: Person) -> str:
+    """Return `Name <address>`, as `Clone.map_people` takes it."""
+    return f"{person.name or ''} <{person.email or ''}>"
+
+
 def find_root(start: Path) -> Path | None:
     """Return the top of the repository around `start`, without running git."""
     return next(filter(is_repository, (start.resolve(), *start.resolve().parents)), None)
@@ -226,17 +231,8 @@ class Clone(ExitStack):
     def refs(self) -> list[Ref]:
         """The branches and tags that lead to commits, with names in version order."""
         refs = []
-        for (
-            name,
-            symbolic,
-            id,
-            type,
-            time,
-            peeled,
-            peeled_type,
-            peeled_time,
-            made,
-        ) in self._ref_rows:
+        for row in self._ref_rows:
+            name, symbolic, id, type, time, peeled, peeled_type, peeled_time, made = row
             if type == "commit" and not symbolic:
                 refs.append(Ref(name, id, id, int(time or 0), made))
             elif peeled_type == "commit":
@@ -297,7 +293,7 @@ class Clone(ExitStack):
         return found
 
     def _offline(self, id: str) -> str:
-        """Return a name for `id`. A partial clone tries to fetch a full id, but not a short one."""
+        """Return `id` so that git will not fetch it: a partial clone fetches only for a full id."""
         return id[:-1] if self.is_partial and len(id) in _FULL else id
 
     def find_objects(self, ids: Iterable[str], kind: str) -> dict[str, str]:
@@ -346,10 +342,10 @@ class Clone(ExitStack):
                 raise GitError(f"HEAD is {absent[:7]}, which git cannot read", "run `git fsck`")
             raise RevisionError("this repository has no commits yet")
         hint = DEEPEN if self.boundary else "check the spelling, or run `git fetch --tags`"
-        raise RevisionError(f"unknown revision '{revision}'", self._likely_slip(revision) or hint)
+        raise RevisionError(f"unknown revision '{revision}'", self._typo_hint(revision) or hint)
 
-    def _likely_slip(self, revision: str) -> str | None:
-        """Return a hint for what people type in place of a revision."""
+    def _typo_hint(self, revision: str) -> str | None:
+        """Return a hint if `revision` looks like a range, a path or a misspelt ref."""
         if ".." in revision.removeprefix("../"):
             return "give one commit here; `commitlens log` lists a range"
         for spelling in (f"v{revision}", revision.removeprefix("v"), f"origin/{revision}"):
@@ -361,11 +357,24 @@ class Clone(ExitStack):
 
     def read(self, id: str, kind: str = "blob") -> bytes | None:
         """Return an object's content, if the clone has it and it is of type `kind`."""
-        if (content := self._objects.get(key := f"{kind} {id}")) is None and is_hex(id):
-            (found,) = self._look_up([self._offline(id)], content=True)
+        content = self._objects.get(f"{kind} {id}")
+        return self._read_all([id], kind).get(id) if content is None else content
+
+    def read_root_trees(self, commits: Iterable[str]) -> None:
+        """Read these commits and their root trees in two round trips, ahead of `entry_at`."""
+        roots = self._read_all(commits, "commit")
+        self._read_all((raw[5 : 5 + len(id)].decode() for id, raw in roots.items()), "tree")
+
+    def _read_all(self, ids: Iterable[str], kind: str) -> dict[str, bytes]:
+        """Return the content of those of `ids` that the clone has as objects of type `kind`."""
+        known = {id: self._objects.get(f"{kind} {id}") for id in ids}
+        new = [id for id, content in known.items() if content is None and is_hex(id)]
+        answers = self._look_up(list(map(self._offline, new)), content=True)
+        for id, found in zip(new, answers, strict=True):
             if found.type == kind and found.id.startswith(id):
-                self._objects.add(key, content := found.content)
-        return content
+                known[id] = found.content
+                self._objects.add(f"{kind} {id}", found.content)
+        return {id: content for id, content in known.items() if content is not None}
 
     def size(self, id: str) -> int | None:
         """Return an object's size in bytes, if the clone has it."""
@@ -378,7 +387,7 @@ class Clone(ExitStack):
         return {id: self.history.commit(id) for id in wanted}
 
     def read_commits(self, ids: Iterable[str]) -> None:
-        """Let the history have the messages of these commits."""
+        """Read the messages of these commits into the history, in one round trip."""
         self._look_up([id for id in ids if not self.history.has_message(id)], content=True)
 
     def commit(self, id: str) -> Commit:
@@ -425,6 +434,6 @@ class Clone(ExitStack):
 
     def mapped(self, person: Person) -> Person:
         """Return a person as .mailmap spells them."""
-        contact = f"{person.name or ''} <{person.email or ''}>"
+        contact = contact_of(person)
         name, _, address = self.map_people([contact])[contact].rpartition("<")
         return Person(name.strip() or None, address[:-1] or None)

@@ -12,28 +12,33 @@ from commitlens.model import GITLINK, Commit, FileChange
 from commitlens.pins.moves import Entries, Step, read_moves, touches_pins
 from commitlens.regex import lazy_regex
 
+_SETTING = lazy_regex(r'(?i)\s*(?:\[submodule "(.*)"\]|(path|url|branch)\s*=\s*"?(.*?)"?$)')
 
-def steps_between(
-    repo: Clone,
-    pairs: Sequence[Pair],
-) -> list[Step | None]:
+
+def steps_between(repo: Clone, pairs: Sequence[Pair]) -> list[Step | None]:
     """Return the moves of each pair; None where we cannot tell."""
     listed = changed_paths(repo, pairs, only_pins=True)
+    repo.read_root_trees(id for (id, _), files in zip(pairs, listed, strict=True) if files)
     steps: list[Step | None] = []
     for (id, parent), files in zip(pairs, listed, strict=True):
         if files and touches_pins(files):
-            steps.append(step_of(repo, files, modules_at(repo, parent), modules_at(repo, id), id))
+            after = modules_at(repo, id)
+            before = modules_at(repo, parent) if _edits_gitmodules(files) else after
+            steps.append(step_of(repo, files, before, after, id))
         else:
             steps.append(None if files is None else Step())
     return steps
+
+
+def _edits_gitmodules(files: list[FileChange]) -> bool:
+    return any(file.path == ".gitmodules" for file in files)
 
 
 def step_of(
     repo: Clone, files: list[FileChange], before: Modules, after: Modules, commit: str | None
 ) -> Step:
     """Return the moves that `files` make. `commit` has the gitlinks that they leave alone."""
-    edited = any(file.path == ".gitmodules" for file in files)
-    entries = Entries(before or {}, after, edited and None in (before, after))
+    entries = Entries(before or {}, after, _edits_gitmodules(files) and None in (before, after))
     base = repo.fetch_url or str(repo.work_tree or repo.git_dir)
     moves = read_moves(files, before, after, entries, base)
     for move in moves:
@@ -56,7 +61,7 @@ class Side:
 
 
 def keep_own_moves(repo: Clone, sides: Sequence[Side]) -> None:
-    """Leave in each side's step only the pins that its branch moved and the result does not have.
+    """Keep only the pins that each merged branch moved and that the merge did not take.
 
     A stale branch, which left a pin as it was at the merge base, has nothing to lose.
     """
@@ -97,9 +102,6 @@ def steps_of_commits(repo: Clone, commits: Sequence[Commit]) -> list[Step | None
         known = {(move.first.path, move.ends) for move in first.moves}
         first.moves += [m for m in side.step.moves if (m.first.path, m.ends) not in known]
     return firsts
-
-
-_SETTING = lazy_regex(r'(?i)\s*(?:\[submodule "(.*)"\]|(path|url|branch)\s*=\s*"?(.*?)"?$)')
 
 
 def step_in_mail(commit: Commit, base: str | None = None) -> Step:
