@@ -1,6 +1,7 @@
 """Tell a changelog's headings from its text, and find the version and date in them."""
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
@@ -48,9 +49,9 @@ LineKind = Literal["blank", "text", "code", "comment", "trailer", "heading"]
 BULLET = lazy_regex(r"[ \t]*+(?:[-*+•]|o(?=  |\t| [A-Z])|\d{1,3}[.)])[ \t]++(?=\S)")
 ANCHOR = lazy_regex(r"<a (?:name|id)=|\.\. _.*:$|\(\S+\)=$")
 _ATX = lazy_regex(r" {0,3}(#{1,6})[ \t]++(?=\S)")
-_RULE = lazy_regex(r"([-=~^*+#_\"'`])\1{2,}+$")
-_FENCE = lazy_regex(r"[ \t]*+(`{3,}+(?=[^`]*+$)|~{3,}+)")
-_DEFINITION = lazy_regex(r" {0,3}\[[^\]]++\]: *+\S++(?: +[\"'(].*)?$")
+RULE = lazy_regex(r"([-=~^*+#_\"'`])\1{2,}+$")
+DEFINITION = lazy_regex(r" {0,3}\[(?P<label>[^\]]++)\]: *+(?P<url>\S++)(?: +[\"'(].*)?$")
+_BULLET_TITLE = lazy_regex(r"(\*\*|)([^\W\d_]++(?:(?: [&/] |[ /'-])[^\W\d_]++){0,2})(:?\1:?)")
 _LABEL = lazy_regex(r"( *+\*\*)([^*]{1,60}?)(:?\*\*:?)$|( *+)(\w[\w/-]*+(?: [\w/-]++){0,2})(:?)$")
 
 
@@ -111,8 +112,23 @@ def read_title(title: str) -> Title:
     return Title(text, version, date, _PENDING.search(text) is not None)
 
 
+def extra_words(title: str) -> list[str]:
+    """Return the parts of an unreleased title beside its version, its date and its status."""
+    parts = read_title(title)
+    text = title
+    for known in filter(None, (parts.date, parts.version)):
+        text = text.replace(known[0], "\0", 1)
+    text = re.sub(r"\[(\0|unreleased)\]\([^\s()]*+\)", "\0", text, flags=re.IGNORECASE)
+    while (shorter := _PENDING.sub("\0", text)) != text:
+        text = shorter
+    pieces = (piece.strip(" -\u2013\u2014/:,*") for piece in re.split(r"[(\[]*\0[)\]]*", text))
+    # A bracket may have lost its partner, as in "(Aurora, unreleased)".
+    pieces = (p if p.count("(") == p.count(")") else p.strip("()") for p in pieces)
+    return [p for p in pieces if not (_PLAIN_START.fullmatch(f"{p} ") or _PENDING.search(p))]
+
+
 def split_tag(tag: str) -> tuple[str, str]:
-    """A tag's family and its version: "lamp-" and "v1.2". Any other name is its own version."""
+    """Return a tag's family and version: "lamp-" and "v1.2". Other names have no family."""
     version = _VERSION.search(tag)
     return (tag[: version.start()], tag[version.start() :]) if version else ("", tag)
 
@@ -132,74 +148,44 @@ class Heading(NamedTuple):
     overlined: bool = False
 
 
-def kinds_of(lines: list[str], markup: Markup) -> list[LineKind]:
-    """The kind of each line, short of headings. A block that is never closed is text."""
-    kinds: list[LineKind] = []
-    unclosed: set[str] = set()
-    while (at := len(kinds)) < len(lines):
-        if not (line := lines[at]):
-            kinds.append("blank")
-            continue
-        kind: LineKind = "text"
-        end = at
-        if ANCHOR.match(line) or _DEFINITION.match(line) or _RULE.match(line):
-            kind = "trailer"
-        if markup != "markdown" and (line == ".." or line.startswith(".. ")):
-            kind = "trailer" if kind == "trailer" else "comment"
-            while end + 1 < len(lines) and lines[end + 1][:1] in ("", " ", "\t"):
-                end += 1
-            while not lines[end]:
-                end -= 1
-        elif markup != "rst" and (block := _block(line, at, markup)) and block[1] not in unclosed:
-            ends = re.compile(block[1])
-            later = range(at + (block[1] != "-->"), len(lines))
-            if (last := next((n for n in later if ends.search(lines[n])), None)) is None:
-                unclosed.add(block[1])
-            else:
-                kind, end = block[0], last
-        kinds += [kind] * (end - at + 1)
-    return kinds
+class Blocks(NamedTuple):
+    """A file's structure, as its markup gives it."""
+
+    kinds: list[LineKind]
+    #: Those with # or an underline.
+    headings: list[Heading]
+    #: The index of a note's last line, from that of its first and whether its release has a
+    #: heading without markup.
+    note_end: Callable[[int, bool], int]
 
 
-def _block(line: str, at: int, markup: Markup) -> tuple[LineKind, str] | None:
-    """The kind of block that `line` opens, and a pattern for its last line."""
-    if line.lstrip().startswith("<!--"):
-        return "comment", "-->"
-    if at == 0 and line == "---":
-        return "comment", "^---$"  # front matter
-    if markup == "markdown" and (fence := _FENCE.match(line)):
-        return "code", rf"^\s*+{fence[1][:9]}"
-    return None
+def indent_of(line: str) -> int:
+    return len(line[: len(line) - len(line.lstrip())].expandtabs())
 
 
-def marked_headings(lines: list[str], kinds: list[LineKind], markup: Markup) -> list[Heading]:
-    """The headings with # or an underline. Their lines become "heading" in `kinds`."""
-    headings = []
-    # In Markdown a character has its level; elsewhere levels go by order of first use.
-    ranks = ["=", "-"] if markup == "markdown" else []
-    for at, line in enumerate(lines):
-        if kinds[at] != "text" or len(line) > LONGEST_TITLE:
-            continue
-        below = lines[at + 1] if at + 1 < len(lines) else ""
-        if markup != "rst" and (atx := _ATX.match(line)):
-            title = re.sub(r" #+$", "", line[atx.end() :]).rstrip()
-            after = line[atx.end() + len(title) :]
-            heading = Heading(title, at + 1, at + 1, len(atx[1]), atx[0], after)
-        elif _RULE.match(below) and kinds[at + 1] == "trailer" and not BULLET.match(line):
-            above = kinds[at - 1] if at else "blank"
-            overlined = above == "trailer" and lines[at - 1][:3] == below[:3]
-            if not overlined and (above == "text" or line[0].isspace()):
-                continue
-            ranks += [] if below[0] in ranks else [below[0]]
-            level, indent = ranks.index(below[0]) + 1, line[: -len(line.lstrip())]
-            first = at + 1 - overlined
-            heading = Heading(line.strip(), first, at + 2, level, indent, "", below, overlined)
-        else:
-            continue
-        headings.append(heading)
-        for number in range(heading.first_line, heading.last_line + 1):
-            kinds[number - 1] = "heading"
-    return headings
+def hash_heading(line: str, number: int) -> Heading | None:
+    """Return the heading of a line such as "## Fixed"."""
+    if len(line) > LONGEST_TITLE or not (marks := _ATX.match(line)):
+        return None
+    title = re.sub(r" #+$", "", line[marks.end() :]).rstrip()
+    after = line[marks.end() + len(title) :]
+    return Heading(title, number, number, len(marks[1]), marks[0], after)
+
+
+def bullet_title_at(lines: list[str], at: int) -> Heading | None:
+    """Return the heading of a line such as "* Fixed:", if bullets are nested right below it.
+
+    It has only words: three at most, or two if it has neither stars nor a colon.
+    """
+    bullet = BULLET.match(lines[at])
+    if not (bullet and (title := _BULLET_TITLE.fullmatch(lines[at], bullet.end()))):
+        return None
+    below = next(filter(None, lines[at + 1 : at + 3]), "")
+    if not BULLET.match(below) or indent_of(below) < indent_of(lines[at]) + 2:
+        return None
+    if not title[3] and len(re.findall(r" \w", title[2])) > 1:
+        return None
+    return Heading(title[2], at + 1, at + 1, None, bullet[0] + title[1], title[3])
 
 
 def label_at(lines: list[str], at: int) -> Heading | None:

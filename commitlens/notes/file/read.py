@@ -1,24 +1,27 @@
 """Read a changelog file, in Markdown, reStructuredText or plain text, into releases and notes.
 
-Lines count from 1 and end at a line feed, as in git.
+Lines count from 1, and end at LF, CRLF or CR.
 """
 
 import re
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import PurePath
 
 from commitlens.notes.file.headings import (
     ANCHOR,
     BULLET,
+    Blocks,
     Heading,
     LineKind,
     Markup,
-    kinds_of,
+    bullet_title_at,
+    indent_of,
     label_at,
-    marked_headings,
     read_title,
 )
+from commitlens.notes.file.plain import plain_blocks
 from commitlens.regex import lazy_regex
 
 _MARKUPS: dict[str, Markup] = {
@@ -32,6 +35,10 @@ _NUMBERED = lazy_regex(r"(?:version|release)?[-_]?v?\d+(?:\.(?:\d+|x))+", re.IGN
 _FILE_TITLE = lazy_regex(r"change ?log|release notes", re.IGNORECASE)
 _MOST_WORDS = 4  # beside the version and the date in a heading without markup
 _COMMENT = lazy_regex(r" ?(?<!`)<!--[^<>]*+>")
+_PLACEHOLDER = lazy_regex(
+    r"\W*(?:none|n/?a|tbd|todo|nothing(?: \w+){0,3}|no (?:\w+ ){0,2}changes(?: yet)?)?\W*", re.I
+)
+_LINES_A_RELEASE = 40  # a first guess at how much to read
 
 
 @dataclass(slots=True)
@@ -91,26 +98,55 @@ def markup_of(name: str) -> Markup | None:
     return _MARKUPS.get(PurePath(name).suffix.lower())
 
 
-def read_changelog(text: str, name: str) -> ChangelogFile:
-    """The releases of the changelog `text`, in its order. Only the suffix of `name` matters."""
-    markup = markup_of(name) or "text"
-    lines = [line.rstrip() for line in text.removeprefix("\ufeff").removesuffix("\n").split("\n")]
-    kinds = kinds_of(lines, markup)
-    headings = marked_headings(lines, kinds, markup)
-    file = ChangelogFile([], headings, lines, kinds)
-    opening = _release_headings(headings) or _bare_headings(file)
-    by_line = {heading.first_line: heading for heading in headings}
+def is_placeholder(text: str) -> bool:
+    """Whether a note only says that there is none, as "Nothing yet" does."""
+    return _PLACEHOLDER.fullmatch(text[:100]) is not None
+
+
+def read_changelog(text: str, name: str, *, releases: int | None = None) -> ChangelogFile:
+    """Return the releases of the changelog `text`, in its order. Only `name`'s suffix matters.
+
+    With `releases`, the result has at least that many if the file does, each of them whole, and
+    may lack the rest of the file. Results are cached, so do not change them.
+    """
+    return _read_text(text, markup_of(name) or "text", releases)
+
+
+@lru_cache(maxsize=16)
+def _read_text(text: str, markup: Markup, releases: int | None) -> ChangelogFile:
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    lines = [line.rstrip() for line in text.removesuffix("\n").split("\n")]
+    size = len(lines) if releases is None else (releases + 2) * _LINES_A_RELEASE
+    while size < len(lines):
+        file = _read_lines(lines[:size], markup)
+        if len(file.releases) > (releases or 0) + 1:
+            file.releases.pop()  # it may be cut short
+            return file
+        size *= 3
+    return _read_lines(lines, markup)
+
+
+def _read_lines(lines: list[str], markup: Markup) -> ChangelogFile:
+    if markup == "markdown":
+        from commitlens.notes.file.markdown import markdown_blocks
+
+        blocks = markdown_blocks(lines)
+    else:
+        blocks = plain_blocks(lines, is_rst=markup == "rst")
+    file = ChangelogFile([], blocks.headings, lines, blocks.kinds)
+    opening = _release_headings(file.headings) or _bare_headings(file)
+    by_line = {heading.first_line: heading for heading in file.headings}
     starts = [*(_with_anchor(lines, heading.first_line) for heading in opening), len(lines) + 1]
     for heading, start, following in zip(opening, starts, starts[1:], strict=False):
         release = Release(heading.title, None, None, start, following - 1, heading)
         _read_version(file, release)
-        _read_notes(file, release, by_line)
+        _read_notes(file, release, blocks, by_line, is_alone=len(opening) == 1)
         file.releases.append(release)
     return file
 
 
 def _release_headings(headings: list[Heading]) -> list[Heading]:
-    """Those that can only name a release, and those with a version that are written alike."""
+    """Return the headings that surely name a release, and others with a version at their level."""
     titles = [read_title(heading.title) for heading in headings]
     found: list[Heading] = []
     for number, (heading, title) in enumerate(zip(headings, titles, strict=True)):
@@ -181,63 +217,59 @@ def _read_version(file: ChangelogFile, release: Release) -> None:
     release.version, release.planned = (None, title.name) if pending else (title.name, None)
 
 
-def _read_notes(file: ChangelogFile, release: Release, headings: dict[int, Heading]) -> None:
+def _read_notes(
+    file: ChangelogFile, release: Release, blocks: Blocks, headings: dict[int, Heading],
+    is_alone: bool,
+) -> None:  # fmt: skip
     """Add the sections and notes. An outer heading ends the release early."""
     at, section = release.date_line or release.heading.last_line, None
     notes: list[Note] = []
+    nested_until = -1  # the index of the last line below a bullet that is a title
     while at < release.last_line:
-        is_text = file.kinds[at] == "text"
-        is_in_section = release.sections and release.sections[-1].level
-        label = label_at(file.lines, at) if is_text and not is_in_section else None
-        if heading := headings.get(at + 1, label):
+        heading, last = headings.get(at + 1), at
+        if 0 <= nested_until < at:
+            section, nested_until = None, -1
+        if file.kinds[at] == "text":
+            last = min(blocks.note_end(at, release.heading.level is None), release.last_line - 1)
+            if nested_until < 0 and not (release.sections and release.sections[-1].level):
+                # A text with one item and no version is a single note, as a fragment is.
+                is_whole = is_alone and not (release.version or notes or release.sections)
+                is_whole = is_whole and "text" not in file.kinds[last + 1 :]
+                if not is_whole and (heading := bullet_title_at(file.lines, at)):
+                    nested_until = last
+                heading = heading or label_at(file.lines, at)
+        if heading:
             if heading.level and heading.level < (release.heading.level or 0):
                 release.last_line = at
                 break
             release.sections.append(heading)
-            at, section = heading.last_line, heading.title
-        elif is_text:
-            notes.append(_note(file, at, release, section))
-            at = notes[-1].last_line
-        else:
-            at += 1
+            last, section = heading.last_line - 1, heading.title
+        elif file.kinds[at] == "text":
+            notes.append(_note(file, at, last, section))
+        at = last + 1
     # Prose beside a list only introduces it.
     listed = {note.section for note in notes if note.bullet.strip()}
     prose = {*listed, None} if listed else set()
     release.notes = [note for note in notes if note.bullet.strip() or note.section not in prose]
 
 
-def _note(file: ChangelogFile, first: int, release: Release, section: str | None) -> Note:
-    """The list item or the paragraph that starts at the index `first`."""
+def _note(file: ChangelogFile, first: int, last: int, section: str | None) -> Note:
+    """Return the list item or the paragraph on the lines with the indexes `first` to `last`."""
     lines, kinds = file.lines, file.kinds
     bullet = BULLET.match(lines[first])
     lead = bullet[0] if bullet else lines[first][: -len(lines[first].lstrip())]
-    indent, margin = _indent(lines[first]), len(lead.expandtabs())
-    # Below a bare heading, indented lines without bullets are a note each.
-    by_line = not bullet and indent > 0 and release.heading.level is None
-    parts, last, inner, verbatim = [lines[first][len(lead) :]], first, margin, False
-    for at in range(first + 1, release.last_line):
-        if kinds[at] == "blank" or (kinds[at] == "comment" and _indent(lines[at]) > indent):
+    margin = len(lead.expandtabs())
+    parts, previous, inner, verbatim = [lines[first][len(lead) :]], first, margin, False
+    for at in range(first + 1, last + 1):
+        if kinds[at] in ("blank", "comment"):
             continue
-        line, depth, gap = lines[at].expandtabs(), _indent(lines[at]), not lines[at - 1]
+        line, depth, gap = lines[at].expandtabs(), indent_of(lines[at]), not lines[at - 1]
         item = BULLET.match(line) if kinds[at] == "text" else None
-        if item:
-            belongs = bool(bullet) and depth >= indent + 2
-        elif kinds[at] == "code":
-            belongs = depth > indent or (at == last + 1 and kinds[last] == "code")
-        else:
-            is_lazy = kinds[at] == "text" and not (gap or by_line)
-            belongs = kinds[at] != "heading" and (depth > indent or is_lazy)
-        if not belongs:
-            break
         verbatim = kinds[at] == "code" or (depth > inner and (gap or verbatim) and not item)
-        if item or gap or verbatim or kinds[last] == "code":
+        if item or gap or verbatim or kinds[previous] == "code":
             kept = "  " * bool(item) + line[min(depth, margin) :]
             parts += ["\n\n" if gap and not item else "\n", kept]
         else:
             parts += [" ", line.strip()]
-        last, inner = at, len(item[0]) if item else inner
-    return Note(_COMMENT.sub("", "".join(parts)), section, first + 1, last + 1, lead)
-
-
-def _indent(line: str) -> int:
-    return len(line[: len(line) - len(line.lstrip())].expandtabs())
+        previous, inner = at, len(item[0]) if item else inner
+    return Note(_COMMENT.sub("", "".join(parts)), section, first + 1, previous + 1, lead)
