@@ -133,3 +133,36 @@ def test_the_letter_o_as_a_bullet():
     text = "1.1\n---\n\no    Add a lamp\no LAMP-2: Limpar\n  o farol\n"
     (release,) = read_changelog(text, "RELEASE-NOTES.txt").releases
     assert [note.text for note in release.notes] == ["Add a lamp", "LAMP-2: Limpar o farol"]
+
+
+@pytest.mark.parametrize("name", ["a.md", "a.rst", "NEWS"])
+def test_line_ends_do_not_matter(name):
+    text = "1.1\n---\n\n- A\n  lamp\n\n1.0\n---\n\n- B\n"
+    for newline in ("\r", "\r\n"):
+        assert read_changelog(text.replace("\n", newline), name) == read_changelog(text, name)
+
+
+def test_only_the_newest_releases_are_read_if_asked():
+    text = "".join(f"## 1.{n}\n\n" + "- A\n" * 70 + "\n" for n in range(99, 0, -1))
+    some = read_changelog(text, "a.md", releases=3).releases
+    assert 3 <= len(some) < 20
+    assert some == read_changelog(text, "a.md").releases[: len(some)]
+
+
+@pytest.mark.parametrize("slip", ["```sh", "<!-- to do", "<details>", "[a]:"])
+def test_an_unclosed_block_hides_no_release(slip):
+    assert outline(f"## 1.1\n\n- A\n\n{slip}\n## 1.0\n\n    - B\n[b]: https://example.org\n") == [
+        ("1.1", [(None, "A")]),
+        ("1.0", [(None, "B")]),
+    ]
+
+
+def test_sections_at_the_releases_level_or_as_bullets():
+    text = "## 1.1\n\n## What's Changed\n* A\n\n## 1.0\n\n* Fixed:\n  * B\n* Trim (#2):\n  * C\n"
+    assert outline(text) == [
+        ("1.1", [("What's Changed", "A")]),
+        ("1.0", [("Fixed", "B"), (None, "Trim (#2):\n  * C")]),
+    ]
+    assert outline("## Unreleased\n\n- New lamps:\n  - A\n") == [
+        (None, [(None, "New lamps:\n  - A")])
+    ]

@@ -73,8 +73,10 @@ def write_changelog(project: Project, request: Request) -> Changelog:
         writer = Writer(project, request._replace(brief=brief))
         notes = _write(writer)
         notes.warnings += [] if notes.snippet else writer.corrections.unused()
+        notes.is_filtered = where != Filter(branches=where.branches, since=period)
         return notes
 
+    period = None if range else where.since  # with no range it is the start, and so no filter
     notes = write(project, brief)
     chosen = write(project, True) if is_auto and not brief else notes
     if is_auto:

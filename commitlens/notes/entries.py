@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
+from pathlib import Path
 from typing import Literal
 
 from commitlens.checks import Verdict
@@ -119,6 +120,10 @@ class Changelog:
     unread: str | Literal[False] = field(default=False, metadata=INTERNAL)
     #: Whether a commit was left out that the filters could not judge.
     unjudged: bool = field(default=False, metadata=INTERNAL)
+    #: The folder of the clone that the notes' range is in.
+    clone: Path | None = field(default=None, compare=False, metadata=INTERNAL)
+    #: Whether filters narrowed the entries.
+    is_filtered: bool = field(default=False, metadata=INTERNAL)
 
     @property
     def entries(self) -> list[Entry]:

@@ -85,6 +85,8 @@ class Writer:
             )
             for span, each in zip(spans, selections, strict=True)
         ]
+        for draft in drafts:
+            draft.notes.clone = repo.work_tree or repo.git_dir
         self.add_pins(repo, spans, [draft.notes for draft in drafts])
         self.fill(drafts, repo)
         return [draft.notes for draft in drafts]

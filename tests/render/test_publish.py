@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 import pytest
 from docutils.core import publish_doctree
 
+from commitlens import Filter, changelog
 from commitlens.errors import InputError
 from commitlens.notes.entries import Changelog, Entry, Section
 from commitlens.notes.publish import prepend_changelog, render_changelog
@@ -175,3 +176,96 @@ replace_file(pathlib.Path(sys.argv[1]), b"new")
     ended = subprocess.run([sys.executable, "-c", program, path], capture_output=True)
     assert (ended.returncode, path.read_text()) == (-number, "new")
     assert [file.name for file in tmp_path.iterdir() if "NEWS" in file.name] == ["NEWS"]
+
+
+def test_one_headings_typo_is_not_copied(save):
+    old = "### v1.0.2 -2024/05/13\n\n- A\n\n## 1.0.1 - 2024-05-02\n\n- A\n\n## 1.0 - 2024-05-01\n"
+    assert prepend(save(old, "a.md"), notes("v1.1")).startswith("## 1.1 - 2024-09-03\n")
+
+
+@pytest.mark.parametrize(
+    ("title", "new"),
+    [
+        ('1.1 "Aurora" (unreleased)', '[1.1] "Aurora" - 2024-09-03'),
+        ("Version 1.1 - TBD", "[1.1] - 2024-09-03"),
+        ("[1.1] (Aurora, in development)", "[1.1] Aurora - 2024-09-03"),
+    ],
+)
+def test_an_announced_version_keeps_its_words(save, title, new):
+    text = prepend(save(f"## {title}\n\n- Mine\n\n{OLD}", "a.md"), notes("1.1"))
+    assert text.startswith(f"## {new}\n\n- Mine\n")
+
+
+def test_a_file_in_another_encoding_gets_only_ascii(save):
+    path = save(old := f"{OLD}- Caf\xe9\n".encode("cp1252"), "a.md")
+    with pytest.raises(InputError, match="line 6 is not UTF-8"):
+        prepend_changelog(Changelog(sections=[Section("Added", [entry("a", "Caf\xe9")])]), path)
+    assert path.read_bytes() == old
+
+
+HOME = "https://example.org/lamp"
+
+
+@pytest.mark.parametrize("step", [1, -1])
+@pytest.mark.parametrize("page", ["compare/v{}...v{}", "tag/v{1}"])
+def test_definitions_follow_a_release(save, page, step):
+    def links(*versions):
+        pairs = zip(versions[1:], versions, strict=False)
+        lines = [f"[{new}]: {HOME}/{page.format(old, new)}\n" for old, new in pairs]
+        return "".join([f"[Unreleased]: {HOME}/compare/v{versions[0]}...main\n", *lines][::step])
+
+    old = f"{OLD}\n## [0.9] - 2024-01-01\n\n"
+    path = save(TOP + old + links("1.0", "0.9", "0.8"), "a.md")
+    assert prepend(path, notes("v1.1")) == (
+        f"{TOP}{NEW}### Added\n\n- {LAMP}\n\n{old}{links('1.1', '1.0', '0.9', '0.8')}"
+    )
+
+
+def test_an_inline_unreleased_link_only_moves_forward(save):
+    path = save(f"## [Unreleased]({HOME}/compare/v1.0...HEAD)\n\n{OLD}", "a.md")
+    assert "/v1.1...HEAD" in prepend(path, notes("v1.1"))
+    assert "/v1.1...HEAD" in prepend(path, notes("v1.0.1", wick=True, range="v1.0..v1.0.1"))
+
+
+def released(repo, text):
+    """The path of a changelog that was `text` at v1.0, one feature ago."""
+    repo.commit("Start", {"CHANGELOG.md": text})
+    repo.git("tag", "v1.0")
+    repo.commit("Add a lamp", {"lamp.py": "1\n"})
+    return repo.path / "CHANGELOG.md"
+
+
+def test_placeholders_stay_under_unreleased(repo):
+    top = f"{TOP}Add yours.\n\n### Added\n\n- _Yours here._\n\n### Removed\n\n"
+    path = released(repo, top + OLD)
+    release = changelog(repo=repo.path, release="v1.1")
+    assert prepend(path, release).startswith(f"{top}## [1.1]")
+    path.write_text(top.replace("here._\n", "here._\n- Mine\n") + OLD)
+    above, below = prepend(path, release).split("## [1.1]")
+    assert above == top
+    assert re.match(r".*\n\n### Added\n\n- Mine\n- Add a lamp.*\n\n## \[1.0\]", below)
+
+
+@pytest.mark.parametrize("mine", ["", "- Mine\n\n"])
+def test_a_version_that_was_never_tagged_is_replaced(repo, mine):
+    links = f"\n[1.0]: {HOME}/compare/v0.9...v1.0\n"
+    path = released(repo, TOP + OLD + links)
+    path.write_text(TOP + mine + OLD + links)
+    prepend(path, changelog(repo=repo.path, release="v1.1"))
+    repo.commit("Remove the wick", {"lamp.py": "2\n"})
+    text = prepend(path, changelog(repo=repo.path, release="v2.0"))
+    assert (text.count("Add a lamp"), text.count("[2.0]"), "[1.1]" in text) == (1, 2, False)
+    repo.git("tag", "v2.0")
+    repo.commit("Fix the lens", {"lamp.py": "3\n"})
+    assert "## [2.0]" in prepend(path, changelog("v1.0..HEAD", repo=repo.path, release="v3.0"))
+
+
+def test_filtered_notes_do_not_replace_fuller_ones(repo):
+    path = released(repo, OLD)
+    fixes = Filter(kinds=["fix"])
+    for subject in ("Fix the wick", "Fix the lens"):
+        repo.commit(subject, {"lamp.py": f"# {subject}\n1 + {len(subject)}\n"})
+        assert subject in prepend(path, changelog(repo=repo.path, where=fixes))
+    prepend(path, changelog(repo=repo.path))
+    with pytest.raises(InputError, match="these filtered notes lack"):
+        prepend_changelog(changelog(repo=repo.path, where=fixes), path)

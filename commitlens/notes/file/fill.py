@@ -20,24 +20,28 @@ _PULL_REQUEST = lazy_regex(r"(?:(?<![\w/])[#!]|\bpr\W{1,2}|/pull/)(\d{1,9})\b", 
 
 
 def listed_in(file: ChangelogFile, release: Release) -> tuple[int | None, list[str]]:
-    """The index of our comment's line in `release`, and the keys that it lists."""
+    """Return the index of our comment's line in `release`, and the keys that it lists."""
     for at in range(release.first_line, release.last_line):
         if match := _LISTED.match(file.lines[at]):
             return at, match[1].split()
     return None, []
 
 
-def ids_in(release: Release) -> set[str]:
-    """The abbreviated ids that end the entries we wrote there."""
+def keys_in(file: ChangelogFile, release: Release) -> set[str]:
+    """Return the keys of the entries that we wrote in `release`: their ids, else our comment's."""
+    return _ids_in(release) or set(listed_in(file, release)[1])
+
+
+def keys_of(notes: Changelog, form: Form) -> set[str]:
+    return {_key(item) for _, items in items_of(notes, form) for item in items}
+
+
+def _ids_in(release: Release) -> set[str]:
     return {id for note in release.notes for id in _ID.findall(note.text)}
 
 
-def ids_of(notes: Changelog) -> set[str]:
-    return {short(entry.id) for entry in notes.entries}
-
-
 def body_end(file: ChangelogFile, first: int, last: int) -> int:
-    """The last line from `first` to `last` that is no blank, rule or link definition."""
+    """Return the last line from `first` to `last` that is no blank, rule or link definition."""
     while last > first and file.kinds[last - 1] in ("blank", "trailer"):
         last -= 1
     return last
@@ -46,9 +50,9 @@ def body_end(file: ChangelogFile, first: int, last: int) -> int:
 def filled(
     lines: list[str], file: ChangelogFile, release: Release, notes: Changelog, form: Form
 ) -> list[str]:
-    """`lines`, which were read as `file`, with the entries of `notes` that `release` lacks."""
+    """Return `lines`, read as `file`, with the entries of `notes` that `release` lacks."""
     comment_at, listed = listed_in(file, release)
-    known = {*listed, *ids_in(release)}
+    known = {*listed, *_ids_in(release)}
     words = "\n".join(" ".join(note.text.split()) for note in release.notes)
     theirs = "\n".join(note.text for note in release.notes if not _ID.search(note.text))
     all_words = _words(words)
@@ -58,8 +62,11 @@ def filled(
         source = item.source
         if _key(item) in known:
             return False
+        text = " ".join("\n".join(item.lines).removeprefix(form.bullet).split())
+        if f"\n{text}\n" in f"\n{words}\n":
+            return False
         if not isinstance(source, Entry):
-            return " ".join("\n".join(item.lines).removeprefix(form.bullet).split()) not in words
+            return text not in words
         if source.source and is_changelog(source.source) and _words(source.subject) <= all_words:
             return False  # it was read from here
         is_quoted = re.search(rf"(?m)^{re.escape(source.subject)}\.?(?: \(|$)", theirs)
@@ -107,7 +114,7 @@ def _key(item: Item) -> str:
 
 
 def _section_end(file: ChangelogFile, release: Release, title: str | None) -> int | None:
-    """The line that new entries of the section `title` follow; None if there is no such section."""
+    """Return the line that new entries of the section `title` follow; None if it is absent."""
     headings = [release.heading, *release.sections]
     titles = [None, *(heading.title.casefold() for heading in release.sections)]
     if (wanted := title and title.casefold()) not in titles:
@@ -115,5 +122,6 @@ def _section_end(file: ChangelogFile, release: Release, title: str | None) -> in
     number = titles.index(wanted)
     first = headings[number].last_line
     last = [*(heading.first_line - 1 for heading in release.sections), release.last_line][number]
-    items = [note.last_line for note in release.notes if first < note.first_line <= last]
+    own = (note for note in release.notes if note.section or not number)
+    items = [note.last_line for note in own if first < note.first_line <= last]
     return max(items, default=body_end(file, first, last))

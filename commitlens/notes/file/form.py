@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from datetime import datetime
 from functools import cache, partial
 from itertools import pairwise
@@ -20,6 +20,7 @@ from commitlens.notes.file.headings import (
     read_title,
     split_tag,
 )
+from commitlens.notes.file.links import definitions_in, reference_in
 from commitlens.notes.file.read import ChangelogFile, Release
 from commitlens.notes.text import STYLES, UNRELEASED, Form, default_form, default_title
 from commitlens.regex import lazy_regex
@@ -35,13 +36,13 @@ _TOKEN = lazy_regex(r"\d\d:\d\d(?::\d\d)?|(?<= )[+-]\d{4}|\d+[a-z]{0,2}|[a-z]+|.
 
 
 def form_of(file: ChangelogFile, format: str, name: str) -> Form:
-    """The form of the releases in `file`; the format's own if it has only a preamble."""
+    """Return the form of the releases in `file`; the default if it has only a preamble."""
     if not file.releases:
         _check_preamble(file, name)
         return default_form(format)
     newest = [release for release in file.releases if release.notes][:_NEWEST]
     released = [release for release in file.releases if release.version]
-    model = (released or file.releases)[0]
+    model = _typical(released[:_NEWEST] or file.releases, lambda release: _marks(release.heading))
     notes = [note for release in newest for note in release.notes]
     bullets = (re.sub(r"\d+[.)]", "-", note.bullet) for note in notes if note.bullet)
     pairs = [(a, b) for r in newest for a, b in pairwise(r.notes) if a.section == b.section]
@@ -50,7 +51,9 @@ def form_of(file: ChangelogFile, format: str, name: str) -> Form:
     # Read once, as a run may write hundreds of headings.
     titles = [_title(release) for release in released]
     dates = [read_title(_line(file, r.date_line)) for r in released if r.date_line]
-    is_defined = bool(titles) and any(s.startswith(f"[{titles[0].name}]:") for s in file.lines)
+    labels = {definition.label.casefold() for definition in definitions_in(file)}
+    defined = sum((reference_in(r.title) or "").casefold() in labels for r in released[:_NEWEST])
+    is_defined = defined > sum("]()" in title.text for title in titles[:_NEWEST])
     daters = _dater(titles, name), _dater(dates, name)
     return Form(
         STYLES[format],
@@ -80,12 +83,33 @@ def _usual(values: Iterable[T]) -> T | None:
     return next((value for value, _ in Counter(values).most_common(1)), None)
 
 
+def _typical(items: Sequence[T], shape: Callable[[T], Hashable]) -> T:
+    """Return the first of `items`, given newest first, that has their usual shape.
+
+    If the two newest agree, the project has changed its form, and theirs is the usual one.
+    """
+    shapes = list(map(shape, items))
+    return items[0 if shapes[:1] == shapes[1:2] else shapes.index(_usual(shapes))]
+
+
+def _marks(heading: Heading) -> Hashable:
+    return heading.before, heading.after, heading.underline[:1], heading.overlined
+
+
+def _title_shape(title: Title) -> Hashable:
+    return _pattern(title, whole=True, dated=True), (title.name or "").startswith("v")
+
+
+def _date_shape(date: str) -> Hashable:
+    return re.sub(r"\d\d?(?:st|nd|rd|th)?", "0", re.sub(r"\b[^\W\d]+\.?", "a", date))
+
+
 def _line(file: ChangelogFile, number: int) -> str:
     return file.lines[number - 1] if number <= len(file.lines) else ""
 
 
 def _like(model: Heading, title: str) -> list[str]:
-    """`title` as a heading that is written as `model` is."""
+    """Return the lines of a heading for `title`, with the marks of `model`."""
     line = model.before + title + model.after
     if not model.underline:
         return [line]
@@ -97,12 +121,12 @@ def _like(model: Heading, title: str) -> list[str]:
 def _section(
     file: ChangelogFile, newest: list[Release], release: Heading, format: str
 ) -> Callable[[str], list[str]] | None:
-    """How a section opens; None if under a third of the newest releases have any."""
+    """Return what writes a section's heading; None if under a third of `newest` have sections."""
     firsts = [min(r.sections, key=lambda h: h.level or 9) for r in newest if r.sections]
     if len(firsts) * 3 < len(newest):
         return None
     if firsts:
-        model = next((heading for heading in firsts if heading.level), firsts[0])
+        model = _typical([heading for heading in firsts if heading.level] or firsts, _marks)
         gap = [] if _line(file, model.last_line + 1) else [""]
         return lambda title: [*_like(model, title), *gap]
     if release.level is None:
@@ -117,7 +141,7 @@ def _section(
 
 
 def _closing(file: ChangelogFile) -> tuple[str, ...]:
-    """The rule that parts the first release from the second, if there is one."""
+    """Return the rule between the first release and the second, if there is one."""
     if len(file.releases) < 2:
         return ()
     at = file.releases[1].first_line - 2
@@ -131,20 +155,22 @@ def _heading(
     file: ChangelogFile, titles: list[Title], model: Release, format: str, is_defined: bool,
     daters: tuple[_Dater, _Dater], notes: Changelog,
 ) -> list[str]:  # fmt: skip
-    """The lines that open the release `notes`. `daters` are for its title and its date line."""
+    """Return the lines that open a release. `daters` are for its title and its date line."""
     if not titles:
         return _like(model.heading, default_title(notes, format))
     # A remark such as "(yanked)" is one release's own, unless others have it too.
     remarks = Counter(title.remark for title in titles if title.version)
-    plain = (t for t in titles if not (t.version and t.remark) or remarks[t.remark] > 1)
-    title = next(plain, None)
+    plain = [t for t in titles if not (t.version and t.remark) or remarks[t.remark] > 1]
+    title = _typical(plain, _title_shape) if plain else None
     pattern = _pattern(title or titles[0], bool(title and notes.version), bool(notes.date))
     if not notes.version:
         before, _, after = pattern.partition(_NAME)
         pattern = re.sub(r"[@\w][^\[*]*", "", before) + _NAME + after
     elif (family := split_tag(notes.version)[0]) and (theirs := (title or titles[0]).family):
         pattern = pattern.replace(theirs, STYLES[format].text(family), 1)
-    is_linked = f"[{_NAME}]()" in pattern or is_defined
+    if is_defined and notes.version:  # its definition is added among the others
+        pattern = pattern.replace(f"[{_NAME}]()", f"[{_NAME}]")
+    is_linked = f"[{_NAME}]()" in pattern or (is_defined and not notes.version)
     version = STYLES[format].text(_version(notes.version, title or titles[0]))
     if is_linked and notes.compare_url and format == "markdown":
         pattern = re.sub(rf"\[{_NAME}\](\(\))?", "\2", pattern)
@@ -164,7 +190,7 @@ def _title(release: Release) -> Title:
 
 
 def _pattern(title: Title, whole: bool, dated: bool) -> str:
-    """`title` with places for the name and the date; only up to the name unless `whole`."""
+    """Return `title` with places for the name and the date; only up to the name unless `whole`."""
     text = title.text.replace(title.date[0], _DATE) if title.date else title.text
     name = title.name or ""
     text = text.replace(name, _NAME) if name and name in text else f"{_NAME} - {text}"
@@ -177,7 +203,7 @@ def _pattern(title: Title, whole: bool, dated: bool) -> str:
 
 
 def _version(tag: str | None, model: Title) -> str:
-    """The tag's version without its family, and with a "v" only if the model has one."""
+    """Return the tag's version without its family, and with a "v" only if the model has one."""
     if tag is None:
         return UNRELEASED
     version = split_tag(tag)[1]
@@ -189,6 +215,7 @@ def _version(tag: str | None, model: Title) -> str:
 def _dater(models: list[Title], name: str) -> _Dater:
     """Return a function that writes a release's date into a text, as `models` write theirs."""
     samples = [title.date[0] for title in models if title.date]
+    samples[:0] = [_typical(samples[:_NEWEST], _date_shape)] if samples else []
     learn = cache(lambda: date_pattern(samples))
 
     def dated(text: str, notes: Changelog) -> str:
@@ -206,7 +233,7 @@ def _dater(models: list[Title], name: str) -> _Dater:
 
 
 def date_pattern(samples: list[str]) -> str | None:
-    """A pattern for `written_date` that gives the first sample.
+    """Return a pattern for `written_date` that gives the first sample.
 
     The others settle what it leaves open, such as whether "May" is short for itself. None if no
     sample tells whether the day or the month comes first.
@@ -232,7 +259,7 @@ def written_date(date: datetime, pattern: str) -> str:
 
 
 def _choices(sample: str) -> list[list[str]]:
-    """For each token of a date, the fields that it may be, the likeliest first."""
+    """Return, for each token of a date, the fields that it may be, the likeliest first."""
     tokens = _TOKEN.findall(sample)
     small = [int(token) for token in tokens if token.isdigit() and len(token) <= 2]
     if len(small) < 2:

@@ -1,33 +1,31 @@
-"""Put releases' notes at the top of an existing changelog, in its form, and keep all that is there.
+"""Put releases' notes at the top of a changelog, in its form, and keep all that is there."""
 
-Comments mark each block that we wrote, with its start and a checksum, so that a later run can
-replace it if it covers the same stretch and nobody has edited it since.
-"""
-
-import hashlib
 import re
-from bisect import bisect_left
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
 from functools import cached_property
-from itertools import accumulate, islice, takewhile
+from itertools import islice
 from pathlib import Path
 
 import webencodings
 
 from commitlens.errors import InputError
-from commitlens.history.releases import read_version, same_version
 from commitlens.markup import count, listing
 from commitlens.notes.entries import Changelog
-from commitlens.notes.file.fill import body_end, filled, ids_in, ids_of, listed_in
-from commitlens.notes.file.form import form_of
-from commitlens.notes.file.headings import read_title, split_tag
-from commitlens.notes.file.read import (
-    ChangelogFile,
-    Release,
-    markup_of,
-    read_changelog,
+from commitlens.notes.file.blocks import (
+    BLOCK,
+    Index,
+    as_word,
+    checksum,
+    is_release_of,
+    read_without_blocks,
 )
+from commitlens.notes.file.fill import body_end, filled, keys_in, keys_of, listed_in
+from commitlens.notes.file.form import form_of
+from commitlens.notes.file.headings import BULLET
+from commitlens.notes.file.links import reference_in, relinked
+from commitlens.notes.file.past import is_untagged, text_at_start
+from commitlens.notes.file.read import ChangelogFile, Release, markup_of, read_changelog
+from commitlens.notes.file.unreleased import Placeholders, placeholders_of, retitled, split_off
 from commitlens.notes.text import (
     NO_CHANGES,
     STYLES,
@@ -39,23 +37,15 @@ from commitlens.notes.text import (
     releases_of,
     through_template,
 )
-from commitlens.regex import lazy_regex
 
 _TITLES = {"markdown": "# Changelog\n", "rst": "Changelog\n=========\n"}
-_BLOCK = lazy_regex(
-    r"^(?:<!--|\.\.) commitlens (?P<version>\S+) since (?P<start>\S+) (?P<sum>\w{8})(?: -->)?\n"
-    r"(?P<text>(?:(?!(?:<!--|\.\.) commitlens )[^\n]*+\n)*+)"
-    r"(?:<!--|\.\.) commitlens end(?: -->)?$\n?",
-    re.MULTILINE,
-)
-_PARAGRAPH = lazy_regex(r"\n(?=\n((?:[^\n]++|\n(?!\n))*+))")
 
 
 def prepended(
     data: bytes, notes: Changelog, path: Path, format: str | None, template: Path | None,
     period: str,
 ) -> tuple[bytes, list[str]]:  # fmt: skip
-    """The content of `path` with each release of `notes`; and remarks for the user.
+    """Return the content of `path` with each release of `notes`, and remarks for the user.
 
     `period` names the start of notes that have no range.
     """
@@ -68,74 +58,29 @@ def prepended(
     ends = set(re.findall(r"\r\n|\r|\n", text))
     newline = ends.pop() if len(ends) == 1 else "\n"
     releases = releases_of(notes)
-    versions = [release.version or UNRELEASED for release in releases]
-    file = _File(text.replace(newline, "\n"), path, format, template, versions)
+    file = _File(text.replace(newline, "\n"), path, format, template, notes)
     if not (text.strip() or STYLES[file.format].comment):  # else each release means a new reading
         file.text, releases = "\n\n".join(map(file.render, releases)) + "\n", []
     for number, release in reversed(list(enumerate(releases))):
         start, dots, _ = (release.range or "").partition("..")
-        file.add(release, _word(start if dots else period), number)
+        file.add(release, as_word(start if dots else period), number)
     file.flush()
+    file.relink()
+    _check_encoding(text, file.text, path)
     return mark + file.text.replace("\n", newline).encode(codec, "surrogateescape"), file.remarks
 
 
-class _Index:
-    """Look-ups into one state of the file, so that no release has to search all of it."""
-
-    def __init__(self, text: str, written: ChangelogFile, versions: Sequence[str]) -> None:
-        self._releases, self._versions = written.releases, versions
-        self._padded = f"\n\n{text}\n\n"
-        self.line_starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
-        self.pending = list(takewhile(lambda release: not release.version, self._releases))
-        self.pending += [r for r in self._releases if not (r.version or r.planned)]
-        self.blocks: dict[str, list[re.Match[str]]] = {}
-        for block in _BLOCK.finditer(text):
-            self.blocks.setdefault(block["version"], []).append(block)
-        self._named: dict[object, list[Release]] = defaultdict(list)
-        for release in self._releases:
-            for key in _version_keys(release.version or release.planned or ""):
-                self._named[key].append(release)
-        self._paragraphs: dict[str, list[int]] = defaultdict(list)
-        for paragraph in _PARAGRAPH.finditer(self._padded):
-            self._paragraphs[paragraph[1]].append(paragraph.start(1))
-
-    def holds(self, text: str) -> bool:
-        """Whether `text` is in the file, between blank lines."""
-        whole = f"{text}\n\n"
-        starts = self._paragraphs.get(whole.partition("\n\n")[0], ())
-        return any(self._padded.startswith(whole, start) for start in starts)
-
-    def named(self, tag: str) -> list[Release]:
-        """The releases that people wrote for `tag`."""
-        keys = _version_keys(split_tag(tag)[1]) if self._releases else ()
-        found = {r.first_line: r for key in keys for r in self._named.get(key, ())}
-        return [release for _, release in sorted(found.items()) if _names(release, tag)]
-
-    def first_from(self, rank: int) -> int | None:
-        """The offset of the first block or release that is not among the first `rank` versions."""
-        offsets, ranks = self._ranks
-        at = bisect_left(ranks, rank)
-        return offsets[at] if at < len(offsets) else None
-
-    @cached_property
-    def _ranks(self) -> tuple[list[int], list[int]]:
-        """The offset of each block and release, and the highest rank up to there.
-
-        A rank is a place in `versions`: -1 for what is unreleased, past the end for what is absent.
-        """
-        words: dict[str, int] = {UNRELEASED: -1}
-        lines: dict[int, int] = {}
-        for rank, version in enumerate([UNRELEASED, *self._versions], -1):
-            words.setdefault(_word(version), rank)
-            for release in self.named(version):
-                lines.setdefault(release.first_line, rank)
-        last = len(self._versions)
-        found = [(b.start(), words.get(w, last)) for w, own in self.blocks.items() for b in own]
-        for release in self._releases:
-            rank = lines.get(release.first_line, last) if release.version else -1
-            found.append((self.line_starts[release.first_line - 1], rank))
-        found.sort()
-        return [at for at, _ in found], list(accumulate((rank for _, rank in found), max))
+def _check_encoding(old: str, new: str, path: Path) -> None:
+    """Refuse to add anything but ASCII to a text with bytes that could not be decoded."""
+    if not (undecoded := re.search("[\udc80-\udcff]", old)):
+        return
+    before, after = (Counter(re.findall("[^\0-\x7f\udc80-\udcff]", text)) for text in (old, new))
+    if added := after - before:
+        line = len(re.findall(r"\r\n?|\n", old[: undecoded.start()])) + 1
+        raise InputError(
+            f"cannot add '{next(iter(added))}' to {path}: its line {line} is not UTF-8",
+            "save the file as UTF-8",
+        )
 
 
 class _File:
@@ -143,9 +88,14 @@ class _File:
 
     def __init__(
         self, text: str, path: Path, format: str | None, template: Path | None,
-        versions: Sequence[str],
+        notes: Changelog,
     ) -> None:  # fmt: skip
-        self.path, self.template, self.versions = path, template, versions
+        self.path, self.template, self.is_filtered = path, template, notes.is_filtered
+        self.releases = releases_of(notes)
+        self.versions = [release.version or UNRELEASED for release in self.releases]
+        #: The releases that got a heading, oldest first; and the link labels of replaced ones.
+        self.added: list[Changelog] = []
+        self.replaced: list[str] = []
         self.remarks: list[str] = []
         self.text = text
         self.original = self.written
@@ -182,19 +132,25 @@ class _File:
         self.set_text("".join(pieces) + text[done:])
 
     @cached_property
-    def index(self) -> _Index:
-        return _Index(self.text, self.written, self.versions)
+    def index(self) -> Index:
+        return Index(self.text, self.written, self.versions)
 
     @cached_property
     def written(self) -> ChangelogFile:
         """The file as people wrote it: the lines of our blocks are blank."""
-        return _read_without_blocks(self.text, self.path.name)
+        return read_without_blocks(self.text, self.path.name)
 
     @cached_property
     def form(self) -> Form:
-        if not self.original.releases and _BLOCK.search(self.text):
+        if not self.original.releases and BLOCK.search(self.text):
             return default_form(self.format)
         return form_of(self.original, self.format, str(self.path))
+
+    @cached_property
+    def placeholders(self) -> Placeholders:
+        """What stood under Unreleased at the start of the newest release."""
+        text = text_at_start(self.releases[0], self.path)
+        return placeholders_of(read_changelog(BLOCK.sub("", text), self.path.name, releases=2))
 
     def add(self, notes: Changelog, start: str, rank: int) -> None:
         """Add the release that is number `rank` of `versions`."""
@@ -208,15 +164,27 @@ class _File:
             elif not self.holds(self.render(notes)):
                 self.remarks.append(f"{self.path} has notes of its own for {version}; they stay")
             return
+        is_newest = all(newer == UNRELEASED for newer in islice(self.versions, rank))
+        is_next = is_newest and bool(
+            (notes.version and notes.version == notes.next_version) or _ends_at_head(notes)
+        )
+        if is_next and (draft := self.filled_draft(notes)):
+            self.rename(draft.title, version)
+            self.fill(draft, notes, is_renamed=True)
+            return
         is_body = pending is not None and not notes.version
         text = self.body(notes) if is_body else self.render(notes)
         if notes.version and self.holds(text):
             return
-        if old := self.superseded(_word(version), start):
+        old = self.superseded(as_word(version), start)
+        if old := old or (self.draft_block(notes, start) if is_next else None):
             if self.is_current(old, notes, text):
                 return
+            self.check_filters(old, text)
+            if old["version"] not in (UNRELEASED, as_word(version)):
+                self.rename(old["version"], version, old["text"].strip().partition("\n")[0])
             if not (pending and old["version"] == UNRELEASED):
-                self.queue(old.span(), text, version, start)
+                self.queue(old.span(), text, notes, start)
                 return
             before, after = self.text[: old.start()], self.text[old.end() :]
             self.set_text(before + after.removeprefix("\n") if after else before[:-1])
@@ -228,32 +196,33 @@ class _File:
         elif pending and is_body:
             end = body_end(self.written, pending.heading.last_line, pending.last_line)
             at = self.index.line_starts[end]
-            self.queue((at, at), text, version, start)
+            self.queue((at, at), text, notes, start)
         else:
-            is_newest = all(newer == UNRELEASED for newer in islice(self.versions, rank))
-            if pending and pending.notes and is_newest:
+            if pending and is_newest and self.has_notes(pending):
                 self.remarks.append(
                     f"{self.path}: the notes under {pending.title} stay there;"
                     f" move those that belong to {version}"
                 )
             at = self.place(rank if notes.version else -1)
-            self.queue((at, at), text, version, start)
+            self.queue((at, at), text, notes, start)
 
     def is_entangled(self, notes: Changelog, start: str) -> bool:
         """Whether adding `notes` may do more than insert or replace a block of their own."""
         tag = notes.version or UNRELEASED
         own, pending = self.own(tag), self.pending(tag)
         return bool(
-            _word(tag) in self.queued
+            as_word(tag) in self.queued
             or any(block["start"] == start for block in self.index.blocks.get(UNRELEASED, ()))
             or (own and listed_in(self.written, own)[0] is not None)
             or (pending and self.takes(pending, notes))
         )
 
-    def queue(self, span: tuple[int, int], text: str, version: str, start: str) -> None:
+    def queue(self, span: tuple[int, int], text: str, notes: Changelog, start: str) -> None:
         """Put a block in place of `span`, at the next `flush` if it is a release in comments."""
+        version = notes.version or UNRELEASED
+        self.added += [notes] if notes.version else []
         self.edits[span].append(self.block(text, version, start))
-        self.queued |= {_word(version), text}
+        self.queued |= {as_word(version), text}
         replaces_unreleased = any(b.span() == span for b in self.index.blocks.get(UNRELEASED, ()))
         if version == UNRELEASED or replaces_unreleased or not STYLES[self.format].comment:
             self.flush()
@@ -264,7 +233,7 @@ class _File:
         return release_text(notes, self.form)
 
     def body(self, notes: Changelog) -> str:
-        """Unreleased notes without their heading."""
+        """Return unreleased notes without their heading."""
         if not self.template:
             return body_text(notes, self.form)
         text = self.render(notes)
@@ -277,12 +246,14 @@ class _File:
         return text != NO_CHANGES and (text in self.queued or self.index.holds(text))
 
     def own(self, tag: str) -> Release | None:
-        """The release that a person wrote for `tag`."""
+        """Return the release that a person wrote for `tag`."""
         return next(iter(self.index.named(tag)), None)
 
     def pending(self, tag: str | None) -> Release | None:
-        """The heading for what is not released yet; the one that announces `tag`, if any does."""
-        return min(self.index.pending, key=lambda r: not (tag and _names(r, tag)), default=None)
+        """Return the unreleased heading that announces `tag`, or else the first one."""
+        return min(
+            self.index.pending, key=lambda r: not (tag and is_release_of(r, tag)), default=None
+        )
 
     def takes(self, pending: Release, notes: Changelog) -> bool:
         """Whether `notes` join what stands under the heading `pending`, entry by entry."""
@@ -290,42 +261,104 @@ class _File:
             is_marked = STYLES[self.format].comment is not None
             has_text = pending.notes or pending.sections or listed_in(self.written, pending)[1]
             return bool(has_text or not is_marked)
-        ids = ids_in(pending)
-        if _names(pending, notes.version) or (ids and ids <= ids_of(notes)):
+        keys = keys_in(self.written, pending)
+        own = keys_of(notes, self.form) if keys and not self.template else set()
+        if is_release_of(pending, notes.version) or (keys and keys <= own):
             return True
-        if pending.planned or (ids and not ids & ids_of(notes)):
+        if pending.planned or (keys and not keys & own):
             return False
         # An older release was made before some of those notes were written.
-        return bool(pending.notes) and (notes.range or "").rpartition("..")[2] == "HEAD"
+        return _ends_at_head(notes) and self.has_notes(pending)
 
-    def fill(self, release: Release, notes: Changelog) -> None:
+    def has_notes(self, pending: Release) -> bool:
+        """Whether there is more than placeholders under the heading `pending`."""
+        return bool(pending.notes and self.placeholders.real_notes(pending))
+
+    def fill(self, release: Release, notes: Changelog, is_renamed: bool = False) -> None:
         """Add the entries that `release` lacks. If it was unreleased and is no more, retitle it."""
-        if stale := sorted(ids_in(release) - ids_of(notes)):
+        stale = sorted(keys_in(self.written, release) - keys_of(notes, self.form))
+        if stale and not self.is_filtered:
             self.remarks.append(
                 f"{self.path}: {release.title} has entries that these notes lack:"
                 f" {listing(stale, 5)}; they stay"
             )
-        lines = filled(self.text.split("\n"), self.written, release, notes, self.form)
-        if notes.version and not release.version:
-            first, last = release.heading.first_line - 1, release.heading.last_line
-            keeps_heading = STYLES[self.format].comment and not release.planned
-            empty = [*lines[first:last], ""] if keeps_heading else []
-            lines[first : release.date_line or last] = [*empty, *self.form.heading(notes)]
-            if release.notes and not _names(release, notes.version):
-                self.remarks.append(
-                    f"{self.path}: {count(len(release.notes), 'note')} moved from"
-                    f" {release.title} to {notes.version}"
-                )
+        number = self.written.releases.index(release)
+        self.set_text("\n".join(filled(self.lines, self.written, release, notes, self.form)))
+        if not notes.version or (release.version and not is_renamed):
+            return
+        self.added.append(notes)
+        moved = self.placeholders.real_notes(release)
+        if moved and not (is_renamed or is_release_of(release, notes.version)):
+            self.remarks.append(
+                f"{self.path}: {count(len(moved), 'note')} moved from"
+                f" {release.title} to {notes.version}"
+            )
+        file, heading = self.written, self.form.heading(notes)
+        release = file.releases[number]
+        if release.planned or is_renamed:
+            lines = retitled(self.lines, file, release, heading)
+        else:
+            keeps_empty = STYLES[self.format].comment is not None
+            lines = split_off(self.lines, file, release, heading, self.placeholders, keeps_empty)
         self.set_text("\n".join(lines))
+
+    @property
+    def lines(self) -> list[str]:
+        return self.text.split("\n")
+
+    def draft_block(self, notes: Changelog, start: str) -> re.Match[str] | None:
+        """Return our block with the same start as `notes`, for a version that was never tagged."""
+        if not (notes.version and notes.ends and notes.ends[0]):
+            return None
+        blocks = (block for own in self.index.blocks.values() for block in own)
+        same = (block for block in blocks if block["start"] == start)
+        return next((block for block in same if is_untagged(block["version"], notes)), None)
+
+    def filled_draft(self, notes: Changelog) -> Release | None:
+        """Return the newest release if we filled it with some of `notes`, and it has no tag."""
+        top = next((release for release in self.written.releases if release.version), None)
+        if self.template or not (notes.version and top and top.version):
+            return None
+        listed = set(listed_in(self.written, top)[1])
+        is_same = listed and listed & keys_of(notes, self.form)
+        return top if is_same and is_untagged(top.version, notes) else None
+
+    def rename(self, old: str, new: str, title: str | None = None) -> None:
+        """Record that the untagged release `old`, with the heading `title`, becomes `new`."""
+        self.remarks.append(f"{self.path}: {old} has no tag, so its notes are now those of {new}")
+        self.replaced += filter(None, [reference_in(title or old)])
+
+    def check_filters(self, block: re.Match[str], text: str) -> None:
+        """Refuse to replace `block` with a filtered `text` that lacks some of its entries."""
+        if not self.is_filtered:
+            return
+        lines = list(filter(None, block["text"].split("\n")))
+        if set(list(filter(BULLET.match, lines)) or lines[1:]) - set(text.split("\n")):
+            raise InputError(
+                f"{self.path}: its notes for {block['version']} have entries that these filtered"
+                " notes lack",
+                "run without the filters, or remove those notes first",
+            )
+
+    def relink(self) -> None:
+        """Define the new headings' links, and start the Unreleased link at the newest of them."""
+        if not self.added or self.format != "markdown" or not self.original.releases:
+            return
+        added = [
+            (notes, None if self.template else reference_in(self.form.heading(notes)[0]))
+            for notes in reversed(self.added)
+        ]
+        whole = read_changelog(self.text.replace("\r", " "), self.path.name)
+        self.text = "\n".join(relinked(self.lines, whole, added, self.replaced))
 
     def block(self, text: str, version: str, start: str) -> str:
         if not (comment := STYLES[self.format].comment):
             return f"{text}\n"
-        opening = f"commitlens {_word(version)} since {start} {_checksum(text)}"
+        opening = f"commitlens {as_word(version)} since {start} {checksum(text)}"
         return f"{comment.format(opening)}\n\n{text}\n\n{comment.format('commitlens end')}\n"
 
     def superseded(self, version: str, start: str) -> re.Match[str] | None:
-        """Our earlier notes on the same stretch. Those on another hold entries that these lack."""
+        """Return our block for `version` or Unreleased from `start`. Raises if it starts apart."""
         blocks = self.index.blocks
         for block in blocks.get(version, []) + blocks.get(UNRELEASED, []):
             if block["start"] == start:
@@ -343,9 +376,9 @@ class _File:
         """Whether `block` has these notes, even if polished since. Raises if it has other edits."""
         form = default_form("rst" if block[0].startswith("..") else "markdown")
         whole = self.render(notes) if self.template else release_text(notes, form)
-        if block["sum"] in (_checksum(text), _checksum(whole)):
+        if block["sum"] in (checksum(text), checksum(whole)):
             return True
-        if block["sum"] != _checksum(block["text"]):
+        if block["sum"] != checksum(block["text"]):
             raise InputError(
                 f"{self.path}: the notes for {block['version']} have edits that would be lost",
                 "merge the new notes yourself, or remove the commitlens comments there",
@@ -353,7 +386,7 @@ class _File:
         return False
 
     def place(self, rank: int) -> int:
-        """The offset for a new block: below the preamble and the first `rank` versions."""
+        """Return the offset for a new block: below the preamble and the first `rank` versions."""
         if (at := self.index.first_from(rank)) is not None:
             return at
         if self.template and not (self.written.headings or self.index.blocks):
@@ -361,43 +394,11 @@ class _File:
         return self.index.line_starts[-1]
 
 
-def _read_without_blocks(text: str, name: str) -> ChangelogFile:
-    file = read_changelog(_BLOCK.sub(lambda block: "\n" * block[0].count("\n"), text), name)
-    # What follows a release of ours is no part of the release above it.
-    ours = next((b for b in _BLOCK.finditer(text) if b["version"] != UNRELEASED), None)
-    line = text.count("\n", 0, ours.start()) if ours else 0
-    for release in file.releases:
-        if release.first_line <= line < release.last_line:
-            release.last_line = line
-            release.notes = [note for note in release.notes if note.last_line <= line]
-            release.sections = [each for each in release.sections if each.last_line <= line]
-    return file
+def _ends_at_head(notes: Changelog) -> bool:
+    return (notes.range or "").rpartition("..")[2] == "HEAD"
 
 
 def _format_of(file: ChangelogFile) -> str:
-    """The format of a file whose name does not tell: text, unless its releases have # headings."""
+    """Return the format of a file with no known suffix: text, unless it has # headings."""
     is_text = file.releases and "#" not in file.releases[0].heading.before
     return "text" if is_text else "markdown"
-
-
-def _version_keys(name: str) -> list[object]:
-    """Return keys of which two names share one if they are the `same_version`."""
-    version = read_version(name.replace(" ", "-"))
-    return [name.casefold(), version[1:]] if version else [name.casefold()]
-
-
-def _names(release: Release, tag: str) -> bool:
-    name = release.version or release.planned
-    family, version = split_tag(tag)
-    if name is None or not same_version(name, version):
-        return False
-    return not family or read_title(release.title).family in ("", family)
-
-
-def _checksum(text: str) -> str:
-    return hashlib.sha256("".join(text.split()).encode(errors="replace")).hexdigest()[:8]
-
-
-def _word(name: str) -> str:
-    """`name` as one word that cannot end a comment."""
-    return re.sub(r"[^\w.+/@-]|-(?=-)", "_", name)
