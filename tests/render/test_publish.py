@@ -54,6 +54,8 @@ def prepend(path, release):
          f"* 1.1 (3 Sep 2024)\n\n  Added:\n  - {LAMP}\n"),
         ("a.md", "", "## 1.0 (2024-05-02) [YANKED]\n\n- A\n\n---\n\n## 0.9 (2024-01-01)\n",
          f"## 1.1 (2024-09-03)\n\n- {LAMP}\n\n---\n"),
+        ("a.md", "", "## [1.0/0.4] 2024-05-02\n\n- A\n", f"## [1.1] 2024-09-03\n\n- {LAMP}\n"),
+        ("a.md", "", "## [1.0 Aurora]\n\n- A\n", f"## [1.1]\n\n- {LAMP}\n"),
         ("a.md", "", "## lens-v1.1\n\n- A\n", f"## lamp-v1.1\n\n- {LAMP}\n"),
     ],
 )  # fmt: skip

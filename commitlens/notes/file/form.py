@@ -28,6 +28,7 @@ from commitlens.regex import lazy_regex
 _NEWEST = 6
 _NAME, _DATE = "\0", "\1"  # where they go in a title
 _RST_LINK = lazy_regex(r"`([^`<]++)(?:<[^>]*+>)?`__?")
+_MORE_VERSIONS = lazy_regex(r"(?<=\w)/v?\d++\.\d[\w.-]*+")
 _HINT = "write one release or an Unreleased heading there yourself, or give --template"
 T = TypeVar("T")
 _Dater = Callable[[str, Changelog], str]
@@ -186,7 +187,9 @@ def _heading(
 
 
 def _title(release: Release) -> Title:
-    return read_title(_RST_LINK.sub(lambda link: link[1].strip(), release.title))
+    """Return a release's title without reST links, and with the first of versions as "1.2/0.4"."""
+    text = _RST_LINK.sub(lambda link: link[1].strip(), release.title)
+    return read_title(_MORE_VERSIONS.sub("", text))
 
 
 def _pattern(title: Title, whole: bool, dated: bool) -> str:
@@ -197,6 +200,7 @@ def _pattern(title: Title, whole: bool, dated: bool) -> str:
     if whole and (dated or _DATE not in text):
         return text
     before, _, after = text.partition(_NAME)
+    after = after[after.find("]") :] if before.endswith("[") and "]" in after else after
     closers = re.match(r"(?:\](?:\(\))?|\*+)?", after)
     before = re.sub(rf".*{_DATE}[^\w\[]*", "", before)
     return before + _NAME + (closers[0] if closers else "") + ":" * after.endswith(":")
