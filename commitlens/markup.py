@@ -15,6 +15,10 @@ _PLAIN_URL = lazy_regex(r"https?://[A-Za-z0-9_.:/?#=&%+@~,;-]*+")
 # GitHub notifies @name even after a backslash, but not inside code.
 _MENTION = lazy_regex(r"(?<![\w/])(@[A-Za-z0-9][\w-]*(?:[/.][\w-]+)*)")
 _OPENS_BLOCK = lazy_regex(r"^(?:[#+=-]|\d{1,9}(?=[.)](?: |$)))")
+_CODE_OR_HTML = lazy_regex(
+    r"(?ms)^ *(`{3,}+|~{3,}+)[^`\n]*+\n.*?^ *\1|\\.|(`++)[^`\n]++\2(?!`)|<https?://[^\s<>]++>"
+    r"|</?(?:b|br|code|del|details|em|i|kbd|strong|su[bp]|summary) ?/?>|<(?=[A-Za-z!/?])"
+)
 _RST = lazy_regex(r"[\\`*|]|_(?![^\W_])")
 _RST_OPENS_BLOCK = lazy_regex(r"^(?=[^\w\\\[(\"']|\w{1,9}[.)] |\(\w{1,9}\) )")
 
@@ -65,6 +69,11 @@ def markdown(text: object) -> str:
             elif piece:
                 out.append(_MARKDOWN.sub(r"\\\g<0>", piece))
     return _without_block_start("".join(out))
+
+
+def without_html(text: str) -> str:
+    """Return an author's Markdown with any HTML escaped, except tags that only format text."""
+    return _CODE_OR_HTML.sub(lambda match: "\\<" if match[0] == "<" else match[0], text)
 
 
 def _without_block_start(line: str) -> str:

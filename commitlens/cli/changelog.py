@@ -145,6 +145,8 @@ def changelog(
         note(f"range: {notes.range}")
     if notes.folder and not package:
         note(f"these are the changes in {notes.folder}/; --package chooses another package")
+    if notes.missing_notes is None and notes.entries and not notes.snippet:
+        note("only announced breaking changes are marked; --brief also compares the public API")
     if notes.learned_from:
         note(f"learned from {notes.learned_from}")
     for change in notes.close_calls or ():

@@ -106,7 +106,9 @@ def entry_lines(entry: Entry, form: Form, say_breaking: bool) -> Iterator[str]:
     is_verbatim = STYLES.get(format) is style
     lead = "Breaking: " * (entry.breaking and say_breaking and not is_verbatim)
     if is_verbatim:
-        words, rest = _first_paragraph(written)
+        words, rest = _first_paragraph(
+            markup.without_html(written) if format == "markdown" else written
+        )
     else:
         lead += f"{entry.scope}: " if entry.scope and not own else ""
         words, rest = _prose(lead + first + "..." * entry.cut, entry, style, inline), ""

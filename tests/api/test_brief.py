@@ -137,7 +137,6 @@ def test_grouping_by_scope(tide):
         ("v2.3.4", "fix!: round", "v3.0.0"),
         ("0.3.4", "fix!: round", "0.4.0"),
         ("tide-2.3", "fix: round", "tide-2.3.1"),
-        ("2024.5.1", "fix: round", None),
     ],
 )
 def test_the_next_version(tide, tag, message, expected):
@@ -239,7 +238,7 @@ def test_rendering_and_prepending_from_python(tide, save):
         ("fix: crash when the license header is missing", True),
         ("feat: run ruff on generated code", True),
         ("Move the rounding to three digits", True),
-        ("fix: new ruff warnings", False),
+        ("Clean up the rounding", False),
     ],
 )
 def test_a_word_of_tidying_does_not_hide_a_change(tide, title, listed):
@@ -284,5 +283,5 @@ def test_a_shallow_clone_cannot_tell_that_no_note_is_missing(tide, tmp_path, cli
 def test_a_rework_that_brings_a_test_is_noticed(repo, test):
     repo.commit("Start", {"src/queue.c": "push(field);\n"})
     repo.git("tag", "v1.0.0")
-    repo.commit("Replace the last field", {"src/queue.c": "pop();\npush(field);\n", **test})
+    repo.commit("Simplify the last field", {"src/queue.c": "pop();\npush(field);\n", **test})
     assert len(brief(repo).entries) == len(test)

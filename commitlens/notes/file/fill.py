@@ -10,8 +10,9 @@ from collections import defaultdict
 
 from commitlens.markup import short
 from commitlens.notes.entries import Changelog, Entry
+from commitlens.notes.entry_text import link_definitions
 from commitlens.notes.file.read import ChangelogFile, Release, is_changelog
-from commitlens.notes.text import Form, Item, items_of, section_lines
+from commitlens.notes.text import Form, Item, items_of, section_lines, with_entry_form
 from commitlens.regex import lazy_regex
 
 _LISTED = lazy_regex(r"(?:<!--|\.\.) commitlens has listed((?: \w++)*+)(?: -->)?$")
@@ -51,6 +52,7 @@ def filled(
     lines: list[str], file: ChangelogFile, release: Release, notes: Changelog, form: Form
 ) -> list[str]:
     """Return `lines`, read as `file`, with the entries of `notes` that `release` lacks."""
+    form = with_entry_form(form, notes)
     comment_at, listed = listed_in(file, release)
     known = {*listed, *_ids_in(release)}
     words = "\n".join(" ".join(note.text.split()) for note in release.notes)
@@ -76,10 +78,12 @@ def filled(
     below: dict[int, list[str]] = defaultdict(list)  # what to put after each line
     sections: list[str] = []
     keys: list[str] = []
+    entries: list[Entry] = []
     for title, items in items_of(notes, form):
         if not (new := list(filter(is_new, items))):
             continue
         keys += map(_key, new)
+        entries += [item.source for item in new if isinstance(item.source, Entry)]
         if (at := _section_end(file, release, title)) is None:
             sections += ["", *section_lines(title, new, form)]
             continue
@@ -89,6 +93,10 @@ def filled(
     if not keys:
         return lines
     below[end] += sections
+    if definitions := [
+        s for s in link_definitions(entries, form.entry, form.style) if s not in lines
+    ]:
+        below[end] += ["", *definitions]
     if form.style.comment:
         comment = form.style.comment.format(" ".join(["commitlens has listed", *listed, *keys]))
         if comment_at is None:

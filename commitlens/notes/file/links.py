@@ -132,7 +132,7 @@ def _url(notes: Changelog, versions: list[Definition]) -> str | None:
 def _ends(notes: Changelog) -> tuple[str, str]:
     """Return the name of the start of a release, or "", and that of its tag."""
     start, dots, _ = (notes.range or "").partition("..")
-    return start if dots else "", notes.version or ""
+    return start if dots else "", notes.tag or notes.version or ""
 
 
 def _number(name: str) -> Version | None:

@@ -26,6 +26,7 @@ from commitlens.notes.file.links import reference_in, relinked
 from commitlens.notes.file.past import is_untagged, text_at_start
 from commitlens.notes.file.read import ChangelogFile, Release, markup_of, read_changelog
 from commitlens.notes.file.unreleased import Placeholders, placeholders_of, retitled, split_off
+from commitlens.notes.past.learn import in_form_of
 from commitlens.notes.text import (
     NO_CHANGES,
     STYLES,
@@ -57,8 +58,8 @@ def prepended(
     mark = data[: len(data) - len(text.encode(codec, "surrogateescape"))]
     ends = set(re.findall(r"\r\n|\r|\n", text))
     newline = ends.pop() if len(ends) == 1 else "\n"
-    releases = releases_of(notes)
     file = _File(text.replace(newline, "\n"), path, format, template, notes)
+    releases = file.releases
     if not (text.strip() or STYLES[file.format].comment):  # else each release means a new reading
         file.text, releases = "\n\n".join(map(file.render, releases)) + "\n", []
     for number, release in reversed(list(enumerate(releases))):
@@ -91,8 +92,6 @@ class _File:
         notes: Changelog,
     ) -> None:  # fmt: skip
         self.path, self.template, self.is_filtered = path, template, notes.is_filtered
-        self.releases = releases_of(notes)
-        self.versions = [release.version or UNRELEASED for release in self.releases]
         #: The releases that got a heading, oldest first; and the link labels of replaced ones.
         self.added: list[Changelog] = []
         self.replaced: list[str] = []
@@ -100,6 +99,10 @@ class _File:
         self.text = text
         self.original = self.written
         self.format = format or markup_of(path.name) or _format_of(self.written)
+        self.releases = releases_of(
+            notes if template else in_form_of(notes, self.original, self.format)
+        )
+        self.versions = [release.version or UNRELEASED for release in self.releases]
         #: The blocks for each span of `text`, oldest first; and the versions and texts in them.
         self.edits: dict[tuple[int, int], list[str]] = defaultdict(list)
         self.queued: set[str] = set()

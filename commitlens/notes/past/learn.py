@@ -98,15 +98,15 @@ class Habits:
         return self._handles.get(email) or (owner if is_fork and owner else None)
 
 
-def in_form_of(notes: Changelog, file: ChangelogFile, format: str, text: str) -> Changelog:
+def in_form_of(notes: Changelog, file: ChangelogFile, format: str) -> Changelog:
     """Return `notes` in the form of `file`, unless they have learned one already."""
     past = [release.notes for release in file.releases if release.version and release.notes]
     if not (form := entry_form_of(past, format)):
         return notes
-    titles, credits = Titles(past, form), _credits_title(text)
+    titles, credits = Titles(past, form), _credits_title("\n".join(file.lines))
 
     def shaped(own: Changelog) -> Changelog:
-        if own.entry_form:
+        if own.entry_form and own.entry_form.format == format:
             return own
         other = replace(own, credits_title=credits)
         _shape(other, list(map(replace, own.entries)), form, titles, {}, own.group_by)

@@ -20,6 +20,8 @@ from commitlens.project.project import Project
 MAX_RELEASES = 24
 _MAX_CHANGES = 1200
 _MAX_COMMITS = 4000
+#: Characters of a changelog that are parsed for their form. All of it is searched for numbers.
+_MAX_PARSED = 100_000
 
 
 @dataclass(slots=True)
@@ -70,7 +72,7 @@ def read_past(
 
     `is_note` tells the files in which authors write their notes.
     """
-    parsed = read.read_changelog(text, path).releases if path else []
+    parsed = read.read_changelog(text[:_MAX_PARSED], path).releases if path else []
     by_version: dict[object, list[read.Note]] = {}
     for own in parsed:
         number = read_version(own.version or "")

@@ -136,8 +136,10 @@ def by_calendar(releases: Sequence[Release], part: int, today: date) -> list[int
         # A later patch release keeps the date of its series, so only the first of each counts.
         firsts = {own[: at + 1]: when for own, when in reversed(dated) if own[at:]}
         equal = sum(own[at] % 2000 == getattr(when, field) % 2000 for own, when in firsts.items())
-        is_clear = equal > 1 or (not at and last[0] > 12 and (equal or last[0] > 1900))
-        if not (is_clear and ((at == 0 and last[0] > 1900) or 3 * equal >= 2 * len(firsts))):
+        is_year = last[0] > 1900 or (last[0] > 12 and 3 * equal >= 2 * len(firsts) > 0)
+        # After a year of two digits, a count is as likely as a month, so one match shows nothing.
+        is_date = 3 * equal >= 2 * len(firsts) and equal > (last[0] < 1900)
+        if not (is_date if at else is_year):
             break
         fields.append(getattr(today, field) - 2000 * (not at and last[0] < 1900))
     if not fields:

@@ -15,7 +15,14 @@ from commitlens.history.releases import read_version
 from commitlens.messages.footers import notes_in
 from commitlens.messages.titles import is_bot, merge_title
 from commitlens.model import Commit, Detail, FileChange
-from commitlens.notes.file.read import Note, Release, is_changelog, markup_of, read_changelog
+from commitlens.notes.file.read import (
+    Note,
+    Release,
+    is_changelog,
+    is_placeholder,
+    markup_of,
+    read_changelog,
+)
 from commitlens.notes.written.fragments import Fragments
 from commitlens.notes.written.note import Written, item_text, read_note, take_cited_urls
 from commitlens.notes.written.own import block_lines, listed_comment, own_comments
@@ -232,11 +239,6 @@ def _pairs(text: str) -> set[tuple[str, str]]:
     return set(pairwise(re.findall(r"\w+", text.lower())))
 
 
-_PLACEHOLDER = lazy_regex(
-    r"(?:\[\w{1,20}\])?\W*+"
-    r"(?:none|n/?a|tbd|todo|nothing(?: \w+){0,3}|no (?:\w+ ){0,2}changes(?: yet)?)?\W*+",
-    re.IGNORECASE,
-)
 # Nothing but links to headings or to releases' pages, or a directive that makes such links.
 _CONTENTS = lazy_regex(
     r"(?:[-*+\d.\s]*+(?:\[(?:[^][]|\[[^][]*+\])++\]\(#[^()\s]*+\)"
@@ -275,7 +277,7 @@ def gained_notes(path: str, old: str, new: str, shipped: Version | None) -> list
         for note in release.notes
         if note.first_line not in ours
         and (words := _words(note.text)) not in old_words
-        and not _PLACEHOLDER.fullmatch(note.text[:100])
+        and not is_placeholder(note.text)
         and not _CONTENTS.match(note.text)
         and not _OTHER_SECTION.fullmatch(note.section or "")
         and not get_close_matches(words, gone, 1, _ALIKE)

@@ -1,0 +1,221 @@
+"""Brief notes follow what the project's changelog and tags show."""
+
+from datetime import date
+
+import pytest
+
+import commitlens
+
+HOME = "https://github.com/example/harbour"
+
+
+class Project:
+    """A repository whose releases are written up by `entry(subject, number)`."""
+
+    def __init__(self, repo, entry, name="CHANGELOG.md"):
+        self.repo, self.entry, self.name = repo, entry, name
+        self.text, self.number, self.waiting = "", 100, []
+        repo.git("remote", "add", "origin", HOME)
+        repo.commit("Start", {"src/main.c": "int tide;\n"})
+
+    def change(self, subject, path="src/main.c", listed=True, section=""):
+        self.number += 1
+        content = f"int tide = {self.number};\n"
+        self.repo.commit(f"{subject} (#{self.number})", {path: content})
+        if listed:
+            self.waiting.append(section + self.entry(subject, self.number))
+
+    def release(self, version):
+        underlined = f"{version}\n{'-' * len(version)}"
+        heading = underlined if self.name.endswith(".rst") else f"## {version}"
+        self.text = f"{heading}\n\n" + "\n".join(self.waiting) + f"\n\n{self.text}"
+        self.repo.commit(f"Release {version}", {self.name: self.text})
+        self.repo.git("tag", f"v{version}")
+        self.waiting = []
+
+    def notes(self, **options):
+        return commitlens.changelog(brief=True, repo=self.repo, **options)
+
+    def lines(self, format="markdown"):
+        text = commitlens.render_changelog(self.notes(), format=format)
+        return [line for line in text.splitlines() if line][1 + (format == "rst") :]
+
+
+def plain(subject, number):
+    return f"- {subject} (#{number})"
+
+
+def with_fixes(repo, entry, **options):
+    project = Project(repo, entry, **options)
+    for patch in range(3):
+        project.change(f"Fix buoy {patch}")
+        project.release(f"1.0.{patch}")
+    project.change("Fix the anchor")
+    return project
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        "* [BUGFIX] {s}. #{n}",
+        "- **Fixed:** {s} (#{n}).",
+        "- [#{n}]({h}/pull/{n}): {s}",
+        "* {s} in {h}/pull/{n}",
+        "* {s} [#{n}]({h}/pull/{n}) by Mira Example",
+        "+ {s}.",
+    ],
+)
+def test_an_entry_is_written_as_the_others_are(repo, entry):
+    project = with_fixes(repo, lambda s, n: entry.format(s=s, n=n, h=HOME))
+    assert project.lines() == [entry.format(s="Fix the anchor", n=104, h=HOME)]
+
+
+def test_a_reference_link_gets_its_definition(repo):
+    project = with_fixes(repo, lambda s, n: f"- {s} ([#{n}])")
+    assert project.lines() == ["- Fix the anchor ([#104])", f"[#104]: {HOME}/pull/104"]
+
+
+def test_a_role_of_sphinx_is_a_link(repo):
+    project = with_fixes(repo, lambda s, n: f"- {s}. :pr:`{n}`", name="CHANGES.rst")
+    assert project.lines("rst") == ["- Fix the anchor. :pr:`104`"]
+
+
+def test_one_releases_slip_is_not_the_form(repo):
+    project = with_fixes(repo, plain)
+    project.waiting = ["* Fix the anchor #104"]
+    project.release("1.0.3")
+    project.change("Fix the chain")
+    assert project.lines() == ["- Fix the chain (#105)"]
+
+
+def test_full_notes_take_the_form_of_the_file_that_they_go_into(repo):
+    with_fixes(repo, lambda s, n: f"* [BUGFIX] {s}. #{n}")
+    notes = commitlens.changelog(release="1.0.3", repo=repo)
+    commitlens.prepend_changelog(notes, repo.path / "CHANGELOG.md")
+    assert "\n* [BUGFIX] Fix the anchor. #104\n" in (repo.path / "CHANGELOG.md").read_text()
+
+
+def test_titles_and_their_order_are_the_files_unless_the_settings_differ(repo, save):
+    project = Project(repo, plain)
+    for minor in range(3):
+        project.change(f"Fix buoy {minor}", section="### Bug fixes\n\n")
+        project.change(f"Add lamp {minor}", section="\n### New features\n\n")
+        project.release(f"1.{minor}.0")
+    project.change("Add a horn")
+    project.change("Fix the anchor")
+    assert [s.title for s in project.notes().sections] == ["Bug fixes", "New features"]
+    config = save('[changelog]\nsections = ["Features", "Fixes"]\n')
+    assert [s.title for s in project.notes(config=config).sections] == ["Features", "Fixes"]
+
+
+def test_what_a_project_lists_is_learned(repo, cli):
+    project = Project(repo, plain)
+    for minor in range(3):
+        for n in range(12):
+            project.change(f"Explain step {n}", "docs/guide.md")
+            project.change(f"Fix gauge {n} of the simulator", "src/sim/gauge.c", listed=False)
+        project.release(f"1.{minor}.0")
+    project.change("Explain the moon", "docs/guide.md")
+    project.change("Fix the clock of the simulator", "src/sim/clock.c")
+    project.change("Fix the anchor")
+    notes = project.notes()
+    assert {entry.subject for entry in notes.entries} == {"Explain the moon", "Fix the anchor"}
+    assert [omitted.code for omitted in notes.omitted] == ["unlisted"]
+    assert "which 36 of 73 earlier changes" in cli("changelog", "--brief", "--repo", repo).err
+
+
+def test_one_pull_request_is_one_entry(repo):
+    project = with_fixes(repo, plain)
+    repo.commit("Fix the anchor's rope (#104)", {"src/rope.c": "int rope;\n"})
+    assert [entry.pull_request for entry in project.notes().entries] == [104]
+
+
+@pytest.mark.parametrize(
+    ("subject", "versions", "wanted"),
+    [
+        ("Add a lamp", ["1.0.0", "1.0.1", "1.0.2"], "v1.0.3"),
+        ("Add a lamp", ["1.0.0", "1.1.0", "1.1.1"], "v1.2.0"),
+        ("Drop support for oars", ["1.0.0", "1.1.0"], "v1.2.0"),
+        ("Drop support for oars", ["1.0.0"], "v2.0.0"),
+    ],
+)
+def test_a_change_raises_what_its_like_raised(repo, subject, versions, wanted):
+    project = Project(repo, plain)
+    for version in versions:
+        project.change(subject)
+        project.release(version)
+    project.change(subject)
+    assert project.notes().next_version == wanted
+
+
+@pytest.mark.parametrize(
+    ("script", "wanted"), [("", ("v1.2.0", True)), ("[project.scripts]\n", ("v1.1.1", False))]
+)
+def test_api_that_broke_before_without_a_major_version(repo, script, wanted):
+    for first, tag in enumerate(["v1.0.0", "v1.1.0", None]):
+        code = "".join(f"def step_{n}(): pass\n" for n in range(first, 5))
+        repo.commit("Rework the steps", {"tide/__init__.py": code, "pyproject.toml": script})
+        if tag:
+            repo.git("tag", tag)
+    notes = commitlens.changelog(brief=True, repo=repo)
+    assert (notes.next_version, any(e.breaking for e in notes.entries)) == wanted
+
+
+@pytest.mark.parametrize(
+    ("tag", "day", "wanted"),
+    [
+        ("2024.5.1", "2024-05-30", "2024.5.2"),
+        ("24.1.0", "2024-11-01", "24.1.1"),
+        ("24.1.0", "2025-02-01", "25.1.0"),
+        ("2024.05.06", "2025-02-01", "2025.02.01"),
+        ("2024.5.1", "2024-07-01", "2024.7.0"),
+    ],
+)
+def test_calendar_versions(repo, tag, day, wanted):
+    repo.commit("Start", {"src/main.c": "int tide;\n"})
+    repo.git("tag", tag)
+    repo.commit("Fix the tide", {"src/main.c": "long tide;\n"})
+    assert commitlens.changelog(release="auto", date=day, repo=repo).version == wanted
+
+
+@pytest.mark.parametrize(
+    ("tag", "label", "wanted"),
+    [
+        (None, "rc", "v1.1.0-rc.1"),
+        ("v1.1.0-beta.0", "beta", "v1.1.0-beta.1"),
+        ("v1.1.0a2", "beta", "v1.1.0b1"),
+        ("v2.0.0rc1", "rc", "v2.0.0rc2"),
+    ],
+)
+def test_the_next_pre_release(repo, tag, label, wanted):
+    for subject, name in (("Start", "v1.0.0"), ("Add a lamp", tag), ("Add a horn", None)):
+        repo.commit(subject, {"src/main.c": f"int {subject[-4:]};\n"})
+        if name:
+            repo.git("tag", name)
+    notes = commitlens.changelog(pre=label, repo=repo)
+    assert (notes.version, len(notes.entries)) == (wanted, 1 if tag else 2)
+    assert abs(notes.date.date() - date.today()).days <= 1
+    if tag and label == "rc":
+        with pytest.raises(commitlens.InputError, match="would come before"):
+            commitlens.changelog(pre="alpha", repo=repo)
+
+
+def test_consume_removes_only_what_was_written_as_it_stands(repo, cli):
+    repo.commit("Start", {"CHANGELOG.md": "# Changelog\n", "changelog.d/.gitkeep": ""})
+    repo.git("tag", "v1.0.0")
+    notes = {"changelog.d/1.feature.md": "A **loud** horn.\n", "changelog.d/2.bugfix.md": "Oars.\n"}
+    repo.commit("Add a horn", {**notes, "src/main.c": "int horn;\n"})
+    (repo.path / "changelog.d/2.bugfix.md").write_text("Oars no longer sink.\n")
+    command = (
+        "changelog",
+        "--brief",
+        "--consume",
+        "--repo",
+        repo,
+        "--prepend",
+        repo.path / "CHANGELOG.md",
+    )
+    assert cli(*command).code == 2
+    assert cli(*command, "--release", "auto").code == 0
+    assert "A **loud** horn." in (repo.path / "CHANGELOG.md").read_text()
+    assert [(repo.path / path).exists() for path in notes] == [False, True]
