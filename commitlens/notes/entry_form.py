@@ -94,7 +94,8 @@ def label_of(text: str) -> str:
 def _traits(note: "Note") -> Iterator[tuple[str, object]]:
     """Yield each trait of an entry's form that it shows."""
     text = re.sub(f"[{NUMBER}-{URL}]", "", note.text.partition("\n")[0][:1000])
-    yield "bullet", re.sub(r"\d+[.)]", "-", note.bullet)
+    yield "bullet", re.sub(r"\d+[.)]", "-", note.bullet.lstrip())
+    yield "indent", note.bullet.removesuffix(note.bullet.lstrip())
     yield "has_sections", bool(note.section)
     label = _LABEL.match(text) if label_of(text) else None
     yield "is_labelled", bool(label)
@@ -144,7 +145,7 @@ def entry_form_of(releases: "Sequence[Sequence[Note]]", format: str) -> EntryFor
     assert isinstance(around, tuple)
     return EntryForm(
         format,
-        str(usual("bullet")),
+        f"{usual('indent')}{usual('bullet')}",
         around[0],
         around[1],
         {placeholder: str(usual(placeholder)) for placeholder in _PARTS if votes[placeholder]},

@@ -101,7 +101,7 @@ def test_titles_and_their_order_are_the_files_unless_the_settings_differ(repo, s
         project.change(f"Fix buoy {minor}", section="### Bug fixes\n\n")
         project.change(f"Add lamp {minor}", section="\n### New features\n\n")
         project.release(f"1.{minor}.0")
-    project.change("Add a horn")
+    project.change("Add a horn", "src/horn.c")
     project.change("Fix the anchor")
     assert [s.title for s in project.notes().sections] == ["Bug fixes", "New features"]
     config = save('[changelog]\nsections = ["Features", "Fixes"]\n')
@@ -113,15 +113,16 @@ def test_what_a_project_lists_is_learned(repo, cli):
     for minor in range(3):
         for n in range(12):
             project.change(f"Explain step {n}", "docs/guide.md")
+            project.change(f"Fix buoy {n}")
             project.change(f"Fix gauge {n} of the simulator", "src/sim/gauge.c", listed=False)
         project.release(f"1.{minor}.0")
     project.change("Explain the moon", "docs/guide.md")
-    project.change("Fix the clock of the simulator", "src/sim/clock.c")
+    project.change("Fix a gauge of the simulator", "src/sim/gauge.c")
     project.change("Fix the anchor")
     notes = project.notes()
     assert {entry.subject for entry in notes.entries} == {"Explain the moon", "Fix the anchor"}
     assert [omitted.code for omitted in notes.omitted] == ["unlisted"]
-    assert "which 36 of 73 earlier changes" in cli("changelog", "--brief", "--repo", repo).err
+    assert "which 72 of 109 earlier changes" in cli("changelog", "--brief", "--repo", repo).err
 
 
 def test_one_pull_request_is_one_entry(repo):
@@ -154,7 +155,7 @@ def test_a_change_raises_what_its_like_raised(repo, subject, versions, wanted):
 def test_api_that_broke_before_without_a_major_version(repo, script, wanted):
     for first, tag in enumerate(["v1.0.0", "v1.1.0", None]):
         code = "".join(f"def step_{n}(): pass\n" for n in range(first, 5))
-        repo.commit("Rework the steps", {"tide/__init__.py": code, "pyproject.toml": script})
+        repo.commit("Fix the steps", {"tide/__init__.py": code, "pyproject.toml": script})
         if tag:
             repo.git("tag", tag)
     notes = commitlens.changelog(brief=True, repo=repo)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from commitlens.history.filters import Filter
+from commitlens.history.lineage import folders_of
 from commitlens.history.releases import Release
 from commitlens.model import Commit, FileChange
 from commitlens.notes.spans import Span
@@ -29,7 +30,15 @@ def release_changes(
     files = [f for f in changes.files if f.path.startswith(inside) and where.takes_file(f)]
     paths = {path for file in files for path in (file.path, file.old_path)}
     versioned = filter(_versioned(project, end, last), changes.files)
-    changes.api_paths = frozenset(file.path for file in versioned if file.path in paths)
+    # A package that has tags of its own makes its own promises.
+    folders = folders_of(project.clone("a range"), project.releases, end) if last else {}
+    others = tuple(
+        f"{f}/"
+        for name, f in folders.items()
+        if f and last and name != last.family and not inside.startswith(f"{f}/")
+    )
+    own_paths = (file.path for file in versioned if not file.path.startswith(others))
+    changes.api_paths = frozenset(path for path in own_paths if path in paths)
     attribute_api(project, changes.api_changes or (), list(own))
     changes.dependencies = [
         change

@@ -12,7 +12,7 @@ from commitlens.notes.past.regression import Example, Regression
 from commitlens.notes.past.releases import PastChange
 
 #: A change is listed from this probability on. It is low, as a lost fix costs more than a line.
-THRESHOLD = 0.15
+THRESHOLD = 0.18
 #: The log-odds before learning: of a change that general evidence keeps, and of one that it drops.
 _NOTICED, _UNNOTICED = 1.0, -3.0
 #: What it adds to the log-odds if the diff changes public API, or shows that users see nothing.

@@ -107,6 +107,9 @@ def _usual(orders: list[list[str]]) -> list[str]:
             kept[key] = own
     if not kept and len(orders) == 1:
         kept = spellings
+    newest = {title.casefold() for order in orders[:3] for title in order} & kept.keys()
+    if len(newest) == 1 and not section_named(*newest):  # one title now has all under it
+        kept = {key: kept[key] for key in newest}
     lead: Counter[tuple[str, str]] = Counter()
     for order in orders:
         lead.update(combinations([title.casefold() for title in order], 2))

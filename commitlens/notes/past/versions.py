@@ -59,6 +59,8 @@ def part_to_raise(scheme: Scheme, entries: Sequence[Entry], size: int) -> tuple[
         if e.bump
     ]
     contents = dict(_content(e, scheme) for e in reversed(entries) if not e.bump)
+    if len(contents) > 1:
+        contents.pop("fix", None)
     for content, why in (
         contents or ({} if found else {"fix": "nothing was added or broken"})
     ).items():
