@@ -128,10 +128,17 @@ class ApiChange:
 
     name: str
     message: str
-    breaking: bool
+    #: True if old code certainly fails, False if it certainly does not, and None if it may.
+    breaking: bool | None
     path: str
     commit: str | None = None
     change: ApiCode = "changed"
+    #: Where the name is declared; for a removal, where it was.
+    line: int | None = None
+    #: Whether the old name was marked as deprecated.
+    deprecated: bool = False
+    #: True if an Allow-Break trailer accepts it.
+    allowed: bool | None = field(default=None, metadata=OPTIONAL)
     #: The parameter that the message is about, with any stars, or the base class.
     parameter: str | None = field(default=None, metadata=INTERNAL)
     base: str | None = field(default=None, metadata=INTERNAL)

@@ -247,7 +247,7 @@ def meaning_markdown(changes: Described, own: str | None = None) -> Iterator[str
         yield from ("", "### Public API", "")
     for change in listed:
         by = f" ({short(change.commit)})" if change.commit not in (None, own) else ""
-        yield f"- {'**Breaking:** ' * change.breaking}{markdown(api_text(change))}{by}"
+        yield f"- {'**Breaking:** ' * bool(change.breaking)}{markdown(api_text(change))}{by}"
     yield from [f"- And {more:,} more that break nothing."] * bool(more)
     rows, more = _dependency_parts(changes)
     if rows:

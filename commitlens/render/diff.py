@@ -31,7 +31,7 @@ def verdict(diff: Diff) -> str:
 
 
 def _breaks(diff: Diff) -> int:
-    return sum(change.breaking for change in diff.api_changes or ())
+    return sum(bool(change.breaking) for change in diff.api_changes or ())
 
 
 def diff_text(diff: Diff, screen: Screen, *, fold: bool = True) -> Iterator[str]:

@@ -7,7 +7,7 @@ from commitlens.model import ApiChange, ApiCode
 
 class Finding(NamedTuple):
     message: str
-    breaking: bool = True
+    breaking: bool | None = True
     change: ApiCode = "changed"
     parameter: str | None = None
     base: str | None = None
@@ -18,6 +18,11 @@ class Finding(NamedTuple):
             name, self.message, self.breaking, path,
             change=self.change, parameter=self.parameter, base=self.base,
         )  # fmt: skip
+
+
+def gravity(verdict: bool | None) -> int:
+    """Return a key that sorts breaks first, then what may break, then the rest."""
+    return 0 if verdict else 1 if verdict is None else 2
 
 
 def added(kind: str, *, breaking: bool = False) -> Finding:

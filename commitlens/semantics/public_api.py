@@ -5,6 +5,7 @@ docs/public-api.md has the rules. A language's modules load only when one of its
 
 from __future__ import annotations
 
+import posixpath
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Sequence
@@ -18,16 +19,23 @@ from commitlens.classify.files import Classifier
 from commitlens.config import Config
 from commitlens.git.trees import Blobs
 from commitlens.model import ApiChange, Commit, FileChange
+from commitlens.semantics.findings import gravity
 from commitlens.semantics.trees import Tree, Trees, both_trees
 
 if TYPE_CHECKING:
-    from commitlens.semantics.exports import Parsed
+    from commitlens.semantics.declared.changes import DeclaredApi
     from commitlens.semantics.python.api import PythonApi
 
 _PYTHON = (".py", ".pyi")
-_EXPORTING = ("Go", "Rust", "Java", "TypeScript", "TSX")
+#: The module of `declared` that reads each language, and each manifest.
+_MODULES = {
+    "Go": "go", "Rust": "rust", "Java": "java", "TypeScript": "typescript", "TSX": "typescript",
+    "C": "c", "C++": "c", "C/C++": "c",
+}  # fmt: skip
+_MANIFESTS = {"go.mod": "go", "Cargo.toml": "rust", "package.json": "typescript"}
+_HEADERS = (".h", ".hh", ".hpp", ".hxx", ".h++", ".cuh")
 #: The languages whose API is read.
-LANGUAGES = ("Python", *_EXPORTING)
+LANGUAGES = ("Python", *_MODULES)
 
 
 class ApiReader:
@@ -36,7 +44,6 @@ class ApiReader:
     def __init__(self, blobs: Blobs, config: Config | None = None) -> None:
         self._blobs = blobs
         self._classifier = Classifier(config or Config())
-        self._parsed: Parsed = {}
 
     def changes(
         self,
@@ -51,6 +58,7 @@ class ApiReader:
         is called at most once, and only if needed. Whatever could not be judged is told to `warn`.
         """
         found = self._compare(files, listing, warn, paths)
+        found = sorted(found, key=lambda change: (gravity(change.breaking), change.is_addition))
         others = set() if paths is None else {file.path for file in files}.difference(paths)
         return [change for change in found if change.path not in others]
 
@@ -69,6 +77,15 @@ class ApiReader:
         by_path = _by_path(changes, commits)
         for change in changes:
             change.commit = None
+        for commit in commits:
+            for file in commit.files or ():
+                waiting = [c for c in by_path.get(file.path, ()) if not c.commit]
+                if waiting and self._module_of(file.path):
+                    names = self._declared.names_changed_in(file)
+                    for change in waiting:
+                        if change.name.rpartition(".")[2] in names:
+                            change.commit = commit.id
+        by_path = {path: own for path, own in by_path.items() if not self._module_of(path)}
         nearest: dict[object, str | None] = {}
         # Most changes are on a line that names them, which spares parsing the other commits.
         for quick, commit in product((True, False), commits):
@@ -91,10 +108,24 @@ class ApiReader:
                     change.commit = commit.id
             for subject, _ in topics:
                 nearest.setdefault(subject, commit.id)
-        for (
-            change
-        ) in changes:  # such as a parameter that was removed, and came back in another place
+        # Such as a parameter that was removed, and came back in another place.
+        for change in changes:
             change.commit = change.commit or nearest.get(_topic(change)[0])
+
+    @cached_property
+    def _declared(self) -> DeclaredApi:
+        from commitlens.semantics.declared.changes import DeclaredApi
+
+        return DeclaredApi(self._blobs, cache(self._module_of))
+
+    def _module_of(self, path: str) -> str | None:
+        """Return the module of `declared` that reads a path, if it can declare API."""
+        if module := _MANIFESTS.get(basename(path)):
+            sibling = posixpath.join(posixpath.dirname(path), "lib.rs")
+            return module if self._classifier.describe(sibling, False)[1] == "source" else None
+        file = self._classified(FileChange(path))
+        module = _MODULES.get(file.language or "") if file.role in ("source", "generated") else None
+        return None if module == "c" and not path.endswith(_HEADERS) else module
 
     @cached_property
     def _python(self) -> PythonApi:
@@ -127,13 +158,13 @@ class ApiReader:
         python = (file for file in chosen if self._is_python(file))
         if any(self._python.may_change(file) for file in python) and (both := trees()):
             found += self._python.changes(both, warn, names)
-        if any(file.language in _EXPORTING for file in chosen):
-            from commitlens.semantics.exports import export_changes, related
-
-            # Names that are asked for are known to be public.
-            reach = trees if names is None else None
-            found += export_changes(related(files, chosen), self._blobs, warn, reach, self._parsed)
-        return sorted(found, key=lambda change: not change.breaking)
+        if declared := [
+            file
+            for file in chosen
+            if self._module_of(file.path) or self._module_of(file.old_path or file.path)
+        ]:
+            found += self._declared.changes(declared, trees, warn) if names is None else []
+        return found
 
     @staticmethod
     def _is_python(file: FileChange) -> bool:
@@ -179,9 +210,7 @@ def _word(change: ApiChange) -> str:
 
 def _topic(change: ApiChange) -> tuple[object, object]:
     """Return what a change is about and what became of that, without the details."""
-    # For a compiled language, a change has only the first difference in a signature.
-    parameter = change.parameter if change.path.endswith(_PYTHON) else None
-    subject = change.name, parameter, change.base
+    subject = change.name, change.parameter, change.base
     if change.change == "changed":
         return subject, change.breaking
     return subject, "added" if change.is_addition else "removed"

@@ -119,7 +119,7 @@ def compare_calls(old: list[Signature], new: list[Signature]) -> Iterator[Findin
     for signature in old:
         if signature not in new:
             options = (list(_compare(signature, candidate)) for candidate in new)
-            yield from min(options, key=lambda fs: (sum(f.breaking for f in fs), len(fs)))
+            yield from min(options, key=lambda fs: (sum(bool(f.breaking) for f in fs), len(fs)))
 
 
 def _compare(old: Signature, new: Signature) -> Iterator[Finding]:

@@ -1,0 +1,1 @@
+"""The public API of compiled languages: each supplies declarations, and one comparison judges."""

@@ -1,0 +1,111 @@
+"""What a language supplies: its declarations, and how names lead to them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, Protocol
+
+from commitlens.semantics.trees import Tree
+
+#: True if old code certainly fails, False if it certainly does not, and None if it may.
+Verdict = bool | None
+#: Where a type is written. A "value" is read and written, as a field is.
+Position = Literal["parameter", "result", "value", "alias", "bound"]
+
+#: Kinds that the comparison knows. Any other is only a word in its messages.
+ALIAS = "alias"  # `type` is what it stands for
+MINIMUM = "minimum version"  # `type` is the oldest version of the language that will do
+WILDCARD = "wildcard"  # names that cannot be listed, as from a macro or another project
+UNREAD = "unread"  # text that the grammar could not parse, in `rest`
+
+
+class Parameter(NamedTuple):
+    name: str
+    #: Empty where it is not written. For a type parameter, its bounds.
+    type: str
+    #: Whether a call may leave it out.
+    optional: bool = False
+
+
+@dataclass(slots=True)
+class Declaration:
+    """One declaration, or one overload. Those that `Language.read` returns must not be changed."""
+
+    #: Without its owner's name.
+    name: str
+    kind: str
+    path: str
+    line: int = field(default=0, compare=False)
+    is_public: bool = True
+    #: The type of its value or result; None where that is not written.
+    type: str | None = None
+    #: None for what cannot be called.
+    parameters: list[Parameter] | None = None
+    generics: list[Parameter] = field(default_factory=list)
+    members: list[Declaration] = field(default_factory=list)
+    #: The types whose members it inherits or embeds, as written.
+    bases: list[str] = field(default_factory=list)
+    #: To lose a promise, or to gain a demand, certainly breaks. Each completes "is now ...".
+    promises: frozenset[str] = frozenset()
+    demands: frozenset[str] = frozenset()
+    #: Whatever else is written, except bodies and comments. A change to it may break.
+    rest: str = ""
+    #: Whether users spell out all its members: they implement it, construct it or match on it.
+    is_exhaustive: bool = False
+    #: The verdict on adding this member to an exhaustive owner.
+    required: Verdict = False
+    #: Whether a base type outside the repository has this member too; None if unknown.
+    overrides: bool | None = None
+    deprecated: bool = False
+    #: Why no break of it or of its members is certain, such as "it depends on a macro".
+    doubt: str | None = None
+
+
+#: Public declarations by the module that users take them from, and their name there.
+Table = dict[tuple[str, str], list[Declaration]]
+
+
+class Sources(NamedTuple):
+    """One version of a project."""
+
+    tree: Tree
+    #: Gives what `Language.read` makes of a path; nothing if there is no such source file.
+    declarations: Callable[[str], list[Declaration]]
+    #: Gives a path's text; "" if there is no such file.
+    text: Callable[[str], str]
+
+
+class Scope(Protocol):
+    """Resolves names in one version of a project."""
+
+    def table(self, changed: Collection[str]) -> Table:
+        """Return at least the public declarations that the files at `changed` can affect.
+
+        Both versions get the same paths, of which some may be absent.
+        """
+
+    def resolve(self, name: str, user: Declaration) -> Declaration | None:
+        """Return the type that `name` means in the file of `user`; None if it lies outside."""
+
+
+class Types(NamedTuple):
+    """Two different types, each with its aliases expanded and its type parameters numbered."""
+
+    old: str
+    new: str
+    position: Position
+    #: The names that only one of them has, and that the repository does not declare.
+    outside: frozenset[str]
+
+
+class Language(NamedTuple):
+    #: Returns the declarations of a source file or manifest, given its content and path. It must
+    #: include private types and imports, as a file whose result is unchanged is not looked into.
+    read: Callable[[bytes, str], list[Declaration]]
+    scope: Callable[[Sources], Scope]
+    judge_types: Callable[[Types], Verdict]
+    #: Whether code can depend on a base type as such, and not only on its members.
+    is_nominal: bool = False
+    #: The verdict on a new parameter that calls may leave out.
+    optional_parameter: Verdict = False

@@ -1,0 +1,74 @@
+import pytest
+
+from tests.semantics.declared import compared, verdicts
+
+MODULE = {"go.mod": "module example.org/sea\n\ngo 1.21\n"}
+READER = "type R interface {\nRead() int\n%s}"
+
+
+def source(code):
+    return f"package sea\n\n{code}\n"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "wanted"),
+    [
+        ("func F(a int) {}", "func F(b int) {}", []),
+        ("func f(a int) {}", "func f(a string) {}", []),
+        ("func F(a int) {}", "func F(a string) {}", ["breaks F"]),
+        ("func F(a int) {}", "func F(a, b int) {}", ["breaks F"]),
+        ("func F(a int) {}", "func F(a int, b ...int) {}", ["may F"]),
+        ("func F() interface{} {}", "func F() any {}", []),
+        ("func F() os.FileMode {}", "func F() fs.FileMode {}", ["may F"]),
+        ("func F() []int {}", "type N = int\nfunc F() []N {}", ["fine F", "fine N"]),
+        (
+            "type A struct{}\nfunc F(A) {}",
+            "type B struct{}\ntype A = B\nfunc F(B) {}",
+            ["fine B", "fine F"],
+        ),
+        (READER % "", READER % "Seek()\n", ["breaks R.Seek"]),
+        (READER % "x()\n", READER % "x()\nSeek()\n", ["fine R.Seek"]),
+        (READER % "", READER % "x()\n", ["breaks R"]),
+        (READER % "", READER % "io.Closer\n", ["may R"]),
+        (
+            "type T struct{}\nfunc (T) M() {}",
+            "type T struct{ t }\ntype t struct{}\nfunc (t) M() {}",
+            [],
+        ),
+        ("type T struct{}\nfunc (T) M() {}", "type T struct{}\nfunc (*T) M() {}", ["breaks T.M"]),
+        ("type T struct{ A int }", "type T struct{ A int; b []int }", ["may T"]),
+        (
+            "type T[A any] struct{}\nfunc (T[A]) M(A) {}",
+            "type T[B any] struct{}\nfunc (T[C]) M(C) {}",
+            [],
+        ),
+        ("const (\nA = iota\nB\n)", "const (\nA = iota\nC\nB\n)", ["fine C", "may B"]),
+        ("const A = 1", "var A = 1", ["breaks A"]),
+    ],
+)
+def test_verdicts(repo, old, new, wanted):
+    assert verdicts(repo, MODULE | {"a.go": source(old)}, {"a.go": source(new)}) == wanted
+
+
+@pytest.mark.parametrize(("path", "wanted"), [("b.go", []), ("internal/x/a.go", ["breaks F"])])
+def test_a_move_breaks_only_if_it_leaves_the_package(repo, path, wanted):
+    code = source("func F() {}")
+    assert verdicts(repo, MODULE | {"a.go": code}, {"a.go": None, path: code}) == wanted
+
+
+def test_the_module_path_and_the_minimum_version(repo):
+    new = {"go.mod": "module example.org/sea/v2\n\ngo 1.23\n"}
+    assert verdicts(repo, MODULE, new) == ["breaks module", "may go"]
+
+
+def test_a_removal_has_its_line_and_tells_of_deprecation(repo):
+    old = MODULE | {"a.go": source("// Deprecated: use G.\nfunc F() {}")}
+    (change,) = compared(repo, old, {"a.go": source("")}).api_changes
+    assert (change.change, change.line, change.deprecated) == ("removed", 4, True)
+
+
+def test_unknown_syntax_costs_only_its_declaration(repo):
+    old = MODULE | {"a.go": source("type A ?? 1\n\nfunc F() {}")}
+    assert verdicts(repo, old, {"a.go": source("type A ?? 1")}) == ["breaks F"]
+    diff = compared(repo, {}, {"a.go": source("type A ?? 2")})
+    assert "a.go:3" in diff.unjudged[0]
