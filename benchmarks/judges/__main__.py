@@ -80,9 +80,7 @@ def main(language: str, count: int, clones: list[Path]) -> None:
         print(path)
         for old, new in pairwise(tags[-count - 1 :]):
             n += score(judge, path, old, new)
-    print(
-        f"{n['releases']} releases; {n['unjudged']} more not judged; we could not look in {n['blind']}"
-    )
+    print(f"{n['releases']} releases, and {n['unjudged']} not judged; unread in {n['blind']}")
     print(f"confirmed: {n['certain'] - n['extra']} of our {n['certain']} certain breaks")
     print(f"listed: {n['theirs'] - n['missed']} of their {n['theirs']} breaks")
     print(f"may break: {n['doubtful']} of our {n['others']} changes that are no harmless addition")

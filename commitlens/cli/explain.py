@@ -126,7 +126,9 @@ def diff(
     staged: Annotated[bool, Option("--staged", "--cached", help="What is staged.")] = False,
     fail_on: Annotated[
         list[str] | None,
-        Option("--fail-on", metavar="RULE", help="breaking: exit 1 if callers would break."),
+        Option(
+            "--fail-on", metavar="RULE", help="Exit 1 on this: breaking, or may-break for both."
+        ),
     ] = None,
     format: Annotated[Literal["text", "json", "markdown", "github"], o.FORMAT] = "text",
     stat: o.Stat = False,

@@ -11,6 +11,7 @@ from commitlens.checks import Check, chosen_rules
 from commitlens.errors import GitError, InputError
 from commitlens.explain.details import View, add_meaning
 from commitlens.explain.named_mail import notices_in_file
+from commitlens.explain.waivers import allow_breaks
 from commitlens.git.changes import load, staged_patches
 from commitlens.git.clone import DEEPEN, REFETCH, Clone
 from commitlens.history.filters import Filter
@@ -24,7 +25,7 @@ from commitlens.project.changes import attribute_api
 from commitlens.project.lookup import in_clone
 from commitlens.project.project import Inputs, Project, StrPath
 
-RULES = ("breaking",)
+RULES = ("breaking", "may-break")
 
 
 @dataclass(slots=True)
@@ -40,6 +41,12 @@ class Diff(Check):
     #: What could not be judged of the public API, and why. It is among the `unseen`.
     unjudged: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+
+    @property
+    def offending(self) -> list[ApiChange]:
+        """The changes that break a rule in force and are not allowed."""
+        verdicts = (True, None) if "may-break" in self.rules else (True,) if self.rules else ()
+        return [c for c in self.api_changes or () if c.breaking in verdicts and not c.allowed]
 
 
 def compare_files(
@@ -78,7 +85,9 @@ def compare_files(
         unjudged.append("could not judge the public API: there is no clone to tell what is public")
     if whole.api_changes and ends:
         whole.warnings += _name_commits(project, whole.api_changes, ends)
-    breaks = any(change.breaking for change in whole.api_changes or ())
+    risky = [change for change in whole.api_changes or () if change.breaking is not False]
+    if rules and risky and ends:
+        whole.warnings += allow_breaks(project.clone("a range"), ends, risky)
     unseen = [*unjudged, *([ends.range_problem] if rules and ends and ends.range_problem else [])]
     head = ends.head if ends else project.head
     if rules and not whole.files:
@@ -91,7 +100,7 @@ def compare_files(
         title, whole.files or [], whole.areas, whole.api_changes, whole.dependencies or [],
         whole.submodules, unjudged, whole.warnings, rules=rules, unseen=unseen,
     )  # fmt: skip
-    found.decide(broken=breaks and not is_reversed)
+    found.decide(broken=bool(found.offending) and not is_reversed)
     return found
 
 

@@ -1,6 +1,6 @@
 """What a diff changes and means, as text and Markdown: the part that `show` and `diff` share."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Protocol, TypeVar
 
 from commitlens.markup import cell, clean, code, count, fenced, listing, markdown, short
@@ -22,6 +22,9 @@ _SIGNS = {
     "added": ("+", "green"), "removed": ("-", "red"), "modified": ("~", "yellow"),
     "renamed": (">", "cyan"), "moved": (">", "cyan"),
 }  # fmt: skip
+_VERDICTS = {True: ("breaking", "red"), None: ("may break", "yellow")}
+#: Files of these roles come first, in this order, and then all others.
+_FIRST_ROLES = ("source", "build", "dependency", "config", "test")
 #: How many definitions of a file, compatible API changes and indirect dependencies are listed.
 _MOST = 12
 
@@ -48,6 +51,12 @@ def size(files: Sequence[FileChange], *, cut: bool = False) -> str:
     return f"{count(len(files), 'file')}, +{added:,} -{deleted:,}"
 
 
+def source_first(files: Iterable[FileChange]) -> list[FileChange]:
+    """Return `files` with the code before its tests and docs."""
+    places: dict[str | None, int] = {role: place for place, role in enumerate(_FIRST_ROLES)}
+    return sorted(files, key=lambda file: places.get(file.role, len(places)))
+
+
 def _counts(file: FileChange) -> tuple[str, str]:
     if file.binary:
         return "binary", ""
@@ -64,7 +73,7 @@ def _remark(file: FileChange) -> str:
 def file_lines(files: list[FileChange], screen: Screen, *, fold: bool) -> Iterator[str]:
     """Yield the files by component. With `fold`, each lists only its first definitions."""
     areas: dict[str, list[FileChange]] = {}
-    for file in files:
+    for file in source_first(files):
         areas.setdefault(file.component or file.area or "(area unknown)", []).append(file)
     plus, minus = (max(len(_counts(file)[side]) for file in files) for side in (0, 1))
     for area, members in areas.items():
@@ -126,9 +135,7 @@ def _definition_lines(
             + screen.paint(f"  {aside}" if aside else "", "dim")
         )
         if _signature_changed(definition):
-            both = definition.old_signature or "", definition.signature or ""
-            if max(map(len, both)) > screen.width - indent - 8:
-                both = elide_common(*both)
+            both = elide_common(definition.old_signature or "", definition.signature or "")
             for head, text in zip(("was", "now"), both, strict=True):
                 yield from screen.hang(f"{'':{indent + 4}}{head} ", text, head_style="dim")
     if more:
@@ -141,16 +148,18 @@ def _first(items: list[T]) -> tuple[list[T], int]:
 
 
 def _api_parts(changes: Described) -> tuple[list[ApiChange], int]:
-    """Return every break and the first other changes, and how many are left."""
+    """Return all that breaks or may, then the first other changes, and how many are left."""
     found = changes.api_changes or []
-    others, more = _first([change for change in found if not change.breaking])
-    return [*(change for change in found if change.breaking), *others], more
+    others, more = _first([change for change in found if change.breaking is False])
+    return [*(change for change in found if change.breaking is not False), *others], more
 
 
 def api_text(change: ApiChange) -> str:
     """Return a change as one line. Outside Python, names are not unique, so it names the file."""
     place = "" if change.path.endswith((".py", ".pyi")) else f" in {change.path}"
-    return f"`{change.name}`{place}: {change.message}"
+    remarks = " (it was deprecated)" * (change.deprecated and change.breaking is not False)
+    remarks += " (allowed by a trailer)" * bool(change.allowed)
+    return f"`{change.name}`{place}: {change.message}{remarks}"
 
 
 def _dependency_parts(changes: Described) -> tuple[list[Dependency], int]:
@@ -173,18 +182,25 @@ def _traits(row: Dependency) -> str:
     return ", ".join(word for word, holds in words.items() if holds)
 
 
-def meaning_lines(changes: Described, screen: Screen, own: str | None = None) -> Iterator[str]:
-    """Yield the sections on API, dependencies and submodules. `own` is the commit being shown."""
+def api_lines(changes: Described, screen: Screen, own: str | None = None) -> Iterator[str]:
+    """Yield the section on the public API. `own` is the commit being shown."""
     listed, more = _api_parts(changes)
     if listed:
         yield from ("", screen.paint("Public API", "bold"))
     for change in listed:
         by = f" ({short(change.commit)})" if change.commit not in (None, own) else ""
-        head, style = ("  breaking  ", "red") if change.breaking else ("  new       ", "dim")
-        head = head if change.breaking or change.is_addition else "  changed   "
+        head, style = _VERDICTS.get(change.breaking) or (
+            "new" if change.is_addition else "changed",
+            "dim",
+        )
+        head = f"  {head:10}"
         yield from screen.hang(head, api_text(change).replace("`", "") + by, head_style=style)
     if more:
         yield screen.paint(f"  and {more:,} more that break nothing", "dim")
+
+
+def meaning_lines(changes: Described, screen: Screen) -> Iterator[str]:
+    """Yield the sections on dependencies and submodules."""
     rows, more = _dependency_parts(changes)
     if rows:
         yield from ("", screen.paint("Dependencies", "bold"))
@@ -204,7 +220,7 @@ def meaning_lines(changes: Described, screen: Screen, own: str | None = None) ->
 
 def with_hunks(changes: Described, fold: bool) -> tuple[list[FileChange], list[FileChange]]:
     """Return the files whose hunks are shown, and the lock files that are only summarised."""
-    files = [file for file in changes.files or () if file.hunks and not file.is_gitlink]
+    files = source_first(f for f in changes.files or () if f.hunks and not f.is_gitlink)
     if not (fold and changes.dependencies):
         return files, []
     from commitlens.semantics.dependencies import summarised_locks
@@ -229,7 +245,7 @@ def file_table(files: list[FileChange], *, cut: bool = False) -> Iterator[str]:
     yield from ("", f"### {size(files, cut=cut)}", "")
     yield "| File | Status | Lines | Area | Role | Definitions |"
     yield "| --- | --- | ---: | --- | --- | --- |"
-    for file in files:
+    for file in source_first(files):
         status = markdown(", ".join(filter(None, [file.status, _remark(file)])))
         named = [
             f"{code(_title(d))} {'respaced or commented' if d.cosmetic else d.change}"
@@ -241,14 +257,18 @@ def file_table(files: list[FileChange], *, cut: bool = False) -> Iterator[str]:
         yield f"| {' | '.join(map(cell, [*cells, listing(named, 5)]))} |"
 
 
-def meaning_markdown(changes: Described, own: str | None = None) -> Iterator[str]:
+def api_markdown(changes: Described, own: str | None = None) -> Iterator[str]:
     listed, more = _api_parts(changes)
     if listed:
         yield from ("", "### Public API", "")
     for change in listed:
         by = f" ({short(change.commit)})" if change.commit not in (None, own) else ""
-        yield f"- {'**Breaking:** ' * bool(change.breaking)}{markdown(api_text(change))}{by}"
+        lead = {True: "**Breaking:** ", None: "May break: ", False: ""}[change.breaking]
+        yield f"- {lead}{markdown(api_text(change))}{by}"
     yield from [f"- And {more:,} more that break nothing."] * bool(more)
+
+
+def meaning_markdown(changes: Described) -> Iterator[str]:
     rows, more = _dependency_parts(changes)
     if rows:
         yield from ("", "### Dependencies", "", "| Package | Version | | File |")

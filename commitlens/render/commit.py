@@ -1,5 +1,6 @@
 """One commit in full: the text and Markdown of `show`."""
 
+import re
 from collections.abc import Iterator
 
 from commitlens.markup import (
@@ -15,7 +16,10 @@ from commitlens.markup import (
     when,
 )
 from commitlens.model import Commit, Discussion, Link, Push
+from commitlens.regex import lazy_regex
 from commitlens.render.changes import (
+    api_lines,
+    api_markdown,
     file_lines,
     file_table,
     hunk_lines,
@@ -42,6 +46,14 @@ _DIFF_STATES = {
 }
 _SYMBOLS = 12
 _MERGED = 20
+_DETAILS = lazy_regex(
+    r"(?ms)^<details>\s*+(?:<summary>([^<\n]{1,80})</summary>)?.*?(?:^</details>|\Z)"
+)
+
+
+def _folded(details: re.Match[str]) -> str:
+    lines = count(details[0].count("\n") + 1, "line")
+    return f"[{details[1] or 'Details'}: {lines} of HTML, which `git show` prints]"
 
 
 def pushed(push: Push) -> str:
@@ -103,13 +115,21 @@ def _facts(commit: Commit) -> Iterator[tuple[str, list[str]]]:
         yield "PR", [f"#{commit.pull_request}{title}", _discussion(talk) if talk else ""]
 
 
-def _body(commit: Commit) -> list[str]:
-    """Return the message after its subject, which may span several lines."""
-    lines, subject = (commit.message or "").split("\n"), "".join((commit.subject or "").split())
+def _body(commit: Commit, fold: bool) -> list[str]:
+    """Return the message after its subject. With `fold`, each `<details>` of HTML is one line."""
+    message = _DETAILS.sub(_folded, commit.message or "") if fold else commit.message or ""
+    lines, subject = message.split("\n"), "".join((commit.subject or "").split())
     while lines and subject and subject.startswith(first := "".join(lines[0].split())):
         subject = subject[len(first) :]
         del lines[0]
     return "\n".join(lines).strip("\n").split("\n") if any(lines) else []
+
+
+def _needs_identifiers(commit: Commit) -> bool:
+    """Whether there are identifiers to list, and some code whose definitions are not known."""
+    code = [file for file in commit.files or () if file.role == "source"] or commit.files or ()
+    is_told = all(f.definitions and not any(d.guessed for d in f.definitions) for f in code)
+    return bool(commit.symbols and (commit.symbols.added or commit.symbols.removed)) and not is_told
 
 
 def commit_text(commit: Commit, screen: Screen, *, fold: bool = True) -> Iterator[str]:
@@ -128,7 +148,7 @@ def commit_text(commit: Commit, screen: Screen, *, fold: bool = True) -> Iterato
             "" if number else "Links", url.replace(commit.id or "?", (commit.id or "")[:10])
         )
     yield from screen.field("Warning", *commit.warnings, style="yellow")
-    if body := _body(commit):
+    if body := _body(commit, fold):
         yield from ("", *(f"    {clean(line)}".rstrip() for line in body))
 
     if commit.merged:
@@ -139,6 +159,7 @@ def commit_text(commit: Commit, screen: Screen, *, fold: bool = True) -> Iterato
             span = f"{short(commit.id)}^..{short(commit.id)}"
             yield screen.paint(f"  and more: `commitlens log {span}` lists them", "dim")
 
+    yield from api_lines(commit, screen, commit.id)
     files, cut = commit.files, "files" in commit.cut
     yield from (
         "",
@@ -146,8 +167,8 @@ def commit_text(commit: Commit, screen: Screen, *, fold: bool = True) -> Iterato
     )
     if files:
         yield from file_lines(files, screen, fold=fold)
-    yield from meaning_lines(commit, screen, commit.id)
-    if commit.symbols and (commit.symbols.added or commit.symbols.removed):
+    yield from meaning_lines(commit, screen)
+    if commit.symbols and _needs_identifiers(commit):
         yield from ("", screen.paint("Identifiers", "bold"))
         for head, names, style in (
             ("removed", commit.symbols.removed, "red"),
@@ -169,15 +190,16 @@ def commit_markdown(commit: Commit, *, fold: bool = True) -> Iterator[str]:
             text = markdown(value.removeprefix("- "))
             text = link(text, commit.pull_request_url) if label == "PR" and not number else text
             yield f"- **{label}:** {text}" if label and not number else f"  - {text}"
-    if body := _body(commit):
+    if body := _body(commit, fold):
         yield from ("", *fenced(body, "text"))
     if commit.merged:
         yield from ("", f"### Brings {count(len(commit.merged), 'commit')}", "")
         yield from (f"- {short(other.id)} {markdown(other.subject)}" for other in commit.merged)
+    yield from api_markdown(commit, commit.id)
     if commit.files:
         yield from file_table(commit.files, cut="files" in commit.cut)
-    yield from meaning_markdown(commit, commit.id)
-    if commit.symbols and (commit.symbols.added or commit.symbols.removed):
+    yield from meaning_markdown(commit)
+    if commit.symbols and _needs_identifiers(commit):
         yield from ("", "### Identifiers", "")
         for head, names in (("Removed", commit.symbols.removed), ("Added", commit.symbols.added)):
             if names:

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from commitlens.explain.diff import Diff
 from commitlens.markup import count, markdown, short
 from commitlens.render.changes import (
+    api_lines,
+    api_markdown,
     api_text,
     file_lines,
     file_table,
@@ -24,10 +26,18 @@ _COMMENT = 65_000  # a pull request's comment may not pass 65,536 characters
 def verdict(diff: Diff) -> str:
     """Return what the rules found; empty if there are none."""
     if diff.verdict == "failed":
-        return f"Failed: {count(_breaks(diff), 'change')} would break callers"
+        verb = "would" if all(change.breaking for change in diff.offending) else "may"
+        return f"Failed: {count(len(diff.offending), 'change')} {verb} break callers"
     if diff.failed:
         return f"Could not look: {diff.unseen[0]}"
-    return "Passed: no change breaks callers" if diff.rules else ""
+    changes = diff.api_changes or []
+    allowed = sum(bool(change.allowed) for change in changes)
+    doubtful = sum(change.breaking is None and not change.allowed for change in changes)
+    text = "Passed: no change " + ("is certain to break" if doubtful else "breaks") + " callers"
+    text += f", except {allowed:,} allowed by a trailer" * bool(
+        allowed
+    ) + f"; {doubtful:,} may" * bool(doubtful)
+    return text if diff.rules else ""
 
 
 def _breaks(diff: Diff) -> int:
@@ -36,6 +46,7 @@ def _breaks(diff: Diff) -> int:
 
 def diff_text(diff: Diff, screen: Screen, *, fold: bool = True) -> Iterator[str]:
     yield screen.paint(diff.title, "yellow")
+    yield from api_lines(diff, screen)
     yield from meaning_lines(diff, screen)
     yield from ("", screen.paint(size(diff.files), "bold"))
     if diff.files:
@@ -59,6 +70,7 @@ def _markdown(diff: Diff) -> Iterator[str]:
     yield f"## Changes in {markdown(diff.title)}"
     yield from ("", f"**{verdict(diff)}.**") if diff.rules else ()
     yield from ("", *(f"- {markdown(text)}" for text in diff.unseen)) if diff.unseen else ()
+    yield from api_markdown(diff)
     yield from meaning_markdown(diff)
     if len(diff.files) > _TABLE_ROWS:
         yield from ("", f"### {size(diff.files)}", "", markdown(f"In {', '.join(diff.areas)}."))
@@ -68,15 +80,21 @@ def _markdown(diff: Diff) -> Iterator[str]:
 
 def diff_step(diff: Diff) -> Step:
     level = "error" if diff.rules else "warning"
+    offending = set(map(id, diff.offending))
     commands = [
         command(
-            level,
+            "error"
+            if id(change) in offending
+            else "warning"
+            if change.breaking and not change.allowed
+            else "notice",
             [api_text(change), f"Changed by {short(change.commit)}" if change.commit else ""],
             file=change.path,
-            title="Breaking change",
+            **({"line": str(change.line)} if change.line else {}),
+            title="Breaking change" if change.breaking else "Change that may break",
         )
         for change in diff.api_changes or ()
-        if change.breaking
+        if change.breaking is not False
     ]
     commands += [command(level, [text], title="Public API") for text in diff.unseen]
     outputs = {"failed": json.dumps(diff.failed), "breaking": json.dumps(_breaks(diff))}

@@ -23,6 +23,7 @@ _LOOK_AHEAD = 8
 _MAX_LINE = 500
 # A signature is cut after its opening bracket, after each comma and before its closing bracket.
 _PART = lazy_regex(r"[(\[{]|[)\]}]|, ")
+_LONG_SIGNATURE = 160
 _WORTH_ELIDING = 12  # characters
 # The terminal's own palette, which suits a light background as well as a dark one.
 _TOKEN_STYLES = {
@@ -92,7 +93,19 @@ def elide_common(old: str, new: str) -> tuple[str, str]:
             shown.append(dots if is_spare and len(text) > _WORTH_ELIDING else text)
         return "".join(shown)
 
-    return elided(before), elided(after)
+    old, new = elided(before), elided(after)
+    if min(len(old), len(new)) < _LONG_SIGNATURE:
+        return old, new
+    # What has no parameters, such as a long type, keeps some words on each side of the change.
+    before, after = old.split(" "), new.split(" ")
+    start = _shared(before, after)
+    end = _shared(before[start:][::-1], after[start:][::-1])
+    head, tail = max(start - 3, 0), max(end - 3, 0)
+    old, new = (
+        "... " * bool(head) + " ".join(words[head : len(words) - tail]) + " ..." * bool(tail)
+        for words in (before, after)
+    )
+    return old, new
 
 
 def _parts(signature: str) -> list[str]:

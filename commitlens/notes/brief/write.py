@@ -159,9 +159,11 @@ class Brief:
         for change in changes:
             if self._wrote_fragment(change.unit) and notes.written:
                 change.reason = change.reason or _WITHDRAWN
+            elif change.entry.breaking or change.breaks:
+                continue
             elif notes.written and listing.size < _TELLING:
                 change.reason = change.reason or _NO_NOTE
-            elif listing.size and not (change.entry.breaking or change.breaks or change.is_advised):
+            elif listing.size and not change.is_advised:
                 code = change.reason and change.reason[0]
                 if code == "empty" or (code == "dependency" and self._habits.lists_dependencies):
                     continue

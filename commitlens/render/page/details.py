@@ -46,7 +46,7 @@ def details_of(report: Report, commits: Sequence[Commit]) -> Iterator[Details]:
             place = f"#commit={short(event.id)}" if event.id in listed else None
             yield "Later", later_in_full(event), place
         for change in changes.get(commit.id, ()):
-            label = "Breaks API" if change.breaking else "API"
+            label = {True: "Breaks API", None: "May break API", False: "API"}[change.breaking]
             yield label, api_text(change).replace("`", ""), None
         for pin in commit.submodules:
             yield "Submodule", f"{pin.path}: {wording.movement(pin)}", safe_url(pin.compare_url)
