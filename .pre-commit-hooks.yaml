@@ -18,3 +18,13 @@
   stages: [commit-msg]
   always_run: true
   minimum_pre_commit_version: "3.2.0"
+
+# A pin in a file has no checkout, so give `args: [--fetch]`, or its history in the settings.
+- id: pins
+  name: no pin goes back
+  description: The same as submodules-message, for every pinned git commit or tag.
+  entry: commitlens pins --staged --commit-msg --fail-on rewind,diverged
+  language: python
+  stages: [commit-msg]
+  always_run: true
+  minimum_pre_commit_version: "3.2.0"

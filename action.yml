@@ -7,7 +7,7 @@ branding:
 inputs:
   fail-on:
     description: >-
-      The rules, separated by commas: any, added, removed, rewind, diverged, dropped,
+      The rules, separated by commas: any, added, removed, rewind, diverged, dropped, impact,
       unpublished, off-branch, unmentioned, url-changed. Empty to report only.
     default: rewind,diverged
   allow:
@@ -20,6 +20,12 @@ inputs:
     default: ""
   nested:
     description: Whether the rules also apply to the submodules of a submodule.
+    default: "false"
+  pins:
+    description: Whether to check every pinned git commit or tag, and not only submodules.
+    default: "false"
+  impact:
+    description: Whether to report where this project uses what a bump breaks.
     default: "false"
   fetch:
     description: >-
@@ -83,6 +89,8 @@ runs:
         ALLOW: ${{ inputs.allow }}
         RANGE: ${{ inputs.range }}
         NESTED: ${{ inputs.nested }}
+        PINS: ${{ inputs.pins }}
+        IMPACT: ${{ inputs.impact }}
         FETCH: ${{ inputs.fetch }}
         TIMEOUT: ${{ inputs.timeout }}
       run: bash "$GITHUB_ACTION_PATH/action/check.sh"

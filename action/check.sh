@@ -20,13 +20,16 @@ rules=${FAIL_ON//[[:space:]]/,}
 options=(--format github "--fail-on=$rules" "--timeout=$TIMEOUT")
 [[ $FETCH == false ]] || options+=(--fetch)
 [[ ${NESTED:-false} == false ]] || options+=(--nested)
+[[ ${IMPACT:-false} == false ]] || options+=(--impact)
+command=submodules
+[[ ${PINS:-false} == false ]] || command=pins
 while read -r path; do
   [[ -z $path ]] || options+=("--allow=$path")
 done <<<"$ALLOW"
 [[ -z ${RANGE:-} ]] || options+=(-- "$RANGE")
 
 status=0
-"$PYTHON" -I -m commitlens submodules "${options[@]}" || status=$?
+"$PYTHON" -I -m commitlens "$command" "${options[@]}" || status=$?
 if ((status > 1)); then
   echo "failed=true" >>"$GITHUB_OUTPUT"
 fi

@@ -43,7 +43,7 @@ if TYPE_CHECKING:
     from commitlens.notes.changelog import changelog
     from commitlens.notes.entries import Changelog
     from commitlens.notes.publish import Prepended, prepend_changelog, render_changelog
-    from commitlens.pins.gate import SubmoduleReport, submodules
+    from commitlens.pins.gate import SubmoduleReport, check_pins, submodules
     from commitlens.serialize import to_dict
 
 __all__ = [
@@ -74,6 +74,7 @@ __all__ = [
     "StorageError",
     "SubmoduleReport",
     "changelog",
+    "check_pins",
     "compare",
     "digest",
     "fetch",
@@ -112,7 +113,7 @@ _HOMES = {
     "notes.changelog": "changelog",
     "notes.entries": "Changelog",
     "notes.publish": "Prepended prepend_changelog render_changelog",
-    "pins.gate": "submodules SubmoduleReport",
+    "pins.gate": "submodules check_pins SubmoduleReport",
     "serialize": "to_dict",
 }
 

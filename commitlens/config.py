@@ -45,6 +45,15 @@ class KindRule:
 
 
 @dataclass(slots=True)
+class PinPattern:
+    """A project's own kind of pin. `pattern` has the groups `revision`, `url` and `name`."""
+
+    files: Globs
+    pattern: re.Pattern[str]
+    url: str | None
+
+
+@dataclass(slots=True)
 class Correction:
     """Rewords, moves or hides the changelog entry of a commit, a pull request or a pattern."""
 
@@ -74,6 +83,8 @@ class Config:
     fail_on: list[str] = field(default_factory=list)
     allow: list[str] = field(default_factory=list)
     submodule_repos: dict[str, Path] = field(default_factory=dict)
+    pin_repos: dict[str, Path] = field(default_factory=dict)
+    pin_patterns: list[PinPattern] = field(default_factory=list)
     group_by: str = "kind"
     tags: str = "*"
     tickets: dict[str, str] = field(default_factory=dict)
@@ -234,12 +245,14 @@ class _Table:
 def _build(table: _Table, folder: Path) -> Config:
     top = table.only(
         "mail", "project", "web-url", "forge", "containers", "areas", "roles", "languages", "kinds",
-        "submodules", "changelog",
+        "submodules", "pins", "changelog",
     )  # fmt: skip
     pins = top.table("submodules").only("fail-on", "allow", "repos")
     notes = top.table("changelog").only(
         "group-by", "tags", "tickets", "template", "brief", "corrections", "file", "sections"
     )
+    others = top.table("pins").only("repos", "patterns")
+    by_url = others.table("repos")
     repos, tickets = pins.table("repos"), notes.table("tickets")
 
     def located(name: str) -> Path:
@@ -260,6 +273,8 @@ def _build(table: _Table, folder: Path) -> Config:
         fail_on=_gate_rules(pins.strings("fail-on")),
         allow=pins.strings("allow"),
         submodule_repos={path: located(repos.string(path)) for path in repos.data},
+        pin_repos={url: located(by_url.string(url)) for url in by_url.data},
+        pin_patterns=list(map(_pin_pattern, others.tables("patterns"))),
         group_by=notes.one_of("group-by", GROUPINGS, "kind"),
         tags=notes.string("tags", "*"),
         tickets={key: tickets.string(key) for key in tickets.data},
@@ -283,6 +298,18 @@ def _gate_rules(names: list[str]) -> list[str]:
     from commitlens.pins.rules import RULES
 
     return choose(names, RULES, "rule")
+
+
+def _pin_pattern(table: _Table) -> PinPattern:
+    own = table.only("files", "pattern", "url")
+    pattern, url = own.pattern("pattern"), own.string("url") or None
+    groups = pattern.groupindex if pattern else {}
+    if not (pattern and own.strings("files") and "revision" in groups and (url or "url" in groups)):
+        raise ConfigError(
+            "each of 'pins.patterns' needs 'files', a 'pattern' with a group (?P<revision>...),"
+            " and a 'url' or a group of that name"
+        )
+    return PinPattern(Globs(own.strings("files")), re.compile(pattern.pattern, re.MULTILINE), url)
 
 
 def _kind_rule(table: _Table) -> KindRule:

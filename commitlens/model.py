@@ -142,6 +142,8 @@ class ApiChange:
     #: The parameter that the message is about, with any stars, or the base class.
     parameter: str | None = field(default=None, metadata=INTERNAL)
     base: str | None = field(default=None, metadata=INTERNAL)
+    #: Outside Python, what users take the name from: a package, module or namespace.
+    module: str | None = field(default=None, metadata=INTERNAL)
 
     @property
     def is_addition(self) -> bool:
@@ -233,6 +235,27 @@ class Dropped(Summary):
 
 
 @dataclass(slots=True)
+class Use:
+    """A place in our own tree that uses a name of another project."""
+
+    path: str
+    line: int
+    #: False where only the name suggests it, as for a method of an object of unknown type.
+    certain: bool = True
+
+
+@dataclass(slots=True)
+class Impact(ApiChange):
+    """A change between two pins that breaks or may, and where we still use that name."""
+
+    uses: list[Use] = field(default_factory=list)
+
+    @property
+    def breaks_us(self) -> bool:
+        return bool(self.breaking) and any(use.certain for use in self.uses)
+
+
+@dataclass(slots=True)
 class Bump:
     """The commits that a pin gained, as their changelog would tell them."""
 
@@ -244,11 +267,31 @@ class Bump:
     #: How many changes there are of each kind and in each area, the most first.
     kinds: dict[str, int]
     areas: dict[str, int]
+    #: The changes that name an advisory or say that they mend a vulnerability.
+    security: list[Summary] = field(default_factory=list)
+    #: The rest is known only where a run has few bumps. The licence files that differ:
+    licences: list[str] | None = None
+    files: int | None = None
+    added: int | None = None
+    deleted: int | None = None
+    #: The default and release branches that hold the new pin, and the first release that does.
+    branches: list[str] | None = None
+    first_tag: str | None = None
+    #: Where paths were given: the commits that touch them. All else here is about those.
+    commits: list[Summary] | None = field(default=None, metadata=OPTIONAL)
+
+
+SUBMODULE, SUBTREE = "submodule", "subtree"
+
+
+def pin_key(kind: str, path: str, name: str | None) -> str:
+    """Return what tells a pin from all others: its path, and its name in a file of several."""
+    return path if kind in (SUBMODULE, SUBTREE) else f"{path}:{name}"
 
 
 @dataclass(slots=True)
 class Pin:
-    """A change to the commit, path or .gitmodules entry of a submodule.
+    """A change to the commit, path or URL of a submodule or another pin.
 
     This is the finished result, in one flat record. `pins.moves.Move` is what is worked on.
     """
@@ -293,6 +336,12 @@ class Pin:
     #: In a push to a server, the ref on which it moves.
     ref: str | None = field(default=None, metadata=OPTIONAL)
     summary: Bump | None = field(default=None, metadata=OPTIONAL)
+    kind: str = SUBMODULE
+    impact: list[Impact] | None = field(default=None, metadata=OPTIONAL)
+
+    @property
+    def key(self) -> str:
+        return pin_key(self.kind, self.path, self.name)
 
     @property
     def goes_back(self) -> bool:

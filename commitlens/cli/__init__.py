@@ -25,6 +25,7 @@ from commitlens.errors import CommitlensError, InputError
 #: Each command's function is in the module that stands beside its name.
 COMMANDS = {
     "show": "explain", "diff": "explain", "parse": "archive", "submodules": "submodules",
+    "pins": "submodules",
     "changelog": "changelog", "pr": "archive", "ingest": "archive", "fetch": "archive",
     "log": "archive", "pushes": "archive", "verify": "audit", "digest": "audit",
     "report": "explain",

@@ -82,6 +82,7 @@ def changelog(
     project: o.Project = None,
     config: o.Config = None,
     submodule_repo: o.SubmoduleRepo = None,
+    pin_repo: o.PinRepo = None,
 ) -> None:
     """What do we tell users?
 
@@ -97,7 +98,7 @@ def changelog(
         raise InputError("--format json goes with neither --prepend nor --template")
     if consume and not prepend:
         raise InputError("--consume needs --prepend", "the notes must be in a file before they go")
-    inputs = o.inputs(mail, repo, no_repo, index, project, config, submodule_repo)
+    inputs = o.inputs(mail, repo, no_repo, index, project, config, submodule_repo, pin_repo)
     where = commitlens.Filter(
         area or (),
         role or (),

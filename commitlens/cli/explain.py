@@ -52,13 +52,14 @@ def show(
     project: o.Project = None,
     config: o.Config = None,
     submodule_repo: o.SubmoduleRepo = None,
+    pin_repo: o.PinRepo = None,
 ) -> None:
     """Everything about one commit.
 
     Who wrote it, who pushed it where, whether git agrees with the mail, what it changes, and
     what became of it.
     """
-    inputs = o.inputs(mail, repo, no_repo, index, project, config, submodule_repo)
+    inputs = o.inputs(mail, repo, no_repo, index, project, config, submodule_repo, pin_repo)
     pathspec = pathspec or []
     if pathspec and "--" not in context.obj:
         raise InputError(
@@ -138,6 +139,7 @@ def diff(
     no_repo: o.NoRepo = False,
     config: o.Config = None,
     submodule_repo: o.SubmoduleRepo = None,
+    pin_repo: o.PinRepo = None,
 ) -> None:
     """What does this diff mean?
 
@@ -160,7 +162,7 @@ def diff(
         ignore_whitespace=ignore_whitespace,
         hunks=not stat and format in ("text", "json"),
         fail_on=fail_on or (),
-        **o.inputs(None, repo, no_repo, None, None, config, submodule_repo),
+        **o.inputs(None, repo, no_repo, None, None, config, submodule_repo, pin_repo),
     )
     warnings = [*found.unseen, *found.warnings]
     if format == "github":
@@ -201,6 +203,7 @@ def report(
     project: o.Project = None,
     config: o.Config = None,
     submodule_repo: o.SubmoduleRepo = None,
+    pin_repo: o.PinRepo = None,
 ) -> None:
     """A release or a stretch of mail as one HTML page.
 
@@ -211,7 +214,9 @@ def report(
 
     where = commitlens.Filter(branches=branch or (), since=since, until=until)
     result = commitlens.report(
-        range, where=where, **o.inputs(mail, repo, no_repo, index, project, config, submodule_repo)
+        range,
+        where=where,
+        **o.inputs(mail, repo, no_repo, index, project, config, submodule_repo, pin_repo),
     )
     data = page(result, title).encode(errors="replace")
     if str(output) == "-":

@@ -44,6 +44,10 @@ SubmoduleRepo = Annotated[
         "--submodule-repo", metavar="PATH=DIR", help="Where a submodule's history is. Repeatable."
     ),
 ]
+PinRepo = Annotated[
+    list[str] | None,
+    Option("--pin-repo", metavar="URL=DIR", help="Where any pin's history is. Repeatable."),
+]
 Stat = Annotated[bool, Option("--stat", help="Leave out the diff.")]
 Whitespace = Annotated[
     bool, Option("-w", "--ignore-all-space", help="Show lines that were only respaced as context.")
@@ -124,6 +128,7 @@ def paths(globs: list[str] | None, repo: Path | None) -> list[str]:
 def inputs(
     mail: list[Path] | None, repo: Path | None, no_repo: bool, index: Path | None,
     project: str | None, config: Path | None, submodule_repo: list[str] | None = None,
+    pin_repo: list[str] | None = None,
 ) -> "Inputs":  # fmt: skip
     if repo and no_repo:
         raise InputError("--repo and --no-repo contradict each other")
@@ -133,6 +138,9 @@ def inputs(
             raise InputError(
                 f"--submodule-repo needs PATH=DIR, not '{path}'", "e.g. 3rdparty/tvm=../tvm"
             )
+    urls = [value.rpartition("=") for value in pin_repo or ()]
+    if not all(url and folder for url, _, folder in urls):
+        raise InputError("--pin-repo needs URL=DIR", "e.g. https://github.com/apache/tvm=../tvm")
     return {
         "mail": mail,
         "repo": False if no_repo else repo,
@@ -140,6 +148,7 @@ def inputs(
         "project": project,
         "config": config,
         "submodule_repos": {path: folder for path, _, folder in pairs},
+        "pin_repos": {url: folder for url, _, folder in urls},
         "on_warning": warn,
     }
 

@@ -1,10 +1,11 @@
-"""`commitlens submodules`"""
+"""`commitlens submodules` and `pins`"""
 
 import sys
+from functools import wraps
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from typer import Argument, Exit, Option
+from typer import Argument, Context, Exit, Option
 
 import commitlens
 from commitlens.cli import options as o
@@ -16,11 +17,20 @@ from commitlens.pins.rules import RULES
 
 
 def submodules(
+    context: Context,
     range: Annotated[
         str | None,
         Argument(
             metavar="[RANGE]",
             help="A..B for what merging B into A would do, or one commit.",
+            show_default=False,
+        ),
+    ] = None,
+    pathspec: Annotated[
+        list[str] | None,
+        Argument(
+            metavar="[-- PATH...]",
+            help="Only the commits that touch these parts of a pin.",
             show_default=False,
         ),
     ] = None,
@@ -65,6 +75,10 @@ def submodules(
     nested: Annotated[
         bool, Option("--nested", help="Apply the rules to pins inside a pin too.")
     ] = False,
+    impact: Annotated[
+        bool,
+        Option("--impact", help="Compare the API at both pins, and find our uses of what broke."),
+    ] = False,
     fetch: Annotated[
         bool, Option("--fetch", help="Get the submodules' commits into a cache, as needed.")
     ] = False,
@@ -82,6 +96,7 @@ def submodules(
     project: o.Project = None,
     config: o.Config = None,
     submodule_repo: o.SubmoduleRepo = None,
+    pin_repo: o.PinRepo = None,
 ) -> None:
     """Which pins moved, which way, and is that safe?
 
@@ -93,6 +108,11 @@ def submodules(
 
     if (message_file or commit_msg) and not staged:
         raise InputError(f"{'--commit-msg' if commit_msg else '--message-file'} goes with --staged")
+    pathspec = pathspec or []
+    if pathspec and "--" not in context.obj:
+        raise InputError(f"{context.info_name} takes one range", "put -- before paths")
+    if range and o.after_dashes(context, range, pathspec) and range.endswith("/"):
+        pathspec, range = [range, *pathspec], None
     if commit_msg and not message_file:
         message_file, range = Path(range) if range else _gits_message(repo), None
     report = commitlens.submodules(
@@ -108,7 +128,10 @@ def submodules(
         nested=nested,
         amend=amend or (staged and hooks.is_amending()),
         pre_receive=sys.stdin.buffer.read().decode(errors="replace") if pre_receive else None,
-        **o.inputs(mail, repo, no_repo, index, project, config, submodule_repo),
+        impact=impact,
+        paths=pathspec,
+        every_kind=context.info_name == "pins",
+        **o.inputs(mail, repo, no_repo, index, project, config, submodule_repo, pin_repo),
     )
     if format == "github":
         from commitlens.render.github import for_submodules
@@ -122,6 +145,16 @@ def submodules(
             report.warnings,
         )
     raise Exit(int(report.failed))
+
+
+@wraps(submodules, assigned=("__annotations__",))
+def pins(**options: Any) -> None:
+    """The same, for every git commit or tag that is pinned.
+
+    That is gitlinks, subtrees, and the pins of Nix, Cargo, Go, Python, npm, CMake, Bazel, GitHub
+    Actions and pre-commit.
+    """
+    submodules(**options)
 
 
 def _gits_message(folder: Path | None) -> Path:

@@ -30,6 +30,12 @@ _ENVIRONMENT = {
 }
 _FETCH = ("fetch", "--quiet", "--filter=tree:0", "--no-recurse-submodules", "--no-auto-gc")
 _REFS = ("--prune", "origin", "+refs/heads/*:refs/remotes/origin/*", "+refs/tags/*:refs/tags/*")
+# As git itself fetches what a partial clone lacks.
+_FETCH_OBJECTS = (
+    "-c", "fetch.negotiationAlgorithm=noop", "fetch", "--quiet", "--no-tags", "--filter=blob:none",
+    "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc", "origin",
+)  # fmt: skip
+_IDS_AT_ONCE = 700
 _DEPTHS = ("--depth=100", "--deepen=1000", "--unshallow")
 
 
@@ -46,28 +52,9 @@ def deepening(
 
     All of it together may take `timeout` seconds. `keep` takes over each clone, to close it.
     """
-    if url.startswith("-") or not url.isprintable():
-        raise GitError("the URL is not one that git accepts for a submodule")
     deadline = time.monotonic() + timeout
-    algorithm = "sha256" if len(commits[0]) == 64 else "sha1"
-    # A job's token is new each time, and must not outlive the job in the cache.
-    key = algorithm + public_url(url) + url.partition("?")[2]
-    folder = cache_folder().absolute() / hashlib.sha256(key.encode()).hexdigest()[:24]
-    slot = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
-    env = _ENVIRONMENT | {
-        "GIT_CONFIG_COUNT": str(slot + 1),
-        f"GIT_CONFIG_KEY_{slot}": "remote.origin.url",
-        f"GIT_CONFIG_VALUE_{slot}": url,
-    }
-
-    def online(*args: str, needed: bool = True) -> None:
-        try:
-            _run_online(folder, args, env, max(deadline - time.monotonic(), 0.01))
-        except GitError:
-            if time.monotonic() >= deadline:
-                raise GitError(f"no answer within {timeout:g} seconds; see --timeout") from None
-            if needed:
-                raise
+    algorithm = "sha256" if any(len(id) == 64 for id in commits) else "sha1"
+    folder, online = _cache_of(url, algorithm, timeout, deadline)
 
     def reopened() -> Clone:
         """Return the cache as it is now. A clone remembers what it saw before a fetch."""
@@ -91,6 +78,59 @@ def deepening(
                 return
 
 
+def with_files(
+    url: str, commits: list[str], is_wanted: Callable[[str], bool], timeout: float,
+    keep: Callable[[Clone], Clone],
+) -> Clone:  # fmt: skip
+    """Return the cache for `url`, with the trees and the wanted files of `commits`."""
+    deadline = time.monotonic() + timeout
+    algorithm = "sha256" if len(commits[0]) == 64 else "sha1"
+    folder, online = _cache_of(url, algorithm, timeout, deadline)
+
+    def completed(ids: set[str], kind: str) -> Clone:
+        """Return the cache once it has these objects."""
+        with Clone(folder, secondary=True) as before:
+            absent = sorted(ids - before.find_objects(ids, kind).keys())
+        for at in range(0, len(absent), _IDS_AT_ONCE):
+            online(*_FETCH_OBJECTS, *absent[at : at + _IDS_AT_ONCE])
+        return keep(Clone(folder, secondary=True))
+
+    with _claimed(folder, algorithm, deadline):
+        with Clone(folder, secondary=True) as repo:
+            roots = {repo.tree_id(id) or "" for id in commits}
+        repo = completed(roots, "tree")
+        listed = (item for id in commits for item in (repo.tree(id).blobs or {}).items())
+        return completed({blob for path, blob in listed if is_wanted(path)}, "blob")
+
+
+def _cache_of(
+    url: str, algorithm: str, timeout: float, deadline: float
+) -> tuple[Path, Callable[..., None]]:
+    """Return the folder for `url`, and a function that runs git there with `url` as its origin."""
+    if url.startswith("-") or not url.isprintable():
+        raise GitError("the URL is not one that git accepts for a submodule")
+    # A job's token is new each time, and must not outlive the job in the cache.
+    key = algorithm + public_url(url) + url.partition("?")[2]
+    folder = cache_folder().absolute() / hashlib.sha256(key.encode()).hexdigest()[:24]
+    slot = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
+    env = _ENVIRONMENT | {
+        "GIT_CONFIG_COUNT": str(slot + 1),
+        f"GIT_CONFIG_KEY_{slot}": "remote.origin.url",
+        f"GIT_CONFIG_VALUE_{slot}": url,
+    }
+
+    def online(*args: str, needed: bool = True) -> None:
+        try:
+            _run_online(folder, args, env, max(deadline - time.monotonic(), 0.01))
+        except GitError:
+            if time.monotonic() >= deadline:
+                raise GitError(f"no answer within {timeout:g} seconds; see --timeout") from None
+            if needed:
+                raise
+
+    return folder, online
+
+
 def _run_online(folder: Path, args: Sequence[str], env: dict[str, str], timeout: float) -> None:
     """Run a git command that may use the network, with no terminal to ask on."""
     # GitPython can set a variable, but not remove one.
@@ -108,7 +148,7 @@ def _run_online(folder: Path, args: Sequence[str], env: dict[str, str], timeout:
                 os.killpg(process.pid, signal.SIGKILL)
             process.kill()
     if process.returncode:
-        raise failure(f"git {args[0]} failed", error)
+        raise failure(f"git {'fetch' if 'fetch' in args else args[0]} failed", error)
 
 
 @contextmanager

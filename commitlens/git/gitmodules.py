@@ -10,7 +10,7 @@ from commitlens.errors import GitError
 from commitlens.git.changes import empty_tree, read_raw
 from commitlens.git.clone import Clone
 from commitlens.git.trees import RAW
-from commitlens.model import GITLINK, FileChange
+from commitlens.model import GITLINK, SUBMODULE, FileChange, pin_key
 from commitlens.urls import public_url
 
 # One piece of a file in the form of git-config(1): blank, a comment, a section or a variable.
@@ -34,6 +34,13 @@ class Submodule:
     branch: str | None = None
     #: None where only the entry is known.
     commit: str | None = None
+    #: For a pin that is no gitlink, such as "flake". Its `path` is then the file that holds it, and
+    #: its `commit` is as written, until a clone tells the full id.
+    kind: str = SUBMODULE
+
+    @property
+    def key(self) -> str:
+        return pin_key(self.kind, self.path, self.name)
 
     @property
     def url(self) -> str | None:
@@ -70,10 +77,12 @@ def conflicts(repo: Clone) -> dict[str, dict[int, str]]:
     return found
 
 
-def staged(repo: Clone, head: str | None) -> tuple[list[FileChange], Modules]:
+def staged(
+    repo: Clone, head: str | None, *, only_pins: bool = True
+) -> tuple[list[FileChange], Modules]:
     """Return the gitlinks in which the index differs from `head`, and the entries in the index."""
     base = head or empty_tree(repo)
-    files = read_raw(repo.git.run("diff-index", "--cached", *RAW, base, "--"), only_pins=True)
+    files = read_raw(repo.git.run("diff-index", "--cached", *RAW, base, "--"), only_pins)
     listed = repo.ask("ls-files", "--stage", "--", ".gitmodules").split()
     return files, read_modules(repo.read(listed[1])) if listed else {}
 

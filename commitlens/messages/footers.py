@@ -77,7 +77,9 @@ def breaking(title: str, message: str) -> tuple[bool, str | None]:
             note = " ".join(message[footer.end() : end.start() if end else None].split())
             notes += [] if _NOTHING.fullmatch(note) else [note]
     prefix = conventional(title)
-    tagged = may_hold(title, ("breaking",)) and BREAKING_TAG.search(_IN_QUOTES.sub("", title))
+    tagged = may_hold(title, ("breaking", "[api")) and BREAKING_TAG.search(
+        _IN_QUOTES.sub("", title)
+    )
     marked = bool(notes or (prefix and prefix.breaking) or tagged)
     return marked, "\n".join(filter(None, dict.fromkeys(notes))) or None
 

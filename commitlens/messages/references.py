@@ -17,6 +17,9 @@ _BLAMED = lazy_regex(
     r"\s(?:PR\s)?(?:#|\S{1,200}/pull/)(\d{1,9})\b",
     re.IGNORECASE,
 )
+_SECURES = lazy_regex(
+    r"(?i)\bsecurity (?:fix|issue|hole|bug|flaw)|\bvulnerabilit|^\[?(?:sec|security)[]:]"
+)
 _ADVISORY = lazy_regex(r"\b(?:CVE-\d{4}-\d{4,9}|GHSA(?:-[0-9a-z]{4}){3})\b", re.IGNORECASE)
 _TITLE = lazy_regex(r'(?:\[[^\]]{0,40}\] *)*(revert|re-?apply|re-?land)\b:? *"?(.*?)"?$', re.I)
 #: Every message that reverts or reapplies a commit has one of these, in some case.
@@ -54,6 +57,11 @@ def closed_issues(message: str, home: str | None = None) -> list[int]:
     if home:
         message = re.sub(rf"{re.escape(home)}(?:/-)?/issues/", "#", message)
     return [int(n) for numbers in _CLOSES.findall(message) for n in re.findall(r"\d+", numbers)]
+
+
+def tells_of_vulnerability(title: str) -> bool:
+    """Whether a title says that it mends a weakness in security."""
+    return may_hold(title, ("sec", "vuln")) and bool(_SECURES.search(title))
 
 
 def advisories(text: str) -> dict[str, str]:

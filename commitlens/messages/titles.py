@@ -14,7 +14,11 @@ _CI_MARK = lazy_regex(
     re.IGNORECASE,
 )
 _CI_WORDS = ("skip", "no ", "no_", "no-")
-BREAKING_TAG = lazy_regex(r"\[breaking(?:[ -]changes?)?\]|^breaking(?: change)?:", re.IGNORECASE)
+BREAKING_TAG = lazy_regex(
+    r"\[(?:(?:api[ -])?breaking(?:[ -]changes?)?|api[ -](?:change|break)s?)\]"
+    r"|^breaking(?: change)?:",
+    re.IGNORECASE,
+)
 _TAG = lazy_regex(r"\s*(?:\[([^\]]{0,40})\]|(WIP|RFC(?![ -]?\d))\b)\s*[:-]?\s*")
 # Tags that say how the pull request was going or to which branch, or repeat the section's title.
 _NOISE = lazy_regex(

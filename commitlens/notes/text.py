@@ -9,7 +9,7 @@ from typing import NamedTuple
 from commitlens import markup
 from commitlens.errors import InputError
 from commitlens.markup import clean, short
-from commitlens.model import Dependency, Pin
+from commitlens.model import SUBMODULE, Dependency, Pin
 from commitlens.notes.brief.sections import section_named
 from commitlens.notes.entries import BREAKING, TITLES, Changelog, Entry, Section
 from commitlens.notes.entry_form import (
@@ -224,7 +224,12 @@ def pin_lines(pin: Pin, form: Form) -> Iterator[str]:
         for verb, commits in (("Lost", pin.lost), ("Gained", pin.gained))
         for commit in commits or ()
     ]
-    return item_lines(f"Submodule {style.code(pin.path)}: {details}", listed, form)
+    name = style.code(pin.path if pin.key == pin.path else pin.name)
+    return item_lines(
+        f"{'Submodule ' * (pin.kind == SUBMODULE)}{name}: {details}",
+        listed,
+        form,
+    )
 
 
 def item_lines(text: str, nested: list[str], form: Form) -> Iterator[str]:

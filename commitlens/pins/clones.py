@@ -1,18 +1,20 @@
 """What a clone of a submodule tells: which way a pin moved, and what its remote holds."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from commitlens.errors import GitError, InputError
 from commitlens.git.changes import load, merges_with_edits
-from commitlens.git.clone import Clone, is_repository
+from commitlens.git.clone import Clone, is_hex, is_repository
+from commitlens.git.gitmodules import Submodule
 from commitlens.git.history import Distance
 from commitlens.history.copies import blobs_of, find_copies
-from commitlens.model import Detail, Dropped, Summary
+from commitlens.model import SUBMODULE, SUBTREE, Detail, Dropped, Summary
 from commitlens.pins.moves import Move
-from commitlens.pins.steps import steps_between
-from commitlens.urls import public_url
+from commitlens.pins.steps import Superproject, steps_between
+from commitlens.urls import public_url, repository_key
 
 _MAX_NESTING = 8
 
@@ -66,7 +68,13 @@ class SubmoduleClones:
         given: Mapping[str, Path],
         open: Callable[[Path], Clone],
         depth: int = 0,
+        by_url: Mapping[str, Path] | None = None,
     ) -> None:
+        """`given` has folders by a submodule's path, and `by_url` by any pin's URL."""
+        self._by_url = {repository_key(url): folder for url, folder in (by_url or {}).items()}
+        for url, folder in (by_url or {}).items():
+            if not is_repository(folder):
+                raise InputError(f"{folder}, given for {public_url(url)}, is not a git repository")
         self._repo, self._open_clone, self._depth = repo, open, depth
         self._given = {path.strip("/").removeprefix("./"): folder for path, folder in given.items()}
         self._opened: dict[Path, Clone | GitError | None] = {}
@@ -76,14 +84,27 @@ class SubmoduleClones:
                 raise InputError(f"{folder}, given for submodule {path}, is not a git repository")
 
     def _candidates(self, move: Move) -> list[Clone | GitError]:
-        key = move.last.path, move.first.path, move.last.name
+        key = move.last.key, move.first.key, move.last.name, move.last.url, move.first.url
         if key not in self._found:
-            self._found[key] = list(self._find(*key))
+            folders = self._folders(move)
+            self._opened |= {f: self._open(f) for f in folders if f not in self._opened}
+            self._found[key] = [clone for f in folders if (clone := self._opened[f])]
+            if move.last.kind == SUBTREE and self._repo:  # it has them, unless they were squashed
+                self._found[key].append(self._repo)
         return self._found[key]
 
-    def _find(self, path: str, old_path: str, name: str | None) -> Iterator[Clone | GitError]:
-        """Yield the submodule's own clones, then the others given, as paths change over time."""
-        folders = [self._given[key] for key in (path, old_path, name) if key in self._given]
+    def _folders(self, move: Move) -> list[Path]:
+        """Return where a pin's history may be: its own clones, and then all others that were given.
+
+        A tag could match in the wrong repository, so a pin in a file has only its own.
+        """
+        path, name = move.last.path, move.last.name
+        keys = [repository_key(side.url or side.path) for side in (move.last, move.first)]
+        by_url = [self._by_url[key] for key in keys if key in self._by_url]
+        if move.last.kind not in (SUBMODULE, SUBTREE):
+            return list(dict.fromkeys(by_url))
+        folders = [self._given[key] for key in (path, move.first.path, name) if key in self._given]
+        folders += by_url
         if self._repo:
             names = [text for text in (name, path) if text and _stays_inside(text)]
             if self._repo.work_tree and _stays_inside(path):
@@ -91,22 +112,22 @@ class SubmoduleClones:
                 folders += [checkout] if (checkout / ".git").exists() else []
             for git_dir in (self._repo.git_dir, self._repo.common_dir):
                 folders += [git_dir / "modules" / text for text in names]
-        for folder in dict.fromkeys([*folders, *self._given.values()]):
-            if folder not in self._opened:
-                self._opened[folder] = self._open(folder)
-            if clone := self._opened[folder]:
-                yield clone
+        return list(dict.fromkeys([*folders, *self._all_given]))
+
+    @property
+    def _all_given(self) -> list[Path]:
+        return [*self._given.values(), *self._by_url.values()]
 
     def remote_of(self, clone: Clone) -> Remote:
         """Return what `clone` tells of its remote."""
         places = (clone.work_tree, clone.git_dir)
-        return Remote(clone, given=any(f.resolve() in places for f in self._given.values()))
+        return Remote(clone, given=any(f.resolve() in places for f in self._all_given))
 
     def _open(self, folder: Path) -> Clone | GitError | None:
         try:
             return self._open_clone(folder) if is_repository(folder) else None
         except GitError as error:  # such as a checkout whose folder in `modules/` is gone
-            if folder in self._given.values():
+            if folder in self._all_given:
                 raise
             return error
 
@@ -122,6 +143,11 @@ class SubmoduleClones:
                 move.reason = self._why_unknown(move, candidates[move])
 
     def _why_unknown(self, move: Move, candidates: list[Clone | GitError]) -> str:
+        if move.last.kind != SUBMODULE:
+            option = f"--pin-repo {move.last.url or move.last.path}=DIR"
+            is_given = candidates and move.last.kind != SUBTREE
+            cause = "our copy has neither revision" if is_given else "its history is not at hand"
+            return f"{cause}; give a clone that has both with {option}"
         option = f"--submodule-repo {move.last.path}=DIR"
         if refusal := next((c for c in candidates if isinstance(c, GitError)), None):
             return f"{refusal.message}; mend that, or give {option}"
@@ -139,33 +165,38 @@ class SubmoduleClones:
         if not moves:
             return
         found = clone.find_objects((id for move in moves for id in move.ends if id), "commit")
+        for move in (move for move in moves if move.last.kind != SUBMODULE):
+            _resolve(clone, move, found)
         # Of a commit's tags, the shortest: 1.4.0 and not 1.4.0.rc3.
         by_length = sorted(clone.tags.values() if found else (), key=lambda tag: -len(tag.name))
         tags = {tag.commit: tag.short for tag in by_length}
         pairs: dict[Move, tuple[str, str]] = {}
         for move in moves:
             old, new = (found.get(id or "") for id in move.ends)
-            move.old_tag = tags.get(old or "", move.old_tag)
-            move.new_tag = tags.get(new or "", move.new_tag)
+            move.old_tag = move.old_tag or tags.get(old or "")
+            move.new_tag = move.new_tag or tags.get(new or "")
             if new or (old and not move.new):
                 move.clone = clone
             if old and new and old != new:
                 pairs[move] = old, new
             elif move.change == "unknown" and (old or new):
                 absent = move.ends[bool(old)] or ""
+                noun = "submodule" if move.last.kind == SUBMODULE else "dependency"
                 how = "fetch --unshallow" if clone.boundary else "fetch"
-                move.reason = f"our copy of the submodule lacks {absent[:7]}; run `git {how}` in it"
+                absent = absent[:7] if is_hex(absent) else absent
+                move.reason = f"our copy of the {noun} lacks {absent}; run `git {how}` in it"
         measured = clone.history.distances(pairs.values())
         for move, pair in pairs.items():
             _set_distance(move, measured[pair])
         for move in pairs:
             if move.lost:
                 move.dropped = _dropped(clone, move.lost, move.gained or [])
+        pairs = {move: pair for move, pair in pairs.items() if move.last.kind != SUBTREE}
         if nested and pairs and self._depth < _MAX_NESTING:
             self._add_nested(clone, pairs)
 
     def _add_nested(self, clone: Clone, pairs: dict[Move, tuple[str, str]]) -> None:
-        steps = steps_between(clone, [(new, old) for old, new in pairs.values()])
+        steps = steps_between(Superproject(clone), [(new, old) for old, new in pairs.values()])
         for move, step in zip(pairs, steps, strict=True):
             move.nested = step.moves if step else None
         given = {
@@ -175,7 +206,27 @@ class SubmoduleClones:
             if path.startswith(prefix)
         }
         inner = [move for step in steps if step for move in step.moves]
-        SubmoduleClones(clone, given, self._open_clone, self._depth + 1).measure(inner)
+        # What was given for an outer pin may serve an inner one, as only the right ids match.
+        by_url = {f"/{folder}": folder for folder in self._all_given}
+        SubmoduleClones(clone, given, self._open_clone, self._depth + 1, by_url).measure(inner)
+
+
+def _resolve(clone: Clone, move: Move, found: dict[str, str]) -> None:
+    """Replace the tags and short ids of a move by full ids, and add those to `found`."""
+
+    def resolved(side: Submodule | None) -> tuple[Submodule | None, str | None]:
+        written = (side and side.commit) or ""
+        is_id = is_hex(written) and len(written) >= 40  # of a commit or a tag, and no tag's name
+        tag = None if is_id else clone.tag_named(written)
+        full = clone.try_resolve(written) if is_id else tag.commit if tag else found.get(written)
+        if not (side and full):
+            return side, None
+        found[full] = full
+        return replace(side, commit=full), tag.short if tag else None
+
+    (old, old_tag), (new, new_tag) = resolved(move.old), resolved(move.new)
+    move.old, move.old_tag = old, old_tag or move.old_tag
+    move.new, move.new_tag = new, new_tag or move.new_tag
 
 
 def _is_settled(move: Move) -> bool:

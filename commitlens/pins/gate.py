@@ -1,28 +1,33 @@
-"""`submodules`: find the moves and judge them, fetching what it takes to decide."""
+"""`submodules` and `pins`: find the moves and judge them, fetching what it takes to decide."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Unpack
+from typing import NamedTuple, Unpack
 
 from commitlens.checks import Check, chosen_rules
 from commitlens.config import listed
 from commitlens.errors import ConfigError, GitError, InputError
-from commitlens.git.clone import Clone
-from commitlens.model import FileChange, Pin
-from commitlens.pins.clones import Remote, SubmoduleClones
-from commitlens.pins.finder import PinFinder, summarise
+from commitlens.git.clone import Clone, is_hex
+from commitlens.model import GITLINK, INTERNAL, SUBMODULE, FileChange, Pin
+from commitlens.pins.clones import Remote
+from commitlens.pins.finder import PinFinder
 from commitlens.pins.mailed import mailed
 from commitlens.pins.moves import Move
 from commitlens.pins.rules import RULES, UNREADABLE, Evidence
 from commitlens.pins.sources import Compared, Found, comparison_for, moves_in, received
 from commitlens.pins.staged import staged as staged_moves
 from commitlens.pins.staged import staged_base
+from commitlens.pins.steps import Superproject
+from commitlens.pins.summary import summarise
 from commitlens.pins.verdict import Judged, judge
-from commitlens.pins.waivers import TRAILER, is_waived
+from commitlens.pins.waivers import PIN_TRAILER, TRAILER, is_waived
 from commitlens.project.project import Inputs, Project
+from commitlens.semantics.git_pins import may_hold_pins
 from commitlens.urls import public_text
+
+_MOST_UNREAD = 10
 
 
 @dataclass(slots=True)
@@ -34,6 +39,27 @@ class SubmoduleReport(Check):
     #: The lines of a commit message that would permit the losses that failed.
     trailers: list[str] = field(default_factory=list)
     compared: list[Compared] = field(default_factory=list)
+    noun: str = field(default="submodule", metadata=INTERNAL)
+
+
+class Options(NamedTuple):
+    """What is to be checked, and how. `submodules` describes each field."""
+
+    range: str | None
+    direct: bool
+    each: bool
+    staged: bool
+    message: str | None
+    fail_on: Iterable[str] | None
+    allow: Iterable[str]
+    fetch: bool
+    timeout: float
+    nested: bool
+    amend: bool
+    pre_receive: Iterable[str] | None
+    impact: bool
+    paths: Sequence[str]
+    every_kind: bool
 
 
 def submodules(
@@ -50,6 +76,9 @@ def submodules(
     nested: bool = False,
     amend: bool = False,
     pre_receive: Iterable[str] | None = None,
+    impact: bool = False,
+    paths: Sequence[str] = (),
+    every_kind: bool = False,
     **inputs: Unpack[Inputs],
 ) -> SubmoduleReport:
     """The pins changed by `range`, by the `staged` index, by the `mail` given, or by this CI job.
@@ -58,7 +87,24 @@ def submodules(
     commits from their remotes, each within `timeout` seconds, where those at hand do not decide.
     `nested` applies the rules to pins inside a pin too. With `amend`, what is staged replaces HEAD.
     `pre_receive` is git's `old new ref` lines, which say what to check on a server.
+
+    `impact` compares the public API at the two pins, and finds our uses of what broke. `paths`
+    narrows what a bump gained to those parts of it. `every_kind` looks beyond gitlinks.
     """
+    options = Options(
+        range, direct, each, staged, message, fail_on, allow, fetch, timeout, nested, amend,
+        pre_receive, impact, listed(paths), every_kind,
+    )  # fmt: skip
+    return _check(options, inputs)
+
+
+#: What `submodules` does, for every git commit or tag that a repository pins.
+check_pins = partial(submodules, every_kind=True)
+
+
+def _check(options: Options, inputs: Inputs) -> SubmoduleReport:
+    range, direct, each, staged, message, fail_on = options[:6]
+    amend, pre_receive = options.amend, options.pre_receive
     if staged and (range or each or direct):
         hint = "in a commit-msg hook, the last argument must be --message-file" if range else None
         raise InputError("--staged goes with no range, --each or --direct", hint)
@@ -84,45 +130,43 @@ def submodules(
                 project.settings_warnings = judging.settings_warnings
             return (judging if rules else project), rules
 
+        def top_of(judging: Project, purpose: str) -> Superproject:
+            return PinFinder(judging).superproject(purpose, every_kind=options.every_kind)
+
         if staged:
             repo = project.clone("--staged")
             judging, rules = settle(staged_base(repo, amend), None)
-            found = staged_moves(repo, PinFinder(judging).clones, message, amend)
+            found = staged_moves(
+                top_of(judging, "--staged"), PinFinder(judging).clones, message, amend
+            )
         elif pre_receive is not None:
             judging, rules = project, project.config.fail_on if asked is None else asked
             lines = "\n".join(listed(pre_receive)).split("\n")
-            found = received(project.clone("--pre-receive"), lines, each=each, rules=rules)
+            found = received(top_of(project, "--pre-receive"), lines, each=each, rules=rules)
         elif inputs.get("mail") and not range:
-            found = mailed(project)
+            top = top_of(project, "") if project.repo else None
+            holds = top.others.may_hold if top and top.others else may_hold_pins
+            found = mailed(project, top, lambda path: options.every_kind and holds(path))
             judging, rules = settle(project.head, None, found.files)
         else:
             repo = project.clone("without --mail, submodules")
             if ends := comparison_for(repo, range, direct=direct, each=each):
                 judging, rules = settle(ends.judge, ends.head)
-                found = moves_in(repo, ends, rules, each=each)
+                found = moves_in(top_of(judging, ""), ends, rules, each=each)
             else:
                 judging, rules = settle(project.head, None)
                 found = Found("this push, which deleted its ref")
         found.warnings += judging.settings_warnings
-        gate = Gate(judging, PinFinder(judging).clones, found, rules, allow)
-        return gate.run(timeout if fetch else None, nested)
+        return Gate(judging, found, rules, options).run()
 
 
 class Gate:
-    def __init__(
-        self,
-        project: Project,
-        clones: SubmoduleClones,
-        found: Found,
-        rules: list[str],
-        allow: Iterable[str],
-    ) -> None:
-        self._found, self._rules, self._allow = (
-            found,
-            rules,
-            [*project.config.allow, *listed(allow)],
-        )
-        self._repo, self._clones, self._keep = project.repo, clones, project.enter_context
+    def __init__(self, project: Project, found: Found, rules: list[str], options: Options) -> None:
+        self._project, self._found, self._rules, self._options = project, found, rules, options
+        self._allow = [*project.config.allow, *listed(options.allow)]
+        finder = PinFinder(project)
+        self._top = finder.superproject("", every_kind=options.every_kind) if project.repo else None
+        self._clones, self._keep = finder.clones, project.enter_context
         self._words = {move: words for step, words in found.steps for move in step.moves}
         self._verdicts: dict[Move, Judged] = {}
         self._remotes: dict[Clone, Remote] = {}
@@ -133,20 +177,27 @@ class Gate:
             project.repo.current_branch if follows and project.repo else None
         )
 
-    def run(self, fetch_within: float | None, nested: bool) -> SubmoduleReport:
-        """Return the verdict. With `fetch_within`, each submodule may be fetched for that long."""
+    def run(self) -> SubmoduleReport:
+        """Return the verdict."""
+        options = self._options
         found, waiting, moves = self._found, list(self._words), []
         unseen, warnings = [*found.unseen], [*found.warnings]
         outermost = set(waiting)
         self._clones.measure(waiting)
         while waiting:
             self._judge(waiting)
-            if fetch_within is not None:
-                warnings += self._fetch_undecided(waiting, fetch_within)
+            if options.fetch:
+                warnings += self._fetch_undecided(waiting, options.timeout)
             judged = [move for move in waiting if not move.is_ordinary_merge]
             moves += judged
-            waiting = self._inner_moves(judged, unseen) if nested else []
-        summarise(moves)
+            waiting = self._inner_moves(judged, unseen) if options.nested else []
+        summarise(moves, options.paths)
+        if options.impact or "impact" in self._rules:
+            warnings += self._add_impact([move for move in moves if move in outermost])
+        unread = list(dict.fromkeys(text for step, _ in found.steps for text in step.unread))
+        unseen += unread[:_MOST_UNREAD]
+        if options.paths and any(m.summary and m.summary.commits is None for m in moves):
+            warnings.append("the commits are not narrowed where our copy lacks their files")
         for move in moves:
             pin = self._verdicts[move].pin
             pin.summary = move.summary
@@ -158,19 +209,75 @@ class Gate:
             (unseen if matters else warnings).append(text)
         pins = [self._verdicts[move].pin for move in moves]
         wanting = (self._verdicts[m].pin for m in moves if self._verdicts[m].wants_trailer)
-        trailers = list(dict.fromkeys(f"{TRAILER}: {pin.path}" for pin in wanting))
+        trailers = list(
+            dict.fromkeys(
+                f"{TRAILER if pin.kind == SUBMODULE else PIN_TRAILER}: {pin.key}" for pin in wanting
+            )
+        )
         report = SubmoduleReport(
             found.title, pins, warnings, trailers, found.compared, rules=self._rules, unseen=unseen
         )
+        report.noun = "pin" if options.every_kind else "submodule"
         codes = {problem.code for pin in pins for problem in pin.problems}
         report.decide(broken=bool(codes - {"undecided"}), undecided="undecided" in codes)
         return report
+
+    def _add_impact(self, moves: Sequence[Move]) -> list[str]:
+        """Give each move its impact, and judge it again. Return what no rule will tell."""
+        from commitlens.git.cache import with_files
+        from commitlens.pins.impact import add_impact, is_needed
+
+        warnings, repo = [], self._project.repo
+        for move in moves:
+            clone, url = move.clone, move.last.fetch_url
+            is_cached = clone and clone in self._remotes and self._remotes[clone].fetched
+            if (
+                is_cached
+                and url
+                and move.change not in ("added", "removed", "unchanged", "unknown")
+            ):
+                try:
+                    ends = [id or "" for id in move.ends]
+                    move.clone = with_files(url, ends, is_needed, self._options.timeout, self._keep)
+                except GitError as error:
+                    warnings.append(f"cannot fetch {move.last.url}: {public_text(error.message)}")
+            add_impact(move, repo, self._our_files(move), self._project.config)
+            move.clone = clone
+            verdict = self._verdicts[move]
+            verdict.pin.impact = move.impact
+            if "impact" in self._rules:
+                self._judge([move])
+            elif move.impact_reason:
+                warnings.append(
+                    f"the impact of {move.last.key} is not fully known: {move.impact_reason}"
+                )
+        return warnings
+
+    def _our_files(self, move: Move) -> Mapping[str, str] | None:
+        """Return the blob id of each of our files after a move."""
+        if not (repo := self._project.repo):
+            return None
+        if self._options.staged:
+            rows = (row.partition("\t") for row in repo.ask("ls-files", "-sz").split("\0") if row)
+            return {path: info.split()[1] for info, _, path in rows if not info.startswith(GITLINK)}
+        heads = (
+            each.head
+            for each in self._found.compared
+            if move.ref in (None, each.source.partition(",")[0])
+        )
+        head = move.made_by.id if move.made_by else next(heads, None)
+        commit = repo.try_resolve(head) if head else None
+        return repo.tree(commit).blobs if commit else None
 
     def _inner_moves(self, moves: Sequence[Move], unseen: list[str]) -> list[Move]:
         """Return the moves one level inside `moves`, and add to `unseen` where we cannot look."""
         inner = []
         for move in moves:
-            if move.nested is None and move.change not in ("added", "removed", "unchanged"):
+            if (
+                move.nested is None
+                and move.last.kind == SUBMODULE
+                and move.change not in ("added", "removed", "unchanged")
+            ):
                 unseen.append(
                     f"cannot see the pins inside {move.last.path}, as no copy of it has the files"
                     " of both commits; run `git submodule update --init --recursive`"
@@ -188,7 +295,7 @@ class Gate:
             remote = self._remotes[clone] if clone and move not in self._unconfirmed else None
             branch = move.ref.removeprefix("refs/heads/") if move.ref else self._branch
             case = Evidence(move.as_pin(), move, self._words[move], remote, branch)
-            has_trailer = partial(is_waived, move, case.messages, self._repo, self._clones)
+            has_trailer = partial(is_waived, move, case.messages, self._top, self._clones)
             self._verdicts[move] = judge(case, self._rules, self._allow, has_trailer, cause)
 
     def _fetch_undecided(self, moves: Sequence[Move], timeout: float) -> list[str]:
@@ -208,7 +315,7 @@ class Gate:
         for url, own in by_url.items():
             try:
                 self._fetch(url, own, timeout)
-                cause = "the submodule's remote does not have one of the commits, or the branch"
+                cause = "its remote does not have one of the commits, or the branch"
             except GitError as error:
                 shown = own[0].last.url
                 reason = public_text(error.message)
@@ -229,11 +336,11 @@ class Gate:
 
         if not url:
             raise GitError("its URL is not known")
-        wanted = list(dict.fromkeys(id for move in moves for id in move.ends if id))
+        wanted = list(dict.fromkeys(id for move in moves for id in move.ends if id and is_hex(id)))
         with closing(deepening(url, wanted, timeout, self._keep)) as rounds:
             for cache in rounds:
                 self._remotes[cache] = Remote(cache, fetched=True)
-                unmeasured = [move for move in moves if move.reason]
+                unmeasured = [m for m in moves if m.reason or m.last.kind != SUBMODULE]
                 self._clones.measure_in(cache, unmeasured, nested=False)
                 for move in moves:
                     move.clone = cache

@@ -1,18 +1,21 @@
 """The moves in the mail that was given, each with what its author said."""
 
-from commitlens.git.clone import Clone
+from collections.abc import Callable
+
 from commitlens.history.announced import gather
 from commitlens.index.unread import describe_unread, not_understood
 from commitlens.model import Commit, PushNotice
 from commitlens.pins.moves import Step, without_merged
 from commitlens.pins.ranges import Comparison
 from commitlens.pins.sources import Found, as_a_whole, some_ids
-from commitlens.pins.steps import may_hide_a_move, step_in_mail, steps_of_commits
+from commitlens.pins.steps import Superproject, may_hide_a_move, step_in_mail, steps_of_commits
 from commitlens.pins.waivers import CommitMessages
 from commitlens.project.project import Project
 
 
-def mailed(project: Project) -> Found:
+def mailed(
+    project: Project, top: Superproject | None, may_hold_pins: Callable[[str], bool]
+) -> Found:
     """Return the moves in the mail given, not in the index. A clone fills in for that mail."""
     archive = project.narrowed(project.open_archive(None))
     stored = list(archive.pushes())
@@ -20,7 +23,7 @@ def mailed(project: Project) -> Found:
     commits = [(mail.versions(patches=True)[0], mail.notices[0].repo_url) for mail in mails]
     nameless = (entry for entry in stored if any(not c.id for c in entry.notice.commits))
     commits += [(commit, None) for entry in nameless for commit in entry.whole().commits]
-    cloned = _in_clone(project.repo, [mail.id for mail in mails]) if project.repo else {}
+    cloned = _in_clone(top, [mail.id for mail in mails]) if top else {}
 
     found, unseen, quiet = Found("the mail"), [], set()
     for mailed_commit, base in commits:
@@ -28,7 +31,13 @@ def mailed(project: Project) -> Found:
         hiding = step is None and may_hide_a_move(mailed_commit)
         if hiding:
             unseen.append(commit.id or "a patch")
-        step = step or step_in_mail(mailed_commit, base)
+        if not step:
+            step = step_in_mail(mailed_commit, base)
+            step.unread = [
+                f"the pins in {file.path} take the whole file; give a clone that has the commit"
+                for file in mailed_commit.files or ()
+                if may_hold_pins(file.path)
+            ]
         if commit.id and step.is_empty and not hiding:
             quiet.add(commit.id[:7])
         for move in step.moves:
@@ -59,26 +68,26 @@ def mailed(project: Project) -> Found:
         )
     forced = {(e.notice.old, e.notice.new): e.notice for e in stored if e.notice.forced}
     for notice in forced.values():
-        _add_forced(found, notice, project.repo, quiet)
+        _add_forced(found, notice, top, quiet)
     return found
 
 
-def _in_clone(repo: Clone, ids: list[str]) -> dict[str | None, tuple[Commit, Step | None]]:
-    full = repo.find_objects(ids, "commit")
-    true = repo.commits(full.values())
-    steps = steps_of_commits(repo, [true[id] for id in full.values()])
+def _in_clone(top: Superproject, ids: list[str]) -> dict[str | None, tuple[Commit, Step | None]]:
+    full = top.repo.find_objects(ids, "commit")
+    true = top.repo.commits(full.values())
+    steps = steps_of_commits(top, [true[id] for id in full.values()])
     return {id: (true[full[id]], step) for id, step in zip(full, steps, strict=True)}
 
 
-def _add_forced(found: Found, push: PushNotice, repo: Clone | None, quiet: set[str]) -> None:
+def _add_forced(found: Found, push: PushNotice, top: Superproject | None, quiet: set[str]) -> None:
     """Add what a force push did to the pins, unless all that it dropped is `quiet`."""
     dropped = [row.id[:7] for row in push.revisions if row.is_removal]
     if dropped and quiet.issuperset(dropped):
         return
     old, new = push.old or "", push.new or ""
-    full = repo.find_objects((old, new), "commit") if repo else {}
-    if repo and old in full and new in full:
-        found.steps[:0] = as_a_whole(repo, Comparison(full[old], full[new], "a force push")).steps
+    full = top.repo.find_objects((old, new), "commit") if top else {}
+    if top and old in full and new in full:
+        found.steps[:0] = as_a_whole(top, Comparison(full[old], full[new], "a force push")).steps
     else:
         found.unseen.append(
             f"cannot tell what the force push from {old[:7]} to {new[:7]} did to the pins;"

@@ -4,10 +4,20 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
-from commitlens.git.clone import Clone
+from commitlens.git.clone import Clone, is_hex
 from commitlens.git.gitmodules import Modules, Submodule
 from commitlens.messages.forges import Forge
-from commitlens.model import GITLINK, Bump, Commit, Dropped, FileChange, Pin, PinChange, Summary
+from commitlens.model import (
+    GITLINK,
+    Bump,
+    Commit,
+    Dropped,
+    FileChange,
+    Impact,
+    Pin,
+    PinChange,
+    Summary,
+)
 from commitlens.urls import repository_key, resolve_url
 
 #: The pinned commits before and after a move.
@@ -47,6 +57,9 @@ class Move:
     #: Those of `lost` that have no equivalent among `gained`.
     dropped: list[Dropped] | None = None
     summary: Bump | None = None
+    impact: list[Impact] | None = None
+    #: Why the impact is unknown, or known only in part.
+    impact_reason: str | None = None
     old_tag: str | None = None
     new_tag: str | None = None
     #: Why the direction or the distance is unknown, and what would tell.
@@ -94,7 +107,12 @@ class Move:
         """Return the move as the API gives it, before the gate's verdict."""
         (old, new), last = self.ends, self.last
         pin = Pin(last.path, None, last.name, last.url, old, new, self.change)
-        pin.branch, pin.reason = last.branch, self.reason
+        pin.branch, pin.reason, pin.kind, pin.impact = (
+            last.branch,
+            self.reason,
+            last.kind,
+            self.impact,
+        )
         if self.old:
             pin.old_path = self.old.path if self.old.path != last.path else None
             pin.old_url, pin.old_branch = self.old.url, self.old.branch
@@ -112,7 +130,7 @@ class Move:
         if (forge := Forge.of(pin.url)) and old and new and old != new:
             # A forge lists what the second end has and the first lacks: here, what a rewind lost.
             ends = (new, old) if pin.change == "rewind" else (old, new)
-            pin.compare_url = forge.compare(*(id[:12] for id in ends))
+            pin.compare_url = forge.compare(*(id[:12] if is_hex(id) else id for id in ends))
         return attribute(pin, self.made_by) if self.made_by else pin
 
 
@@ -125,10 +143,12 @@ class Step:
 
     moves: list[Move] = field(default_factory=list)
     entries: Entries = field(default_factory=Entries)
+    #: Why some file's pins are not among the moves.
+    unread: list[str] = field(default_factory=list)
 
     @property
     def is_empty(self) -> bool:
-        return not (self.moves or self.entries.unknown)
+        return not (self.moves or self.entries.unknown or self.unread)
 
 
 def touches_pins(files: Iterable[FileChange] | None) -> bool:
@@ -207,7 +227,7 @@ def without_merged(series: Iterable[tuple[Commit | None, M]]) -> list[M]:
     kept = []
     for commit, move in series:
         pin = move.as_pin() if isinstance(move, Move) else move
-        earlier, ends = made.setdefault(pin.path, []), (pin.old, pin.new)
+        earlier, ends = made.setdefault(pin.key, []), (pin.old, pin.new)
         may_repeat = commit and commit.is_merge and earlier and pin.old != pin.new == earlier[-1][1]
         if pin.parent:
             kept.append(move)
@@ -238,9 +258,9 @@ def net_moves(moves: Iterable[Move]) -> list[Move]:
     for move in moves:
         if move.parent:
             continue
-        first = net.pop(move.first.path, move)
+        first = net.pop(move.first.key, move)
         if not any(move.ends):  # only its entry changed
-            net[move.last.path] = first
+            net[move.last.key] = first
             continue
         new = move.new and replace(
             move.new,
@@ -249,5 +269,5 @@ def net_moves(moves: Iterable[Move]) -> list[Move]:
         )
         old = first.old if any(first.ends) else move.old
         if old or new:
-            net[move.last.path] = Move(old, new, move.entries)
+            net[move.last.key] = Move(old, new, move.entries)
     return [move for _, move in sorted(net.items()) if move.ends[0] != move.ends[1]]

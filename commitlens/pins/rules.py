@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from commitlens.model import Pin
+from commitlens.markup import listing
+from commitlens.model import SUBMODULE, Pin
 from commitlens.pins.clones import Remote
 from commitlens.pins.moves import Move
 from commitlens.pins.waivers import CommitMessages
@@ -12,7 +13,7 @@ from commitlens.pins.wording import losses_of
 from commitlens.urls import repo_name, repository_key
 
 UNREADABLE = "a version of .gitmodules is malformed, or left out of this partial clone or mail"
-_DEEPER = "our copy of the submodule has only part of its history; pass --fetch"
+_DEEPER = "our copy of it has only part of its history; pass --fetch"
 
 
 @dataclass(slots=True)
@@ -28,6 +29,10 @@ class Evidence:
     own_branch: str | None
     #: Whether a trailer, or the job's owner, permits the pin to leave its line of history.
     is_permitted: bool = False
+
+    @property
+    def noun(self) -> str:
+        return "submodule" if self.pin.kind == SUBMODULE else "dependency"
 
 
 @dataclass(slots=True)
@@ -73,17 +78,17 @@ def rule(
 
 @rule("any", "entries")
 def _any(case: Evidence) -> Answer:
-    return "the submodule changed"
+    return f"the {case.noun} changed"
 
 
 @rule("added")
 def _added(case: Evidence) -> Answer:
-    return "the submodule was added" if case.pin.change == "added" else None
+    return f"the {case.noun} was added" if case.pin.change == "added" else None
 
 
 @rule("removed")
 def _removed(case: Evidence) -> Answer:
-    return "the submodule was removed" if case.pin.change == "removed" else None
+    return f"the {case.noun} was removed" if case.pin.change == "removed" else None
 
 
 @rule("rewind", "words", about_loss=True)
@@ -105,9 +110,17 @@ def _dropped(case: Evidence) -> Answer:
     if pin.change == "rewind" or pin.dropped:
         return f"the pin lost changes, {_loss(pin)}"
     if pin.goes_back and pin.dropped is None:
-        reason = "telling equal patches takes the submodule's files; give a full clone of it"
+        reason = f"telling equal patches takes the {case.noun}'s files; give a full clone of it"
         return Undecided(reason, fetchable=False)
     return _direction(pin)
+
+
+@rule("impact")
+def _impact(case: Evidence) -> Answer:
+    if names := [change.name for change in case.move.impact or () if change.breaks_us]:
+        return f"we still use what it breaks: {listing(list(dict.fromkeys(names)), 3)}"
+    reason = case.move.impact_reason
+    return Undecided(reason, fetchable=False) if reason else None
 
 
 def _loss(pin: Pin) -> str:
@@ -151,11 +164,11 @@ def _remote_to_ask(case: Evidence) -> Remote | Undecided | None:
         reason = "the mail does not say which commit is pinned; give a clone with --repo"
         return Undecided(reason, fetchable=False)
     if not remote:
-        return Undecided(f"no copy of the submodule has {pin.new[:7]}; pass --fetch")
+        return Undecided(f"no copy of the {case.noun} has {pin.new[:7]}; pass --fetch")
     if not remote.is_known:
-        return Undecided("the submodule's checkout has no remote; pass --fetch")
+        return Undecided(f"the {case.noun}'s checkout has no remote; pass --fetch")
     if pin.old_url and pin.url not in (pin.old_url, remote.url) and not remote.fetched:
-        return Undecided("our copy of the submodule is not from its new URL; pass --fetch")
+        return Undecided(f"our copy of the {case.noun} is not from its new URL; pass --fetch")
     return remote
 
 
@@ -165,7 +178,7 @@ def _unpublished(case: Evidence) -> Answer:
         return remote
     commit = case.pin.new or ""
     if commit not in remote.graph:
-        text = f"{commit[:7]} is on no branch or tag of the submodule's remote"
+        text = f"{commit[:7]} is on no branch or tag of the {case.noun}'s remote"
         return Undecided(_DEEPER) if remote.is_incomplete else text
     if remote.tags_are_pushed or commit in remote.reach():
         return None
@@ -184,6 +197,8 @@ def _off_branch(case: Evidence) -> Answer:
         reason = "it follows the superproject's branch, and none is checked out"
         return Undecided(reason, fetchable=False)
     is_tag = branch in remote.tags and branch not in remote.branches
+    if case.pin.kind != SUBMODULE and not branch and case.pin.new_tag:  # a release, on any branch
+        branch, is_tag = case.pin.new_tag, case.pin.new_tag in remote.tags
     if not case.is_permitted and (other := _other_line(case, remote, is_tag=is_tag)):
         return other
     if branch and is_tag:
@@ -196,7 +211,7 @@ def _off_branch(case: Evidence) -> Answer:
     if not (tip := remote.branches.get(branch) if branch else remote.head):
         if branch and (remote.fetched or not remote.is_incomplete):
             return f"the remote has no {name}"
-        return Undecided(f"our copy of the submodule does not have {name}; pass --fetch")
+        return Undecided(f"our copy of the {case.noun} does not have {name}; pass --fetch")
     if commit in remote.reach(tip):
         return None
     whole = remote.reach(tip).isdisjoint(remote.graph.cut)
@@ -223,7 +238,7 @@ def _other_line(case: Evidence, remote: Remote, *, is_tag: bool) -> str | None:
 @rule("unmentioned", "entries", "words", noted=True)
 def _unmentioned(case: Evidence) -> Answer:
     pin, words = case.pin, case.messages
-    names = {repo_name(name or "") for name in (pin.path, pin.old_path, pin.name, pin.url)} - {""}
+    names = {repo_name(name or "") for name in (pin.key, pin.old_path, pin.name, pin.url)} - {""}
     # mkl-dnn, mkl_dnn and MKLDNN are one name.
     letters = (re.sub(r"[-_. ]", "", name) or name for name in names)
     spelt = ("[-_. ]?".join(map(re.escape, name)) for name in letters)
@@ -232,4 +247,4 @@ def _unmentioned(case: Evidence) -> Answer:
         return None
     if words.incomplete:
         return Undecided(words.incomplete, fetchable=False)
-    return "the message does not name the submodule"
+    return f"the message does not name the {case.noun}"

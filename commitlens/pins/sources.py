@@ -19,7 +19,7 @@ from commitlens.pins.ranges import (
     compare_range,
 )
 from commitlens.pins.rules import RULES
-from commitlens.pins.steps import Side, keep_own_moves, steps_between
+from commitlens.pins.steps import Side, Superproject, keep_own_moves, steps_between
 from commitlens.pins.waivers import CommitMessages
 from commitlens.regex import lazy_regex
 
@@ -65,7 +65,7 @@ class Found:
 
 def _origin(move: Move) -> tuple[object, ...]:
     old = move.old
-    return move.first.path, old and (old.commit, old.url, old.branch), not move.new
+    return move.first.key, old and (old.commit, old.url, old.branch), not move.new
 
 
 def some_ids(ids: list[str]) -> str:
@@ -92,9 +92,9 @@ def comparison_for(
     return compare_branch(repo, direct=direct)
 
 
-def moves_in(repo: Clone, ends: Comparison, rules: Collection[str], *, each: bool) -> Found:
+def moves_in(top: Superproject, ends: Comparison, rules: Collection[str], *, each: bool) -> Found:
     """Return the moves of a comparison, as a whole or for `each` commit."""
-    found = each_commit(repo, ends, rules) if each else as_a_whole(repo, ends)
+    found = each_commit(top, ends, rules) if each else as_a_whole(top, ends)
     found.branch = ends.branch
     if ends.range_problem and rules:
         found.unseen.append(ends.range_problem)
@@ -103,45 +103,45 @@ def moves_in(repo: Clone, ends: Comparison, rules: Collection[str], *, each: boo
     return found
 
 
-def as_a_whole(repo: Clone, ends: Comparison) -> Found:
+def as_a_whole(top: Superproject, ends: Comparison) -> Found:
     """Return the moves from one end to the other, and what merges on the way lost for good."""
     found = Found(ends.title, compared=[Compared(ends.base, ends.head, ends.source)])
-    steps = _net_steps(repo, ends, found)
-    graph = repo.history.graph(ends.revisions)
+    steps = _net_steps(top, ends, found)
+    graph = top.repo.history.graph(ends.revisions)
     merged = _merged(graph, ends, found) if ends.base else []
-    others = _against_parents(repo, graph, merged, found, optional=bool(ends.proposed))
+    others = _against_parents(top, graph, merged, found, optional=bool(ends.proposed))
     steps += [
-        _still_lost(repo, ends.head, *side, step) for side, step in others.items() if step.moves
+        _still_lost(top, ends.head, *side, step) for side, step in others.items() if step.moves
     ]
-    words = messages_of(repo, ends) if any(step.moves for step in steps) else CommitMessages()
+    words = messages_of(top.repo, ends) if any(step.moves for step in steps) else CommitMessages()
     for step in steps:
         found.add(step, words)
     return found
 
 
-def _net_steps(repo: Clone, ends: Comparison, found: Found) -> list[Step]:
+def _net_steps(top: Superproject, ends: Comparison, found: Found) -> list[Step]:
     """Return the moves from each merge base to the head. Raises if the clone cannot tell."""
-    steps = steps_between(repo, [(ends.head, base) for base in (ends.base, *ends.other_bases)])
-    if None in steps and ends.base and not repo.try_resolve(ends.base):
+    steps = steps_between(top, [(ends.head, base) for base in (ends.base, *ends.other_bases)])
+    if None in steps and ends.base and not top.repo.try_resolve(ends.base):
         cause = "the shallow clone lacks its parent"
         raise GitError(f"cannot tell what {ends.title} changed: {cause}", DEEPEN)
     if None in steps:
         cause = "the partial clone lacks its trees"
         raise GitError(f"cannot tell what {ends.title} changed: {cause}", REFETCH)
-    paths = dict.fromkeys(move.last.path for step in steps if step for move in step.moves)
+    paths = dict.fromkeys(move.last.key for step in steps if step for move in step.moves)
     if paths and ends.target and ends.target != ends.base:
-        (theirs,) = steps_between(repo, [(ends.target, ends.base)])
-        moved = {move.last.path for move in theirs.moves} if theirs else set()
+        (theirs,) = steps_between(top, [(ends.target, ends.base)])
+        moved = {move.last.key for move in theirs.moves} if theirs else set()
         found.warnings += [f"{p} has changed on the target branch too" for p in paths if p in moved]
     return list(filter(None, steps))
 
 
-def _still_lost(repo: Clone, head: str, merge: str, parent: str, step: Step) -> Step:
+def _still_lost(top: Superproject, head: str, merge: str, parent: str, step: Step) -> Step:
     """Return the moves of `step` measured up to `head`, as a later commit may have fixed them."""
-    later = steps_between(repo, [(head, parent)])[0] if merge != head else None
-    paths = {move.first.path for move in step.moves}
-    moves = (move for move in (later or step).moves if move.first.path in paths)
-    return Step([replace(move, parent=parent) for move in moves])
+    later = steps_between(top, [(head, parent)])[0] if merge != head else None
+    paths = {move.first.key for move in step.moves}
+    moves = (move for move in (later or step).moves if move.first.key in paths)
+    return Step([replace(move, parent=parent) for move in moves], unread=(later or step).unread)
 
 
 def _merged(graph: Graph, ends: Comparison, found: Found) -> list[tuple[str, str]]:
@@ -159,24 +159,28 @@ def _merged(graph: Graph, ends: Comparison, found: Found) -> list[tuple[str, str
 
 
 def _against_parents(
-    repo: Clone, graph: Graph, merged: list[tuple[str, str]], found: Found, *, optional: bool
+    top: Superproject, graph: Graph, merged: list[tuple[str, str]], found: Found, *, optional: bool
 ) -> dict[tuple[str, str], Step]:
     """Return the moves by which each merge departs from what its other parent did.
 
     A parent that the clone lacks is `unseen`, or only a warning where it is `optional`.
     """
-    steps = dict(zip(merged, steps_between(repo, merged), strict=True))
+    steps = dict(zip(merged, steps_between(top, merged), strict=True))
     if blind := [id for (id, _), step in steps.items() if step is None]:
-        remedy = DEEPEN if repo.boundary else REFETCH
+        remedy = DEEPEN if top.repo.boundary else REFETCH
         text = f"cannot tell what the merge {some_ids(blind)} kept of its other parent; {remedy}"
         (found.warnings if optional else found.unseen).append(text)
     known = {side: Step(step.moves if step else []) for side, step in steps.items()}
     firsts = {id: graph.cut.get(id, graph.parents[id])[0] for id, _ in merged}
-    present = repo.find_objects(firsts.values(), "commit") if repo.boundary else {*firsts.values()}
+    present = (
+        top.repo.find_objects(firsts.values(), "commit")
+        if top.repo.boundary
+        else {*firsts.values()}
+    )
     sides = [
         Side(firsts[id] if firsts[id] in present else None, p, known[id, p]) for id, p in merged
     ]
-    keep_own_moves(repo, sides)
+    keep_own_moves(top, sides)
     return known
 
 
@@ -202,15 +206,15 @@ def messages_of(repo: Clone, comparison: Comparison) -> CommitMessages:
     return CommitMessages(comparison.words, lacking, own)
 
 
-def each_commit(repo: Clone, ends: Comparison, rules: Collection[str]) -> Found:
+def each_commit(top: Superproject, ends: Comparison, rules: Collection[str]) -> Found:
     """Return the moves that only the whole range shows, then each first-parent commit's."""
     found = Found(ends.title, compared=[Compared(ends.base, ends.head, ends.source)])
     # For a whole history, one full walk also serves to find the merge bases.
-    graph = repo.history.graph(ends.revisions, *(["--first-parent"] if ends.base else []))
+    graph = top.repo.history.graph(ends.revisions, *(["--first-parent"] if ends.base else []))
     line = list(graph.first_parents(ends.head))
     parents = {id: graph.cut.get(id, graph.parents[id]) for id in reversed(line)}
     pairs = [(id, next(iter(ids), None)) for id, ids in parents.items()]
-    steps = dict(zip(parents, steps_between(repo, pairs), strict=True))
+    steps = dict(zip(parents, steps_between(top, pairs), strict=True))
     for id, parent in pairs:
         if id in graph.cut and not (steps[id] and parent == ends.base):
             found.unseen = [f"cannot tell what {id[:7]} and those before it changed; {DEEPEN}"]
@@ -218,17 +222,17 @@ def each_commit(repo: Clone, ends: Comparison, rules: Collection[str]) -> Found:
         cause = f"the partial clone lacks trees; {REFETCH}"
         found.unseen.append(f"cannot tell what {some_ids(blind)} changed: {cause}")
     merged = [(id, parent) for id, ids in parents.items() if steps[id] for parent in ids[1:]]
-    others = _against_parents(repo, graph, merged, found, optional=False)
+    others = _against_parents(top, graph, merged, found, optional=False)
     own = {id: [step] if step and not step.is_empty else [] for id, step in steps.items()}
     for (id, _), step in others.items():
         own[id] += [step] if step.moves else []
 
     reads_words = any("words" in RULES[name].reads for name in rules)
-    for id, commit in repo.commits(id for id in own if own[id]).items():
+    for id, commit in top.repo.commits(id for id in own if own[id]).items():
         words = CommitMessages([*ends.words, commit.message or ""])
         # What a merge brings is explained in the commits that it brings: a git process each.
         if commit.is_merge and reads_words:
-            words = messages_of(repo, Comparison(parents[id][0], id, "", words=ends.words))
+            words = messages_of(top.repo, Comparison(parents[id][0], id, "", words=ends.words))
         elif commit.is_merge:
             words.incomplete = "the merged commits were not read"
         made = Found("")
@@ -239,9 +243,9 @@ def each_commit(repo: Clone, ends: Comparison, rules: Collection[str]) -> Found:
         found.steps += made.steps
     if ends.base and not found.unseen:
         # No one commit shows a rewind by force push.
-        listed, steps_of_range = len(found.steps), _net_steps(repo, ends, found)
+        listed, steps_of_range = len(found.steps), _net_steps(top, ends, found)
         words = (
-            messages_of(repo, ends)
+            messages_of(top.repo, ends)
             if any(step.moves for step in steps_of_range)
             else CommitMessages()
         )
@@ -251,7 +255,9 @@ def each_commit(repo: Clone, ends: Comparison, rules: Collection[str]) -> Found:
     return found
 
 
-def received(repo: Clone, lines: Iterable[str], *, each: bool, rules: Collection[str]) -> Found:
+def received(
+    top: Superproject, lines: Iterable[str], *, each: bool, rules: Collection[str]
+) -> Found:
     """Return the moves on each ref of git's `old new ref` lines."""
     updates = [line.strip() for line in lines if line.strip()]
     if not updates:
@@ -261,9 +267,9 @@ def received(repo: Clone, lines: Iterable[str], *, each: bool, rules: Collection
         if not (update := _UPDATE.fullmatch(line)):
             raise InputError(f"'{line[:200]}' is not of the form `old new ref`", _HINT)
         old, new, ref = update.groups()
-        if not (ends := _ends(repo, _commit(repo, old), _commit(repo, new), ref)):
+        if not (ends := _ends(top.repo, _commit(top.repo, old), _commit(top.repo, new), ref)):
             continue
-        own = moves_in(repo, ends, rules, each=each)
+        own = moves_in(top, ends, rules, each=each)
         for move in own.moves:
             move.ref = ref
         found.steps += own.steps

@@ -13,47 +13,47 @@ from commitlens.pins.clones import SubmoduleClones
 from commitlens.pins.moves import Entries, Move, Step
 from commitlens.pins.ranges import Comparison
 from commitlens.pins.sources import Compared, Found, messages_of
-from commitlens.pins.steps import Side, keep_own_moves, step_of, steps_between
+from commitlens.pins.steps import Side, Superproject, keep_own_moves, step_of, steps_between
 from commitlens.pins.waivers import CommitMessages
 
 _NO_MESSAGE = "there is no message yet; use a commit-msg hook with --message-file"
 _OURS, _THEIRS = 2, 3  # stages in the index
 
 
-def staged(repo: Clone, clones: SubmoduleClones, message: str | None, amend: bool) -> Found:
+def staged(top: Superproject, clones: SubmoduleClones, message: str | None, amend: bool) -> Found:
     """Return the moves from each parent of the next commit to the index."""
-    if not repo.work_tree:
+    if not top.repo.work_tree:
         raise GitError("--staged needs a work tree, and this repository is bare")
-    head = repo.try_resolve("HEAD")
-    if conflicts := gitmodules.conflicts(repo):
-        raise _conflict_error(repo, clones, head, conflicts)
-    parents = [head, *merge_heads(repo)] if head else []
+    head = top.repo.try_resolve("HEAD")
+    if conflicts := gitmodules.conflicts(top.repo):
+        raise _conflict_error(top.repo, clones, head, conflicts)
+    parents = [head, *merge_heads(top.repo)] if head else []
     if head and amend:
-        parents = repo.commit(head).parents or []
-        if not all(repo.try_resolve(parent) for parent in parents):
+        parents = top.repo.commit(head).parents or []
+        if not all(top.repo.try_resolve(parent) for parent in parents):
             raise GitError(
                 "cannot tell what the amended commit changes: its parent is gone", DEEPEN
             )
     first = parents[0] if parents else None
-    sides = [Side(first, parent, step_to_index(repo, parent)) for parent in parents[1:]]
-    keep_own_moves(repo, sides)
-    steps = [step_to_index(repo, first), *(Step(side.step.moves) for side in sides)]
+    sides = [Side(first, parent, step_to_index(top, parent)) for parent in parents[1:]]
+    keep_own_moves(top, sides)
+    steps = [step_to_index(top, first), *(Step(side.step.moves) for side in sides)]
     if head and amend and message is None:  # what it leaves as it was has been judged already
-        restaged = {move.last.path for move in step_to_index(repo, head).moves}
+        restaged = {move.last.key for move in step_to_index(top, head).moves}
         for step in steps:
-            step.moves = [move for move in step.moves if move.last.path in restaged]
+            step.moves = [move for move in step.moves if move.last.key in restaged]
 
     words = CommitMessages([message or ""], None if message is not None else _NO_MESSAGE)
-    merged = [messages_of(repo, Comparison(first, side.parent, "")) for side in sides]
+    merged = [messages_of(top.repo, Comparison(first, side.parent, "")) for side in sides]
     words.remarks = [text for own in merged for text in own.texts]
     found = Found("the amended commit" if amend else "what is staged")
     found.compared = [Compared(parent, None, "--staged") for parent in (first, *parents[1:])]
     # A merged branch's trailers count only for a move that is taken from it as it was made there.
     for side, own in zip(sides, merged, strict=True):
-        base = next(iter(repo.history.merge_bases(first or side.parent, side.parent)), None)
-        (theirs,) = steps_between(repo, [(side.parent, base)])
-        made = {(move.last.path, move.ends) for move in theirs.moves} if theirs else set()
-        taken = [move for move in steps[0].moves if (move.last.path, move.ends) in made]
+        base = next(iter(top.repo.history.merge_bases(first or side.parent, side.parent)), None)
+        (theirs,) = steps_between(top, [(side.parent, base)])
+        made = {(move.last.key, move.ends) for move in theirs.moves} if theirs else set()
+        taken = [move for move in steps[0].moves if (move.last.key, move.ends) in made]
         steps[0].moves = [move for move in steps[0].moves if move not in taken]
         found.add(Step(taken), replace(words, commits=own.commits))
     for step in steps:
@@ -66,10 +66,10 @@ def staged_base(repo: Clone, amend: bool) -> str | None:
     return repo.try_resolve("HEAD^" if amend else "HEAD")
 
 
-def step_to_index(repo: Clone, commit: str | None) -> Step:
-    files, after = gitmodules.staged(repo, commit)
-    before = gitmodules.modules_at(repo, commit)
-    return step_of(repo, files, before, after, commit)
+def step_to_index(top: Superproject, commit: str | None) -> Step:
+    files, after = gitmodules.staged(top.repo, commit, only_pins=not top.others)
+    before = gitmodules.modules_at(top.repo, commit)
+    return top.with_others(step_of(top.repo, files, before, after, commit), files)
 
 
 def _conflict_error(

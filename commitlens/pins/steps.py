@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, NamedTuple
 
 from commitlens.diff.submodules import parent_blobs
 from commitlens.git.changes import changed_paths, pair_of
@@ -12,21 +13,46 @@ from commitlens.model import GITLINK, Commit, FileChange
 from commitlens.pins.moves import Entries, Step, read_moves, touches_pins
 from commitlens.regex import lazy_regex
 
+if TYPE_CHECKING:
+    from commitlens.pins.files import FilePins
+
 _SETTING = lazy_regex(r'(?i)\s*(?:\[submodule "(.*)"\]|(path|url|branch)\s*=\s*"?(.*?)"?$)')
 
 
-def steps_between(repo: Clone, pairs: Sequence[Pair]) -> list[Step | None]:
+class Superproject(NamedTuple):
+    """A repository, and which of its pins are looked at."""
+
+    repo: Clone
+    #: None for only the gitlinks.
+    others: "FilePins | None" = None
+
+    def with_others(self, step: Step, files: Sequence[FileChange]) -> Step:
+        """Return `step` with the moves of the pins in `files` too."""
+        if not self.others:
+            return step
+        own = self.others.step(files)
+        return Step(step.moves + own.moves, step.entries, own.unread)
+
+
+def steps_between(top: Superproject, pairs: Sequence[Pair]) -> list[Step | None]:
     """Return the moves of each pair; None where we cannot tell."""
-    listed = changed_paths(repo, pairs, only_pins=True)
-    repo.read_root_trees(id for (id, _), files in zip(pairs, listed, strict=True) if files)
+    listed = changed_paths(top.repo, pairs, only_pins=not top.others)
+    top.repo.read_root_trees(
+        id for (id, _), files in zip(pairs, listed, strict=True) if touches_pins(files)
+    )
     steps: list[Step | None] = []
     for (id, parent), files in zip(pairs, listed, strict=True):
         if files and touches_pins(files):
-            after = modules_at(repo, id)
-            before = modules_at(repo, parent) if _edits_gitmodules(files) else after
-            steps.append(step_of(repo, files, before, after, id))
+            after = modules_at(top.repo, id)
+            before = modules_at(top.repo, parent) if _edits_gitmodules(files) else after
+            steps.append(step_of(top.repo, files, before, after, id))
         else:
             steps.append(None if files is None else Step())
+    subtrees = top.others.subtree_moves(pairs) if top.others else []
+    for at, moves in enumerate(subtrees):
+        if step := steps[at]:
+            steps[at] = step = top.with_others(step, listed[at] or [])
+            step.moves += moves
     return steps
 
 
@@ -60,7 +86,7 @@ class Side:
     step: Step
 
 
-def keep_own_moves(repo: Clone, sides: Sequence[Side]) -> None:
+def keep_own_moves(top: Superproject, sides: Sequence[Side]) -> None:
     """Keep only the pins that each merged branch moved and that the merge did not take.
 
     A stale branch, which left a pin as it was at the merge base, has nothing to lose.
@@ -68,38 +94,44 @@ def keep_own_moves(repo: Clone, sides: Sequence[Side]) -> None:
     for side in sides:
         side.step.moves = [m for m in side.step.moves if m.change in ("unknown", "removed")]
     sides = [side for side in sides if side.step.moves]
-    repo.history.prepare(merged := [(side.first or side.parent, side.parent) for side in sides])
-    bases = [repo.history.merge_bases(*pair) for pair in merged]
+    top.repo.history.prepare(merged := [(side.first or side.parent, side.parent) for side in sides])
+    bases = [top.repo.history.merge_bases(*pair) for pair in merged]
     pairs = [(side.parent, base) for side, own in zip(sides, bases, strict=True) for base in own]
-    listed = iter(changed_paths(repo, pairs, only_pins=True))
+    listed = iter(steps_between(top, pairs))
     for side, own in zip(sides, bases, strict=True):
         changes = [next(listed) for _ in own]
         if side.first and own and None not in changes:
-            moved = {file.path for files in changes for file in files or ()}
-            side.step.moves = [move for move in side.step.moves if move.first.path in moved]
+            moved = {
+                key
+                for step in changes
+                if step
+                for m in step.moves
+                for key in (m.first.key, m.last.key)
+            }
+            side.step.moves = [move for move in side.step.moves if move.first.key in moved]
         else:  # an unrelated or a shallow history
             side.step.moves = [move for move in side.step.moves if move.new]
         for move in side.step.moves:
             move.parent = side.parent
 
 
-def steps_of_commits(repo: Clone, commits: Sequence[Commit]) -> list[Step | None]:
+def steps_of_commits(top: Superproject, commits: Sequence[Commit]) -> list[Step | None]:
     """Return each commit's moves against all its parents; None where the clone cannot tell."""
-    firsts = steps_between(repo, [pair_of(commit) for commit in commits])
+    firsts = steps_between(top, [pair_of(commit) for commit in commits])
     merged = [
         (first, commit, parent)
         for first, commit in zip(firsts, commits, strict=True)
         for parent in (commit.parents or [])[1:]
         if first
     ]
-    others = steps_between(repo, [(commit.id or "", parent) for _, commit, parent in merged])
+    others = steps_between(top, [(commit.id or "", parent) for _, commit, parent in merged])
     sides = [
         Side(pair_of(commit)[1], parent, step or Step())
         for (_, commit, parent), step in zip(merged, others, strict=True)
     ]
-    keep_own_moves(repo, sides)
+    keep_own_moves(top, sides)
     for (first, _, _), side in zip(merged, sides, strict=True):
-        known = {(move.first.path, move.ends) for move in first.moves}
+        known = {(move.first.key, move.ends) for move in first.moves}
         first.moves += [m for m in side.step.moves if (m.first.path, m.ends) not in known]
     return firsts
 
@@ -147,7 +179,7 @@ def _entries(patch: str, other_side: str) -> tuple[dict[str, Submodule], list[Su
             else:
                 sections[-1][match[2].lower()] = match[3]
     modules = [
-        Submodule(s.get("path", ""), *map(s.get, ("name", "url", "branch"))) for s in sections
+        Submodule(s.get("path", ""), s.get("name"), s.get("url"), s.get("branch")) for s in sections
     ]
     return {m.path: m for m in modules if m.path}, [
         m for m in modules if not m.path and (m.url or m.branch)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 
 from commitlens.git.gitmodules import Submodule
-from commitlens.model import Pin, Problem
+from commitlens.model import SUBMODULE, Pin, Problem
 from commitlens.pins.moves import Entries
 from commitlens.pins.rules import RULES, Evidence, Undecided
 from commitlens.pins.waivers import TRAILER, tidy_path
@@ -40,7 +40,8 @@ def judge(
     """
     pin, allowed = case.pin, set(map(tidy_path, allow))
     # The job's owner permits by path only, since a commit can give a submodule any name.
-    paths = {pin.path, pin.old_path or pin.path}
+    paths = {case.move.first.key, case.move.last.key}
+    allowed |= paths if {pin.path, pin.old_path or pin.path} <= allowed else set()
     strict = {name: rule.check(case) for name, rule in RULES.items()}
     permitted = replace(case, is_permitted=True)
     lenient = {name: None if r.about_loss else r.check(permitted) for name, r in RULES.items()}
@@ -69,7 +70,9 @@ def judge(
         pin.notes.append(Problem("trailer-unread", text))
     elif wants_trailer and any(TRAILER.lower() in text.lower() for text in case.messages.texts):
         pin.notes.append(Problem("trailer-ignored", _IGNORED))
-    pin.restore = restore(pin, case.move.entries) if pin.problems else None
+    pin.restore = (
+        restore(pin, case.move.entries) if pin.problems and pin.kind == SUBMODULE else None
+    )
     return Judged(pin, bool(pin.reason or fetchable), wants_trailer)
 
 

@@ -6,15 +6,14 @@ request, or in the message of the commit being made, covers the whole change.
 
 from dataclasses import dataclass, field
 
-from commitlens.git.clone import Clone
 from commitlens.git.graph import Graph
 from commitlens.messages.footers import trailers
 from commitlens.model import Commit
 from commitlens.pins.clones import SubmoduleClones
 from commitlens.pins.moves import Ends, Move, add_up_to
-from commitlens.pins.steps import steps_between
+from commitlens.pins.steps import Superproject, steps_between
 
-TRAILER = "Allow-Submodule-Rewind"
+TRAILER, PIN_TRAILER = "Allow-Submodule-Rewind", "Allow-Pin-Rewind"
 
 
 @dataclass(slots=True)
@@ -41,7 +40,7 @@ def tidy_path(path: str) -> str:
 
 
 def is_waived(
-    move: Move, said: CommitMessages, repo: Clone | None, clones: SubmoduleClones
+    move: Move, said: CommitMessages, top: Superproject | None, clones: SubmoduleClones
 ) -> bool:
     """Whether a trailer names the submodule, and no commit after that trailer redirects it
     or takes it back.
@@ -49,23 +48,25 @@ def is_waived(
     names = _names(move)
 
     def waives(message: str) -> bool:
-        values = trailers(message, TRAILER)
+        values = [*trailers(message, TRAILER), *trailers(message, PIN_TRAILER)]
         return any(tidy_path(path) in names for v in values for path in (v, *v.split(",")))
 
     if any(map(waives, said.whole)):
         return True
     waivers = [commit.id or "" for commit in said.commits if waives(commit.message or "")]
-    if not (waivers and repo):
+    if not (waivers and top):
         return False
     covered = Graph.of(reversed(said.commits)).reach(waivers)
     pairs = [(c, p or None) for c in said.commits for p in c.parents or [""]]
-    steps = steps_between(repo, [(commit.id or "", parent) for commit, parent in pairs])
+    steps = steps_between(top, [(commit.id or "", parent) for commit, parent in pairs])
     made: list[Ends] = []
     same: list[Move] = []
     for (commit, _), step in zip(pairs, steps, strict=True):
         is_later = commit.id not in covered
         if is_later and (
-            not step or any(move.last.path.startswith(f"{o.last.path}/") for o in step.moves)
+            not step
+            or step.unread
+            or any(move.last.path.startswith(f"{o.last.path}/") for o in step.moves)
         ):
             return False
         for other in (o for o in step.moves if names & _names(o)) if step else ():
@@ -83,4 +84,4 @@ def is_waived(
 
 
 def _names(move: Move) -> set[str | None]:
-    return {move.first.path, move.last.path, move.last.name} - {None}
+    return {move.first.key, move.last.key, move.last.name} - {None}

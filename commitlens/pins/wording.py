@@ -1,5 +1,6 @@
 """A pin's move in words, for the gate, `show` and changelogs alike."""
 
+from commitlens.git.clone import is_hex
 from commitlens.markup import count, short
 from commitlens.model import Pin
 
@@ -29,7 +30,7 @@ def losses_of(pin: Pin) -> str:
 
 def ends(pin: Pin) -> str:
     old, new = (
-        id and short(id) + (f" ({tag})" if tag else "")
+        id and (short(id) if is_hex(id) else id) + (f" ({tag})" if tag else "")
         for id, tag in ((pin.old, pin.old_tag), (pin.new, pin.new_tag))
     )
     return f"{old} -> {new}" if old and new and pin.old != pin.new else new or old or ""

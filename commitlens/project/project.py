@@ -49,6 +49,8 @@ class Inputs(TypedDict, total=False):
     config: StrPath | None
     #: Where each submodule's history is, by its path.
     submodule_repos: Mapping[str, StrPath] | None
+    #: Where the history of any pin is, by its URL in any spelling.
+    pin_repos: Mapping[str, StrPath] | None
     #: Told of problems that belong to no one result, such as a skipped message.
     on_warning: Callable[[str], None] | None
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Protocol, TypeVar
 
 from commitlens.markup import cell, clean, code, count, fenced, listing, markdown, short
-from commitlens.model import ApiChange, Definition, Dependency, FileChange, Pin
+from commitlens.model import SUBMODULE, ApiChange, Definition, Dependency, FileChange, Pin
 from commitlens.render.highlight import elide_common
 from commitlens.render.pins import pin_lines, pin_section, pin_table
 from commitlens.render.terminal import Screen
@@ -213,9 +213,13 @@ def meaning_lines(changes: Described, screen: Screen) -> Iterator[str]:
     if more:
         yield screen.paint(f"  and {more:,} more", "dim")
     if changes.submodules:
-        yield from ("", screen.paint("Submodules", "bold"))
+        yield from ("", screen.paint(_pins_title(changes), "bold"))
         for pin in changes.submodules:
             yield from pin_lines(pin, screen, indent=2, most=3)
+
+
+def _pins_title(changes: Described) -> str:
+    return "Submodules" if all(pin.kind == SUBMODULE for pin in changes.submodules) else "Pins"
 
 
 def with_hunks(changes: Described, fold: bool) -> tuple[list[FileChange], list[FileChange]]:
@@ -278,7 +282,7 @@ def meaning_markdown(changes: Described) -> Iterator[str]:
         yield f"| {' | '.join(map(cell, cells))} |"
     yield from ["", f"And {more:,} more."] * bool(more)
     if changes.submodules:
-        yield from ("", "### Submodules", "", *pin_table(changes.submodules))
+        yield from ("", f"### {_pins_title(changes)}", "", *pin_table(changes.submodules))
         for pin in changes.submodules:
             yield from pin_section(pin)
 

@@ -55,9 +55,14 @@ def for_submodules(report: "SubmoduleReport") -> Step:
 def _pin_commands(report: "SubmoduleReport") -> Iterator[str]:
     for pin in report.changes:
         what = [
-            f"{pin.path}: {wording.movement(pin)}, {wording.ends(pin)}",
+            f"{pin.key}: {wording.movement(pin)}, {wording.ends(pin)}",
             *wording.entry_changes(pin),
         ]
+        for change in pin.impact or ():
+            for use in change.uses[:10]:
+                level = "error" if change.breaks_us and "impact" in report.rules else "warning"
+                text = f"{change.name} in {pin.key}: {change.message}"
+                yield command(level, [text], file=use.path, line=str(use.line), title="Impact")
         for problem in pin.problems:
             restore = f"To restore it: {pin.restore}" if pin.restore else ""
             title = f"Submodule: {problem.code}"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from commitlens.markup import cell, code, count, fenced, link, listing, markdown, ref_name, short
-from commitlens.model import Pin, Summary
+from commitlens.model import SUBMODULE, Impact, Pin, Summary
 from commitlens.pins.wording import ends, entry_changes, movement
 from commitlens.render.terminal import Screen
 
@@ -14,6 +14,9 @@ if TYPE_CHECKING:
 
 _STYLES = {"forward": "green", "rewind": "red", "diverged": "red", "unknown": "yellow"}
 _LISTED = 5
+_MOST_IMPACT = 20
+#: The subjects of a bump with no more commits than this are all listed.
+_SMALL_BUMP = 12
 #: A GitHub comment holds 65,536 characters. The rest is left for the lines around the pins.
 _COMMENT_BYTES = 58_000
 _PERMIT = "If this is deliberate, pass --allow PATH, or commit it (or --amend) with:"
@@ -62,13 +65,75 @@ def losses(pin: Pin) -> list[Summary] | None:
     ] or None
 
 
+def _gained(pin: Pin) -> list[Summary]:
+    narrowed = pin.summary.commits if pin.summary else None
+    return (pin.gained or []) if narrowed is None else narrowed
+
+
+def _inner_text(inner: Pin) -> str:
+    return f"{movement(inner)}, {ends(inner)}" + f", from {inner.url}" * (
+        inner.change == "added" and bool(inner.url)
+    )
+
+
+def impact_rows(pin: Pin) -> tuple[list[tuple[Impact, str, str]], str]:
+    """Return each change that we use with its verdict and places, and a sentence on the rest."""
+    used = [change for change in pin.impact or () if change.uses]
+    rows = [
+        (
+            change,
+            "breaks us" if change.breaks_us else "may break us",
+            listing([f"{use.path}:{use.line}" for use in change.uses], 6),
+        )
+        for change in used[:_MOST_IMPACT]
+    ]
+    unused = [change for change in pin.impact or () if not change.uses]
+    certain = sum(bool(change.breaking) for change in unused)
+    more = f"{len(used) - len(rows):,} more that we use are in the JSON; " * (len(used) > len(rows))
+    rest = f"we use none of {count(certain, 'other break' if used else 'break')}"
+    rest += f" and {count(len(unused) - certain, 'change')} that may break"
+    return rows, more + (
+        rest
+        if unused
+        else "no other change of API can break"
+        if used
+        else "no change of API can break"
+    )
+
+
 def _overview(pin: Pin, most: int) -> Iterator[tuple[str, str]]:
-    """Yield labelled lines that sum up what a pin gained, if that is over `most` commits."""
-    if not (bump := pin.summary) or len(pin.gained or ()) <= most:
+    """Yield labelled lines on what a pin gained. With over `most` commits, they are counted."""
+    if not (bump := pin.summary):
         return
-    if bump.tags:
+    if bump.licences:
+        yield "licence changed", listing(bump.licences, 4)
+    if bump.branches is not None:
+        release = (
+            ""
+            if pin.new_tag
+            else f"first in {bump.first_tag}"
+            if bump.first_tag
+            else "in no release"
+        )
+        yield (
+            "now on",
+            "; ".join(
+                filter(None, [listing(bump.branches, 2) or "no default or release branch", release])
+            ),
+        )
+    if bump.files is not None:
+        lines = "" if bump.added is None else f", +{bump.added:,} -{bump.deleted:,}"
+        narrowed = (
+            ""
+            if bump.commits is None
+            else f", by {count(len(bump.commits), 'commit')} in the paths given"
+        )
+        yield "changes", count(bump.files, "file") + lines + narrowed
+    if bump.tags not in ([], [pin.new_tag]):
         tags = bump.tags if len(bump.tags) <= 8 else [*bump.tags[:3], "...", *bump.tags[-4:]]
         yield "passes", ", ".join(tags)
+    if len(_gained(pin)) <= most:
+        return
     for label, counts, shown in (("kinds", bump.kinds, 11), ("areas", bump.areas, 5)):
         if counts:
             yield label, listing([f"{n:,} {name}" for name, n in counts.items()], shown)
@@ -89,25 +154,34 @@ def pin_lines(pin: Pin, screen: Screen, indent: int = 0, most: int = _LISTED) ->
     pad = " " * indent
     moved = screen.paint(movement(pin), _STYLES.get(pin.change, ""))
     where = screen.paint(f"  on {ref_name(pin.ref)}", "dim") if pin.ref else ""
-    yield f"{pad}{screen.paint(pin.path, 'bold')}  {moved}{where}"
+    yield f"{pad}{screen.paint(pin.key, 'bold')}  {moved}{where}"
     if ends(pin):
         yield from screen.wrap(ends(pin), indent + 2)
     if pin.reason and _has_unshown_reason(pin):
         yield from screen.wrap(pin.reason, indent + 2, "dim")
+    if pin.impact is not None:
+        rows, rest = impact_rows(pin)
+        for change, label, places in rows:
+            text = f"{change.name}: {change.message}".replace("`", "")
+            yield from _labelled(
+                screen, indent + 2, label, text, "red" if change.breaks_us else "yellow"
+            )
+            yield from screen.wrap(places, indent + 6, "dim")
+        yield from _labelled(screen, indent + 2, "impact", rest, "dim")
     yield from _commit_lines("-", "red", losses(pin), screen, indent + 2, most)
+    small = most if pin.commit else _SMALL_BUMP
     if bump := pin.summary:
-        for label, text in _overview(pin, most):
+        for label, text in _overview(pin, small):
             yield from _labelled(screen, indent + 2, label, text, "dim")
+        yield from _commit_lines("security:", "red", bump.security, screen, indent + 2, 2 * most)
         yield from _commit_lines("breaking:", "red", bump.breaking, screen, indent + 2, 2 * most)
         yield from _commit_lines("revert:", "yellow", bump.reverts, screen, indent + 2, most)
-    if not (bump and len(pin.gained or ()) > most):
-        yield from _commit_lines("+", "green", pin.gained, screen, indent + 2, most)
+    if not (bump and len(_gained(pin)) > small):
+        yield from _commit_lines("+", "green", _gained(pin), screen, indent + 2, small)
     if pin.compare_url:
         yield f"{pad}  {screen.paint(pin.compare_url, 'dim')}"
     for path, inner in _nested(pin):
-        yield from _labelled(
-            screen, indent + 2, "inside it", f"{path} {movement(inner)}, {ends(inner)}"
-        )
+        yield from _labelled(screen, indent + 2, "inside it", f"{path} {_inner_text(inner)}")
     for remark in _remarks(pin):
         yield from _labelled(screen, indent + 2, "note", remark, "yellow")
     for word, style, problems in (
@@ -127,38 +201,48 @@ def pin_section(pin: Pin) -> Iterator[str]:
     remarks += [f"Allowed `{p.code}`: {markdown(p.message)}" for p in pin.allowed]
     remarks += map(markdown, _remarks(pin) + [pin.reason] * _has_unshown_reason(pin))
     remarks += [
-        f"Inside it, {code(path)}: {movement(inner)}, {markdown(ends(inner))}"
-        for path, inner in _nested(pin)
+        f"Inside it, {code(path)}: {markdown(_inner_text(inner))}" for path, inner in _nested(pin)
     ]
     if not (remarks or pin.gained or pin.lost):
         return
-    yield from ("", f"#### {code(pin.path)}" + (f" in {short(pin.commit)}" if pin.commit else ""))
+    yield from ("", f"#### {code(pin.key)}" + (f" in {short(pin.commit)}" if pin.commit else ""))
     if remarks:
         yield from ("", *(f"- {remark}" for remark in remarks))
     if pin.restore:
         yield from ("", "To restore it:", "", *fenced([pin.restore], "sh"))
+    if pin.impact is not None:
+        rows, rest = impact_rows(pin)
+        yield ""
+        for change, label, places in rows:
+            text = markdown(f"{change.message}. Used in {places}")
+            yield f"- **{label.capitalize()}:** {code(change.name)}: {text}"
+        yield f"- {_sentence(rest)}"
     yield from pin_commits(pin)
 
 
 def pin_commits(pin: Pin) -> Iterator[str]:
     """Yield Markdown on what a pin lost and gained: what matters first, and the rest folded."""
-    if overview := [f"- {label.title()}: {markdown(text)}" for label, text in _overview(pin, 3)]:
+    if overview := [
+        f"- {label.capitalize()}: {markdown(text)}" for label, text in _overview(pin, 3)
+    ]:
         yield from ("", *overview)
     yield from _details("lost", losses(pin), unfolded=True)
     if pin.summary:
+        yield from _details("about security", pin.summary.security, unfolded=True)
         yield from _details("marked as breaking", pin.summary.breaking, unfolded=True)
         yield from _details("reverting earlier work", pin.summary.reverts, unfolded=True)
-    yield from _details("gained", pin.gained)
+    yield from _details("gained", _gained(pin), 100)
 
 
 def pin_table(pins: list[Pin]) -> Iterator[str]:
+    noun = "Submodule" if all(pin.kind == SUBMODULE for pin in pins) else "Dependency"
     by_commit = any(pin.commit for pin in pins)
-    yield "| Commit " * by_commit + "| Submodule | Change | Pin |"
+    yield ("| Commit " * by_commit + f"| {noun} | Change | Pin |")
     yield "| --- " * (3 + by_commit) + "|"
     for pin in pins:
         change = f"**{movement(pin)}**" if pin.goes_back else movement(pin)
         cells = [
-            code(pin.path),
+            code(pin.key),
             change,
             link(markdown(ends(pin).replace("->", "→")), pin.compare_url),
         ]
@@ -179,7 +263,7 @@ def _details(
 
 def verdict(report: "SubmoduleReport") -> str:
     total = len(report.changes)
-    changes = count(total, "submodule change")
+    changes = count(total, f"{report.noun} change")
     failing = [pin for pin in report.changes if pin.problems]
     if failing:
         lead = "Failed" if report.verdict == "failed" else "Could not look"
@@ -190,8 +274,10 @@ def verdict(report: "SubmoduleReport") -> str:
         return f"Could not look: not every change in {report.title} can be seen."
     seen = " seen" if report.unseen else ""
     if not report.changes:
-        return f"No submodule changes{seen} in {report.title}."
-    return f"{'Passed: ' * bool(report.rules)}{changes}{seen} in {report.title}."
+        return f"No {report.noun} changes{seen} in {report.title}."
+    broken = sum(change.breaks_us for pin in report.changes for change in pin.impact or ())
+    impact = f" We still use {count(broken, 'name')} that broke." * bool(broken)
+    return f"{'Passed: ' * bool(report.rules)}{changes}{seen} in {report.title}.{impact}"
 
 
 def _commit_command(trailers: list[str]) -> str:
@@ -224,7 +310,7 @@ def report_text(report: "SubmoduleReport", screen: Screen) -> Iterator[str]:
 
 def report_markdown(report: "SubmoduleReport", room: int = _COMMENT_BYTES) -> Iterator[str]:
     """Yield the report within about `room` bytes. Failures are the last to be left out."""
-    yield from ("### Submodules", "", markdown(verdict(report)))
+    yield f"### {markdown(verdict(report))}"
     for text in [compared(report), *map(_sentence, report.unseen[:5])]:
         yield from ("", markdown(text[:600])) if text else ()
     sections = {}

@@ -118,6 +118,11 @@ class ApiReader:
 
         return DeclaredApi(self._blobs, cache(self._module_of))
 
+    def may_read(self, path: str) -> bool:
+        """Whether a comparison may need the content of the file at `path`."""
+        is_setting = basename(path) in ("pyproject.toml", "setup.cfg", "tsconfig.json")
+        return is_setting or path.endswith(_PYTHON) or bool(self._module_of(path))
+
     def _module_of(self, path: str) -> str | None:
         """Return the module of `declared` that reads a path, if it can declare API."""
         if module := _MANIFESTS.get(basename(path)):

@@ -4,6 +4,7 @@ import re
 from functools import cache
 
 from commitlens.messages.prefix import PREFIXES
+from commitlens.messages.references import tells_of_vulnerability
 from commitlens.model import Kind
 from commitlens.notes.entries import BREAKING, DEPRECATED, REMOVED, SECURITY, TITLES
 from commitlens.regex import lazy_regex
@@ -46,11 +47,6 @@ _DEPRECATES = lazy_regex(
     r"|\b(?:is|are|as|now|been) deprecated\b",
     re.IGNORECASE,
 )
-_SECURES = lazy_regex(
-    r"\bsecurity (?:fix|issue|hole|bug|flaw)|\bvulnerabilit|^\[?(?:sec|security)[]:]", re.IGNORECASE
-)
-
-
 _DROPS_SUPPORT = lazy_regex(
     r"\b(?:drop|remov)\w* (?:\S+ ){0,4}support\b|no longer support", re.IGNORECASE
 )
@@ -79,7 +75,7 @@ def kind_of(section: str | None) -> Kind | None:
 def section_by_words(text: str, kind: Kind, scope: str | None = None) -> str | None:
     """Return Security, Deprecated or Removed, if the first sentence of an entry tells of that."""
     sentence = re.sub("`[^`]*`", "``", text[:400]).partition(". ")[0].partition("\n")[0]
-    if _SECURES.search(sentence) or (scope or "").lower() == "security":
+    if tells_of_vulnerability(sentence) or (scope or "").lower() == "security":
         return SECURITY
     if kind in ("fix", "performance"):  # "Remove a race" takes nothing from users
         return None
