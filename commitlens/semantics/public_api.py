@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from commitlens.semantics.python.api import PythonApi
 
 _PYTHON = (".py", ".pyi")
+_PYTHON_MANIFESTS = ("pyproject.toml", "setup.cfg", "setup.py")
 #: The module of `declared` that reads each language, and each manifest.
 _MODULES = {
     "Go": "go", "Rust": "rust", "Java": "java", "TypeScript": "typescript", "TSX": "typescript",
@@ -158,6 +159,10 @@ class ApiReader:
         python = (file for file in chosen if self._is_python(file))
         if any(self._python.may_change(file) for file in python) and (both := trees()):
             found += self._python.changes(both, warn, names)
+        if manifests := [file for file in chosen if self._is_python_manifest(file.path)]:
+            from commitlens.semantics.python.minimum import minimum_changes
+
+            found += minimum_changes(manifests, self._blobs)
         if declared := [
             file
             for file in chosen
@@ -165,6 +170,12 @@ class ApiReader:
         ]:
             found += self._declared.changes(declared, trees, warn) if names is None else []
         return found
+
+    def _is_python_manifest(self, path: str) -> bool:
+        if basename(path) not in _PYTHON_MANIFESTS:
+            return False
+        sibling = posixpath.join(posixpath.dirname(path), "lib.py")
+        return self._classifier.describe(sibling, False)[1] == "source"
 
     @staticmethod
     def _is_python(file: FileChange) -> bool:
