@@ -101,9 +101,10 @@ def _statements(block: Node, skip: Collection[int]) -> list[Node]:
 def signature(span: Span, grammar: Grammar) -> str:
     """Return a definition up to its body, on one line and without comments."""
     start, end = span.head
-    written = span.source[start : min(end, start + 10 * MAX_SIGNATURE)].decode(errors="replace")
+    cut = min(end, start + 10 * MAX_SIGNATURE)
+    written = span.source[start:cut].decode(errors="replace")
     pattern = f"({_STRING})|{_COMMENTS[grammar.line_comment]}"
-    return one_line(re.sub(pattern, lambda match: match[1] or " ", written))
+    return one_line(re.sub(pattern, lambda match: match[1] or " ", written) + " ..." * (cut < end))
 
 
 def one_line(written: str) -> str:
