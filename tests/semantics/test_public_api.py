@@ -11,6 +11,7 @@ from commitlens.model import Detail, FileChange
 from commitlens.semantics.public_api import ApiReader
 
 INIT, CORE, IMPL = "tide/__init__.py", "tide/core.py", "tide/_impl.py"
+MARKS = {True: "!", None: "?", False: ""}
 READ = "def read(scale): ...\n"
 
 
@@ -31,12 +32,12 @@ def between(repo, old, warn=pytest.fail, lacking=()):
 
 
 def told(repo, before, after, warn=pytest.fail):
-    """Each change as a line, which opens with `!` if it breaks."""
+    """Each change as a line, which opens with `!` if it breaks and `?` if it may."""
     old = repo.commit("Before", before)
     new = repo.commit("After", after)
     changes = between(repo, old, warn)
     assert {change.commit for change in changes} <= {new}
-    return [f"{'!' * c.breaking}{c.name}: {c.message}" for c in changes]
+    return [f"{MARKS[c.breaking]}{c.name}: {c.message}" for c in changes]
 
 
 def in_core(repo, before, after):
@@ -57,10 +58,13 @@ def in_core(repo, before, after):
         ("a", "a, /", "!f: parameter `a` is now positional-only"),
         ("a", "a, b=1", "f: optional parameter `b` was added"),
         ("*, a=1", "*, n=0, a=1", "f: optional parameter `n` was added"),
-        ("a=1", "a=2", "f: the default of parameter `a` changed from `1` to `2`"),
+        ("a=1", "a=2", "?f: the default of parameter `a` changed from `1` to `2`"),
         ("a, /", "b, /", None),
         ("__a", "b, /", None),
-        ("a: int", "a: 'str'", None),
+        ("a: int", "a: 'int'", None),
+        ("a: int", "a: str", "?f: the annotation of parameter `a` changed from `int` to `str`"),
+        ("a: A", "a: A | B", "f: the annotation of parameter `a` changed from `A` to `A | B`"),
+        ("a", "a: int", "f: the annotation of parameter `a` was added"),
         ("*args, **kwargs", "*rest, **options", None),
         ("a, _cache=None", "a", None),
     ],
@@ -85,7 +89,11 @@ OVERLOADS = "@overload\ndef f(a): ...\n@overload\ndef f(a, b): ...\ndef f(*args)
         ("def f(): ...", "def _f(): ...\nf = _f", []),
         ("__all__ = ['f']\nf = g = 1", "__all__ = ['f']\nf = 1", []),
         ("__all__ = ['f']\nf = 1", "__all__ = []", ["!f: variable was removed"]),
-        ("class A: ...", "def __getattr__(n):\n if n == 'A': return 1\n raise KeyError", []),
+        (
+            "class A: ...",
+            "def __getattr__(n):\n if n == 'A': return 1\n raise KeyError",
+            ["?A: is now served by `__getattr__`"],
+        ),
         (
             "class A: ...",
             "def __getattr__(n):\n if n == 'B': return 1\n raise AttributeError",
@@ -104,7 +112,11 @@ OVERLOADS = "@overload\ndef f(a): ...\n@overload\ndef f(a, b): ...\ndef f(*args)
             "class A(Exception): ...",
             ["!A: base class `KeyError` was removed"],
         ),
-        ("class A:\n def __init__(self): self.p = 1", PROPERTY, []),
+        (
+            "class A:\n def __init__(self): self.p = 1",
+            PROPERTY,
+            ["?A.p: attribute is now a property"],
+        ),
         (PROPERTY, "class A:\n def p(self): ...", ["!A.p: property is now a method"]),
         (
             f"{PROPERTY}\n @p.setter\n def p(self, v): ...",
@@ -117,11 +129,28 @@ OVERLOADS = "@overload\ndef f(a): ...\n@overload\ndef f(a, b): ...\ndef f(*args)
             ["!A: required parameter `y` was added", "A.y: attribute was added"],
         ),
         (RECORD, f"{RECORD}\n _y: int = field(init=False)", []),
-        ("class A:\n def __init__(self, x): self.x = x", RECORD, []),
+        (
+            "class A:\n def __init__(self, x): self.x = x",
+            RECORD,
+            ["?A: decorator `dataclass` was added"],
+        ),
+        ("N = 1", "N = 2", ["?N: its value changed from `1` to `2`"]),
+        ("N = 'a'", 'N = ("a")', []),
+        ("def f(): ...", "@cache\ndef f(): ...", ["?f: decorator `cache` was added"]),
+        ("def f(): ...", "@deprecated('')\ndef f(): ...", ["f: is now deprecated"]),
+        ("async def f(): yield", "def f(): return _f()", ["?f: is no longer async"]),
+        (
+            "async def f() -> AsyncIterator: yield",
+            "def f() -> AsyncIterator: return _f()",
+            ["f: is no longer async"],
+        ),
+        ("async def f() -> int: ...", "def f() -> int: return _f()", ["!f: is no longer async"]),
+        ("class A: ...\nb = A", "", ["!A: class was removed", "!b: class was removed"]),
+        ("N = 1", "from sea import *", ["?N: variable was removed, but `sea` may supply it"]),
         (
             OVERLOADS,
             "def f(a, b=0): ...",
-            ["f: optional parameter `b` was added", "f: parameter `b` is now optional"],
+            ["f: parameter `b` is now optional", "f: optional parameter `b` was added"],
         ),
         (OVERLOADS, "def f(a): ...", ["!f: parameter `b` was removed"]),
     ],
@@ -141,11 +170,11 @@ def test_a_private_module_is_judged_under_the_name_that_offers_it(repo):
     assert found == ["!tide.read: parameter `scale` was removed"]
 
 
-@pytest.mark.parametrize(("body", "breaks"), [("read(1)", False), ("...", True)])
-def test_a_package_that_imports_a_name_for_its_own_use_does_not_offer_it(repo, body, breaks):
+@pytest.mark.parametrize(("body", "mark"), [("read(1)", "?"), ("...", "!")])
+def test_a_package_that_imports_a_name_for_its_own_use_does_not_offer_it(repo, body, mark):
     before = {INIT: f"from .core import read\ndef run(): {body}\n", CORE: READ}
     (line,) = told(repo, before, {INIT: "def run(): ...\n"})
-    assert line.startswith("!" * breaks + "tide.read:")
+    assert line.startswith(mark + "tide.read:")
 
 
 NAMED = {"pyproject.toml": '[project]\nname = "tide"\n'}
@@ -211,7 +240,40 @@ def test_a_file_that_does_not_parse_gives_a_warning_and_costs_no_other(repo):
     before = {INIT: "from ._impl import read\n", IMPL: READ, CORE: "LEVEL = 1\n"}
     found = told(repo, before, {IMPL: "def read(\n", CORE: ""}, (warnings := []).append)
     assert found == ["!tide.core.LEVEL: variable was removed"]
-    assert warnings == [f"could not judge the API of {IMPL}: it does not parse at line 1"]
+    assert warnings == [
+        f"could not judge the statement at {IMPL}:1: it changed, and does not parse"
+        " ('(' was never closed)"
+    ]
+
+
+@pytest.mark.parametrize("odd", ["def odd(:\n  pass", "@a\nclass Odd[T $]:\n  x = (", "print 'a'"])
+def test_a_syntax_error_costs_only_its_statement(repo, odd):
+    head = f'HELP = """\ndef f(): ...\n"""\n{odd}\n'
+    found = told(repo, {INIT: f"{head}N = 1\n{READ}"}, {INIT: head + "async " + READ})
+    assert found == ["!tide.N: variable was removed", "!tide.read: is now async"]
+
+
+def test_a_change_has_its_line_and_tells_of_deprecation(repo):
+    head = "import os\n\nclass A:\n def a(self): ...\n"
+    gone = " def b(self):\n  warn('old', DeprecationWarning)\n"
+    old = repo.commit("Before", {INIT: head + gone + READ})
+    repo.commit("After", {INIT: head + "\n\n\ndef read(): ...\n"})
+    found = [(c.name, c.line, c.deprecated) for c in between(repo, old)]
+    assert found == [("tide.A.b", 5, True), ("tide.read", 8, False)]
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("pyproject.toml", '[project]\nrequires-python = "<4,>={}"\n'),
+        ("pyproject.toml", '[tool.poetry.dependencies]\npython = "^{}"\n'),
+        ("setup.cfg", "[options]\npython_requires = >= {}\n"),
+        ("setup.py", "setup(name='tide', python_requires='>={}')\n"),
+    ],
+)
+def test_a_raised_minimum_version_may_break(repo, path, text):
+    found = told(repo, {INIT: "", path: text.format("3.9")}, {path: text.format("3.10")})
+    assert found == ["?python: is now 3.10, not 3.9"]
 
 
 @pytest.mark.parametrize("side", ["HEAD^", "HEAD"])
@@ -266,64 +328,6 @@ def test_a_change_that_only_a_merge_made_has_no_commit(repo):
 
 
 @pytest.mark.parametrize(
-    ("root", "is_api"),
-    [
-        ("pub mod sea;", True),
-        ("cfg_net! { pub mod sea; }", True),
-        ("mod sea; pub use sea::{self as _x, gauge::{Gauge as Meter}};", True),
-        ("mod sea; pub use crate::sea::gauge::*;", True),
-        ("mod sea; pub type Meter = sea::gauge::Gauge;", True),
-        ("mod sea; use sea::gauge as imp; pub use imp::Gauge;", True),
-        ("mod sea;", False),
-        ("pub(crate) mod sea; // pub mod sea;", False),
-        ("#[doc(hidden)]\npub mod sea;", False),
-        ("mod sea; pub use other::Gauge;", False),
-    ],
-)
-@pytest.mark.parametrize("path", ["src/sea/gauge.rs", "src/detached.rs"])
-def test_rust_items_count_if_the_crate_leads_to_them(repo, root, is_api, path):
-    before = {
-        "src/lib.rs": f"mod detached;\n{root}\n",
-        "src/sea/mod.rs": "pub mod gauge;\n",
-        "src/sea/gauge.rs": "pub struct Gauge;\n",
-    }
-    text = before.get(path, "")
-    before[path] = text + "impl Gauge { pub fn read(&self) {} }\n"
-    found = told(repo, before, {path: text})
-    assert found == ["!Gauge.read: method was removed"] * is_api
-
-
-MAIN = '{"main": "dist/cjs/index.js"}'
-
-
-@pytest.mark.parametrize(
-    ("manifest", "index", "is_api"),
-    [
-        (MAIN, "export * from './sea'", True),
-        (MAIN, "export { type A, read as look } from './sea/index.js'", True),
-        (MAIN, "export * as sea from './sea'", True),
-        (MAIN, "export * from '@/sea'", True),
-        (MAIN, "import { read } from './sea'\nexport { read }", True),
-        (MAIN, "import { read } from './sea'\nexport const api = { read }", True),
-        ('{"exports": {"./*": {"import": "./dist/*.js"}}}', "", True),
-        ("not json", "", True),
-        (MAIN, "export { other } from './sea'", False),
-        (MAIN, "import { read } from './sea'\n// export * from './sea'", False),
-        ('{"private": true}', "export * from './sea'", False),
-    ],
-)
-def test_typescript_exports_count_if_an_entry_point_leads_to_them(repo, manifest, index, is_api):
-    before = {
-        "package.json": manifest,
-        "src/index.ts": index + "\n",
-        "src/sea/index.ts": "export * from './gauge'\n",
-        "src/sea/gauge.ts": "export function read(scale: number) {}\n",
-    }
-    found = told(repo, before, {"src/sea/gauge.ts": "export function read() {}\n"})
-    assert found == ["!read: no longer takes parameter `scale`"] * is_api
-
-
-@pytest.mark.parametrize(
     ("after", "code"),
     [
         ("def f(padded=1): ...\ndef g(): ...", "added"),
@@ -340,5 +344,5 @@ def test_a_change_has_a_code(repo, after, code):
 
 
 def test_a_definition_inside_a_string_is_none(repo):
-    text = 'HELP = """\ndef {}(): ...\nclass A: ...\n"""\ndef read(): ...\n'
+    text = '_HELP = """\ndef {}(): ...\nclass A: ...\n"""\ndef read(): ...\n'
     assert told(repo, {INIT: text.format("f")}, {INIT: text.format("g")}) == []

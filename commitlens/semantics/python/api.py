@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection
-from functools import cache, partial
+from functools import cache
 from typing import TYPE_CHECKING
 
 from commitlens.git.trees import Blobs
 from commitlens.model import ApiChange, FileChange
-from commitlens.semantics.python.layout import SUFFIXES, Source, find_sources, source_at
+from commitlens.semantics.python.layout import SUFFIXES, Layout, Source
 from commitlens.semantics.python.outline import Outliner
 from commitlens.semantics.trees import Trees
 
@@ -23,7 +23,7 @@ class PythonApi:
         self._blobs, self._is_source = blobs, is_source
         outliner = Outliner()
         self._outlines = cache(lambda blob: outliner.outline(blobs(blob) if blob else None))
-        self._locate = cache(partial(source_at, is_source))
+        self._layout = Layout(blobs, is_source)
         self._modules: dict[Source, Module] = {}
 
     def may_change(self, file: FileChange) -> bool:
@@ -42,6 +42,6 @@ class PythonApi:
         """Return the changes to public names: all of them, or at least those to `names`."""
         from commitlens.semantics.python.changes import Versions  # griffe is slow to import
 
-        old, new = find_sources(trees, self._blobs, self._is_source, self._locate, warn)
+        old, new = self._layout.find_sources(trees, warn)
         versions = Versions(old, new, self._blobs, self._outlines, self._modules, warn)
         return versions.changes() if names is None else versions.changes_to(names)

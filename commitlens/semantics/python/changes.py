@@ -10,6 +10,7 @@ import griffe
 from commitlens.git.trees import Blobs
 from commitlens.model import ApiChange
 from commitlens.regex import lazy_regex
+from commitlens.semantics.findings import gravity
 from commitlens.semantics.python.compare import Comparison, Found
 from commitlens.semantics.python.layout import Source
 from commitlens.semantics.python.outline import MAX_BYTES, Outline, is_private
@@ -69,7 +70,7 @@ class Versions:
             for module, members in wanted.items():
                 with suppress(Unreadable, RecursionError):
                     found += Comparison(old, new).module(module, members)
-        return [one.change for one in found]
+        return list(map(_told, found))
 
     def _trees(self, root: str) -> tuple[Tree, Tree]:
         def tree(sources: list[Source], gone: set[str]) -> Tree:
@@ -136,10 +137,25 @@ class Versions:
         before, after = before or Outline(), after or Outline()
         names = {name for name, _ in before.statements.items() ^ after.statements.items()}
         names |= before.exported ^ after.exported
+        names.update(n for n, own in after.details.items() if own != before.details.get(n))
+        tree, side, other = (
+            (new, after, before) if after.unread - before.unread else (old, before, after)
+        )
+        for line, why in sorted(side.errors[text] for text in side.unread - other.unread)[:5]:
+            self._warn(
+                f"could not judge the statement at {tree.sources[module].path}:{line}:"
+                f" it changed, and does not parse ({why})"
+            )
         if before.all != after.all or any(name.startswith("*") for name in names):
             for tree in (old, new):
                 names |= tree.public_names(module)
         return names
+
+
+def _told(one: Found) -> ApiChange:
+    if not (one.doubt and one.change.breaking):
+        return one.change
+    return replace(one.change, message=f"{one.change.message}, but {one.doubt}", breaking=None)
 
 
 def _once_each(found: Iterable[Found]) -> list[ApiChange]:
@@ -152,9 +168,8 @@ def _once_each(found: Iterable[Found]) -> list[ApiChange]:
 
     best: dict[tuple[str, str], ApiChange] = {}
     for one in sorted(found, key=rank):
-        whole = replace(one.change, message=one.change.message + one.caveat)
-        best.setdefault((one.definition, one.change.message), whole)
-    return sorted(best.values(), key=lambda change: (not change.breaking, change.name))
+        best.setdefault((one.definition, one.change.message), _told(one))
+    return sorted(best.values(), key=lambda change: (gravity(change.breaking), change.name))
 
 
 _STATEMENT = lazy_regex(

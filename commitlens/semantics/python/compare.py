@@ -12,8 +12,9 @@ import griffe
 
 from commitlens.model import ApiChange
 from commitlens.semantics.findings import Finding, added, removed
+from commitlens.semantics.python.details import compare_details
 from commitlens.semantics.python.layout import Source
-from commitlens.semantics.python.outline import OVERRIDE, SERVED, is_dunder, is_private
+from commitlens.semantics.python.outline import OVERRIDE, RESULT, SERVED, is_dunder, is_private
 from commitlens.semantics.python.signatures import (
     Signature,
     compare_calls,
@@ -47,8 +48,8 @@ class Found:
     #: Where the changed thing is defined, which is the same for all its names.
     definition: str
     inherited: bool = False
-    #: A clause for the end of the message, which may differ between those names.
-    caveat: str = ""
+    #: Why a break is not certain, which may differ between those names.
+    doubt: str = ""
 
 
 class Comparison:
@@ -86,7 +87,9 @@ class Comparison:
         if not was_public or old is None:
             if is_public and new is not None and not isinstance(new, Source) and old is None:
                 path = self._path(self.new, new, self.old) or here
-                yield Found(added(_kind(new)).at(dotted, path), new.path)
+                yield Found(
+                    self._at(added(_kind(new)), dotted, path, None, new), _binding(new, name)
+                )
             return
         if isinstance(old, Source):
             if new is None and old.name != dotted and old.name.startswith(f"{module}."):
@@ -95,16 +98,37 @@ class Comparison:
         if new is not None:
             if not is_public and name in (self.old.module(module).outline.all or ()):
                 message = "is no longer in `__all__`, but can still be imported"
-                yield Found(ApiChange(dotted, message, False, here), old.path)
-            yield from self._definitions(dotted, old, new)
-        elif not (loaded := self.new.module(module)).outline.serves_any:
-            if self._was_only_used(module, name, old):
-                message = f"is no longer imported here, but is still `{old.path}`"
-                yield Found(ApiChange(dotted, message, False, here), dotted)
-                return
-            outside = [star for star in loaded.wildcards if not self.new.is_own(star)]
+                yield Found(self._at(Finding(message, None), dotted, here, old, new), old.path)
+            yield from self._definitions(dotted, old, new, here)
+        elif self._was_only_used(module, name, old):
+            message = f"is no longer imported here, but is still `{old.path}`"
+            yield Found(ApiChange(dotted, message, None, here), dotted)
+        else:
+            loaded = self.new.module(module)
+            suppliers = [star for star in loaded.wildcards if not self.new.is_own(star)]
+            suppliers += ["__getattr__"] * loaded.outline.serves_any
             path = self._path(self.old, old, self.new) or self.old.sources[module].path
-            yield Found(removed(_kind(old)).at(dotted, path), old.path, caveat=_unless(outside))
+            change = self._at(removed(_kind(old)), dotted, path, old, None)
+            if path == self.old.sources[module].path:  # an alias has a line of its own
+                change.line = self.old.module(module).outline.find([name])[1] or change.line
+            yield Found(change, _binding(old, name), doubt=_supplied(suppliers))
+
+    def _at(
+        self, finding: Finding, name: str, path: str, old: Target | None, new: Target | None
+    ) -> ApiChange:
+        """Return the change, with its line at `path` and whether `old` was deprecated."""
+        change = finding.at(name, path)
+        tree, place = (self.old, old) if new is None else (self.new, new)
+        if isinstance(place, griffe.Object) and tree.source_of(place).path == path:
+            change.line = tree.details(place)[1]
+            if not change.line and isinstance(place.parent, griffe.Class):  # set by a method
+                change.line = tree.details(place.parent)[1]
+        if isinstance(old, griffe.Object):
+            owners = [old, old.parent] if isinstance(old.parent, griffe.Class) else [old]
+            change.deprecated = any(
+                d.deprecated for o in owners for d in self.old.details(o)[0][-1:]
+            )
+        return change
 
     def _was_only_used(self, module: str, name: str, old: Target) -> bool:
         """Whether the module imported the name for its own code, from a public place that stays."""
@@ -131,34 +155,79 @@ class Comparison:
         return source.path
 
     def _definitions(
-        self, name: str, old: Target, new: Target, inherited: bool = False
+        self, name: str, old: Target, new: Target, here: str, inherited: bool = False
     ) -> Iterator[Found]:
         if not isinstance(old, griffe.Object) or not isinstance(new, griffe.Object):
-            return
-        if isinstance(old, griffe.Class) and isinstance(new, griffe.Class):
-            if new.path not in self._open:  # a nested class may inherit from the outer one
-                self._open.add(new.path)
-                try:
-                    yield from self._classes(name, old, new, inherited)
-                finally:
-                    self._open.remove(new.path)
+            is_unread = any(isinstance(t, Opaque) and self.new.is_own(t.path) for t in (old, new))
+            if old.path != new.path and not is_unread:
+                finding = Finding(f"now stands for `{getattr(new, 'name', new.path)}`", None)
+                yield Found(self._at(finding, name, here, old, new), _binding(new, last_name(name)))
             return
         path = self.new.source_of(new).path
-        for finding in self._findings(old, new):
-            yield Found(finding.at(name, path), new.path, inherited)
+        findings = list(self._findings(old, new))
+        for finding in findings + self._details(old, new, is_told=bool(findings)):
+            yield Found(self._at(finding, name, path, old, new), new.path, inherited)
+        # A nested class may inherit from the outer one.
+        if (
+            isinstance(old, griffe.Class)
+            and isinstance(new, griffe.Class)
+            and new.path not in self._open
+        ):
+            self._open.add(new.path)
+            try:
+                yield from self._classes(name, old, new, inherited)
+            finally:
+                self._open.remove(new.path)
+
+    def _details(self, old: griffe.Object, new: griffe.Object, *, is_told: bool) -> list[Finding]:
+        """Return the changes to annotations, decorators and values."""
+        before, after = self.old.details(old)[0], self.new.details(new)[0]
+        if not (before and after) or before == after:
+            return []
+        found = list(compare_details(before[-1], after[-1], same_kind=_kind(old) == _kind(new)))
+        if not (found or is_told) and before[:-1] != after[:-1]:
+            is_added = all(own in after for own in before)
+            found.append(
+                Finding("its overloads or other definitions changed", False if is_added else None)
+            )
+        return found
 
     def _findings(self, old: griffe.Object, new: griffe.Object) -> Iterator[Finding]:
         was, now = _kind(old), _kind(new)
+        is_called = was in ("function", "method")
         if was == now == "property":
             if "writable" in old.labels - new.labels and "cached" not in new.labels:
                 yield Finding("property can no longer be set")
         elif {was, now} == {"method", "property"} or (was, now) == ("class", "function"):
             yield Finding(f"{was} is now a {now}")
-        elif isinstance(old, griffe.Function) and was in ("function", "method"):
-            if isinstance(new, griffe.Class) and (made := _constructor(self.new, new)):
+        elif is_called and isinstance(old, griffe.Function) and now in ("function", "method"):
+            assert isinstance(new, griffe.Function)
+            yield from self._functions(old, new)
+        elif was != now:
+            made = isinstance(new, griffe.Class) and _constructor(self.new, new)
+            if is_called and isinstance(old, griffe.Function) and made:
                 yield from compare_calls(signatures(old), made[1])
-            elif isinstance(new, griffe.Function) and now in ("function", "method"):
-                yield from _functions(old, new)
+            is_safe = (was, now) == ("property", "attribute") or (
+                was == "attribute" and bool(new.labels & {"writable", "cached"})
+            )
+            message = f"{was} is now {'an' if now == 'attribute' else 'a'} {now}"
+            if isinstance(new, griffe.Attribute) and new.value == SERVED:
+                message = "is now served by `__getattr__`"
+            yield Finding(message, False if is_safe else None)
+
+    def _functions(self, old: griffe.Function, new: griffe.Function) -> Iterator[Finding]:
+        if ("async" in old.labels) != (is_async := "async" in new.labels):
+            sides = (self.old, old), (self.new, new)
+            verdict = _judge_async(*(sides if is_async else sides[::-1]))
+            yield Finding(f"is {'now' if is_async else 'no longer'} async", verdict)
+        unbound = {"staticmethod", "classmethod"}
+        if old.labels & unbound and not new.labels & unbound:
+            yield Finding("now needs an instance")
+        elif new.labels & unbound - old.labels:
+            message = f"is now a {min(new.labels & unbound)}"
+            yield Finding(message, False if old.labels & unbound else None)
+        if not is_dunder(old.name) or old.name == "__call__":  # Python calls the others itself
+            yield from compare_calls(signatures(old), signatures(new))
 
     def _classes(
         self, name: str, old: griffe.Class, new: griffe.Class, inherited: bool
@@ -171,18 +240,25 @@ class Comparison:
         kept = {*map(_name_of, ancestors), *(b.__name__ for cls in standard for b in cls.__mro__)}
         lost = [base for base in self._public_bases(old) if not self._is_among(base, kept)]
         for base in lost:
-            short, caveat = _name_of(base), ""
+            short, doubt = _name_of(base), ""
             if isinstance(base, Opaque):
                 had = {ancestor.path for ancestor in self.old.ancestors(old)}
-                caveat = _unless([other for other in unknown if other not in had])
+                doubt = _supplied([other for other in unknown if other not in had])
             finding = Finding(f"base class `{short}` was removed", True, "base-removed", base=short)
-            yield Found(finding.at(name, path), new.path, inherited, caveat)
+            yield Found(self._at(finding, name, path, old, new), new.path, inherited, doubt)
 
         before, after = _constructor(self.old, old), _constructor(self.new, new)
         if before and after:
             owner = after[0] if before[0].name == after[0].name else new
-            for finding in compare_calls(before[1], after[1]):
-                change = finding.at(name, self.new.source_of(owner).path)
+            findings = list(compare_calls(before[1], after[1]))
+            methods = [cls.members.get("__init__") for cls in (before[0], after[0])]
+            if isinstance(methods[0], griffe.Function) and isinstance(methods[1], griffe.Function):
+                details = self._details(methods[0], methods[1], is_told=bool(findings))
+                findings += details
+            place = owner.members.get("__init__")
+            place = place if isinstance(place, griffe.Function) else owner
+            for finding in findings:
+                change = self._at(finding, name, self.new.source_of(owner).path, old, place)
                 yield Found(change, owner.path, inherited or owner is not new)
 
         was, now = self.old.attributes(old), self.new.attributes(new)
@@ -193,19 +269,20 @@ class Comparison:
                 continue
             dotted, borrowed = f"{name}.{key}", inherited or member.parent not in (old, new)
             if key in was and key in now:
-                if not is_dunder(key) or key == "__call__":
-                    borrowed = inherited or now[key].parent is not new
-                    yield from self._definitions(dotted, member, now[key], borrowed)
+                borrowed = inherited or now[key].parent is not new
+                yield from self._definitions(dotted, member, now[key], path, borrowed)
             elif any(hasattr(cls, key) for cls in standard) or (unknown and _overrides(member)):
                 continue
             elif key in was and member.parent.path not in went:
                 hook = ["__getattr__"] if "__getattr__" in now else []
-                change = removed(_kind(member)).at(dotted, self.old.source_of(member).path)
-                yield Found(change, member.path, borrowed, _unless(unknown + hook))
+                change = self._at(
+                    removed(_kind(member)), dotted, self.old.source_of(member).path, member, None
+                )
+                yield Found(change, member.path, borrowed, _supplied(unknown + hook))
             elif key in now and member.parent.name in stayed:
                 abstract = "abstractmethod" in member.labels
                 finding = added("abstract " * abstract + _kind(member), breaking=abstract)
-                change = finding.at(dotted, self.new.source_of(member).path)
+                change = self._at(finding, dotted, self.new.source_of(member).path, None, member)
                 yield Found(change, member.path, borrowed)
 
     def _public_bases(self, cls: griffe.Class) -> list[griffe.Class | Opaque]:
@@ -240,13 +317,21 @@ class Comparison:
         return isinstance(now, griffe.Class) and now.name in names
 
 
-def _functions(old: griffe.Function, new: griffe.Function) -> Iterator[Finding]:
-    if ("async" in old.labels) != ("async" in new.labels):
-        yield Finding(f"is {'now' if 'async' in new.labels else 'no longer'} async")
-    unbound = {"staticmethod", "classmethod"}
-    if old.labels & unbound and not new.labels & unbound:
-        yield Finding("now needs an instance")
-    yield from compare_calls(signatures(old), signatures(new))
+def _judge_async(
+    plain: tuple[Tree, griffe.Function], coroutine: tuple[Tree, griffe.Function]
+) -> bool | None:
+    """Return whether callers can tell a plain function from the `async def` in its place."""
+    outline, other = (tree.module(own.module.path).outline for tree, own in (plain, coroutine))
+    details, line = plain[0].details(plain[1])
+    result = last_name(details[-1].annotations.get(RESULT, "").partition("[")[0]) if details else ""
+    if result in ("AsyncIterator", "AsyncGenerator"):
+        return False if other.is_async_generator(coroutine[0].details(coroutine[1])[1]) else None
+    return None if outline.may_return_awaitable(line) else True
+
+
+def _binding(target: Target, name: str) -> str:
+    """Return what a name and its re-exports have in common, but not an alias of another name."""
+    return target.path if last_name(target.path) == name else f"{target.path}.{name}"
 
 
 def _constructor(tree: Tree, cls: griffe.Class) -> tuple[griffe.Class, list[Signature]] | None:
@@ -307,5 +392,5 @@ def _standard(base: Opaque) -> type | None:
     return found if isinstance(found, type) else None
 
 
-def _unless(suppliers: list[str]) -> str:
-    return f", unless `{suppliers[0]}` supplies it" if suppliers else ""
+def _supplied(suppliers: list[str]) -> str:
+    return f"`{suppliers[0]}` may supply it" if suppliers else ""

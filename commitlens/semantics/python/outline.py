@@ -1,4 +1,4 @@
-"""Reduce a module to the statements that bind its names, without bodies or annotations.
+"""Reduce a module to the statements that bind its names, without bodies.
 
 Two versions with equal outlines have the same API. Griffe reads the outline in place of the source.
 """
@@ -10,22 +10,57 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from importlib.util import decode_source
 from keyword import iskeyword
+from typing import NamedTuple
 
 from commitlens.regex import lazy_regex
+from commitlens.semantics.python.statements import guess_names, split_statements
 
 MAX_BYTES = 2 * 1024 * 1024
 
 #: The values that an outline gives to names which exist but are not offered to users, and to
 #: names which `__getattr__` serves. `OVERRIDE` decorates a method that also exists in a base.
 INCIDENTAL, SERVED, OVERRIDE = "'incidental'", "'served'", "override"
+#: The value of a name whose statement does not parse.
+UNREAD = "'unread'"
+#: The keys of `Details.annotations` that are no parameter.
+RESULT, VALUE = "->", ":"
 
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
 _Definition = _Function | ast.ClassDef
 _INCIDENTAL_CALLS = {"TypeVar", "ParamSpec", "TypeVarTuple", "getLogger", "get_logger"}
 _FIELD_MARKERS = lazy_regex(r"\b(?:ClassVar|KW_ONLY)\b")
+_PLAIN_TYPES = {"none", "bool", "int", "float", "str", "bytes", "list", "dict", "set", "tuple"}
+_OF_ANY_TYPE = (
+    ast.Call | ast.Name | ast.Attribute | ast.Subscript | ast.IfExp | ast.BoolOp | ast.GeneratorExp
+)
+_DEPRECATED = lazy_regex(r"(?i)\A\W*+deprecated\b|\.\. deprecated::")
+_OF_PARAMETERS = lazy_regex(r"(?i)arg|param|keyword|positional")
+_LINE_NUMBER = lazy_regex(r" \(detected at line \d++\)| on line \d++")
 _BLOCKS = ("handlers", "orelse", "body", "finalbody")
 # The line break above a top-level definition or its first decorator. A string may hold one too.
 _DEFINITION = lazy_regex(r"\n(?=@|(?:class|def|async def) )")
+
+
+@dataclass(slots=True)
+class Details:
+    """What one definition says, besides the names and defaults that griffe is given."""
+
+    #: Counted from the start of its top-level block.
+    line: int = field(compare=False)
+    decorators: tuple[str, ...] = ()
+    #: By parameter, `RESULT` or `VALUE`; empty where none is written.
+    annotations: dict[str, str] = field(default_factory=dict)
+    value: str = ""
+    deprecated: bool = False
+    members: dict[str, list["Details"]] = field(default_factory=dict)
+
+
+class _Block(NamedTuple):
+    statements: list[ast.stmt]
+    details: dict[str, list[Details]]
+    lines: int
+    #: If it does not parse: its text, the line of the error in it, and the error.
+    error: tuple[str, int, str] | None = None
 
 
 @dataclass
@@ -40,15 +75,59 @@ class Outline:
     only_imports: bool = True
     #: Whether `__getattr__` answers for names that the source does not list.
     serves_any: bool = False
+    #: Each name's definitions. There are several for overloads, setters and alternatives.
+    details: dict[str, list[Details]] = field(default_factory=dict)
+    #: The text of each statement that does not parse.
+    unread: set[str] = field(default_factory=set)
+    #: The line and the error for each of those.
+    errors: dict[str, tuple[int, str]] = field(default_factory=dict, compare=False)
+    #: The number of lines above the block that last defines each name.
+    offsets: dict[str, int] = field(default_factory=dict, compare=False)
     content: bytes = field(default=b"", compare=False, repr=False)
+
+    def find(self, path: Sequence[str]) -> tuple[list[Details], int | None]:
+        """Return the definitions of a name or member, the one that counts last, and its line."""
+        found = self.details.get(path[0], [])
+        for name in path[1:]:
+            found = found[-1].members.get(name, []) if found else []
+        return found, found[-1].line + self.offsets[path[0]] if found else None
+
+    def may_return_awaitable(self, line: int | None) -> bool:
+        """Whether the plain function at `line` may give what `await` or `async for` can take."""
+        for node in ast.walk(self._tree):
+            if isinstance(node, ast.FunctionDef) and node.lineno == line:
+                if set(map(_last, node.decorator_list)) - {"staticmethod", "classmethod"}:
+                    return True
+                if _text(node.returns).partition("[")[0].lower() in _PLAIN_TYPES:
+                    return False
+                results = (s.value for s in _flatten(node.body) if isinstance(s, ast.Return))
+                return any(isinstance(result, _OF_ANY_TYPE) for result in results)
+        return True
 
     def uses(self, name: str) -> bool:
         """Whether the module's own functions or classes refer to `name`."""
         return name in self._used
 
+    def is_async_generator(self, line: int | None) -> bool:
+        """Whether the `async def` at `line` yields."""
+        for node in ast.walk(self._tree):
+            if isinstance(node, ast.AsyncFunctionDef) and node.lineno == line:
+                values = (getattr(statement, "value", None) for statement in _flatten(node.body))
+                return any(isinstance(value, ast.Yield) for value in values)
+        return False
+
+    @cached_property
+    def _tree(self) -> ast.Module:
+        if not self.unread:
+            return _parse(self.content)
+        texts = split_statements(decode_source(self.content))
+        return _parse(
+            "\n".join("\n" * t.count("\n") if t.strip() in self.unread else t for t in texts)
+        )
+
     @cached_property
     def _used(self) -> set[str]:
-        scopes = (n for n in _flatten(_parse(self.content).body) if isinstance(n, _Definition))
+        scopes = (n for n in _flatten(self._tree.body) if isinstance(n, _Definition))
         return {node.id for s in scopes for node in ast.walk(s) if isinstance(node, ast.Name)}
 
 
@@ -64,7 +143,7 @@ class Outliner:
     """Outlines modules. A top-level block that several versions share is parsed only once."""
 
     def __init__(self) -> None:
-        self._blocks: dict[str, list[ast.stmt]] = {}
+        self._blocks: dict[str, _Block] = {}
 
     def outline(self, content: bytes | None) -> Outline | str:
         """Return the outline of a module's source, or the reason why there is none."""
@@ -73,23 +152,111 @@ class Outliner:
         if len(content) > MAX_BYTES:
             return f"it is over {MAX_BYTES >> 20} MiB"
         try:
-            return _module(self._body(content), content)
-        except SyntaxError as error:
-            return "it does not parse" + (f" at line {error.lineno}" if error.lineno else "")
-        except (ValueError, RecursionError, MemoryError):
-            return "it does not parse"
-
-    def _body(self, content: bytes) -> list[ast.stmt]:
-        try:
-            return [node for text in _split(decode_source(content)) for node in self._block(text)]
+            return _joined(self._cut(decode_source(content)), content)
         except (SyntaxError, ValueError, LookupError):
-            # A cut inside a string leaves it unclosed. Only the whole file tells a real error.
-            return _parse(content).body
+            return "its encoding is not known"
+        except (RecursionError, MemoryError):
+            return "it is nested too deeply"
 
-    def _block(self, text: str) -> list[ast.stmt]:
+    def _cut(self, source: str) -> list[_Block]:
+        blocks = list(map(self._block, _split(source)))
+        if not any(block.error for block in blocks):
+            return blocks
+        # A cut inside a string leaves it unclosed. Only the whole file tells a real error.
+        whole = self._block(source)
+        return list(map(self._block, split_statements(source))) if whole.error else [whole]
+
+    def _block(self, text: str) -> _Block:
         if text not in self._blocks:
-            self._blocks[text] = list(map(_reduced, _parse(text).body))
+            lines = text.count("\n") + 1
+            try:
+                body = _parse(text).body
+            except (SyntaxError, ValueError) as error:
+                line, why = getattr(error, "lineno", 1) or 1, getattr(error, "msg", str(error))
+                names = "\n".join(f"{name} = {UNREAD}" for name in guess_names(text))
+                # Line numbers in the message count from the statement, not from the file.
+                problem = text.strip(), line, _LINE_NUMBER.sub("", why)
+                self._blocks[text] = _Block(_parse(names).body, {}, lines, problem)
+            else:
+                details = _details(body)  # first, as `_reduced` drops annotations
+                self._blocks[text] = _Block(list(map(_reduced, body)), details, lines)
         return self._blocks[text]
+
+
+def _joined(blocks: list[_Block], content: bytes) -> Outline:
+    result = _module([node for block in blocks for node in block.statements], content)
+    offset = 0
+    for block in blocks:
+        for name, details in block.details.items():
+            result.details[name] = result.details.get(name, []) + details
+            result.offsets[name] = offset
+        if block.error:
+            text, line, why = block.error
+            result.unread.add(text)
+            result.errors[text] = offset + line, why
+        offset += block.lines
+    return result
+
+
+def _details(body: list[ast.stmt], in_class: bool = False) -> dict[str, list[Details]]:
+    found: dict[str, list[Details]] = {}
+    for node in _flatten(body):
+        for name in _bound(node):
+            is_hidden = is_private(name) and not (is_dunder(name) and isinstance(node, _Function))
+            if (in_class and is_hidden) or (is_hidden and not isinstance(node, _Definition)):
+                continue
+            own, others = Details(node.lineno), found.setdefault(name, [])
+            if isinstance(node, _Definition):
+                own.decorators = tuple(map(_text, node.decorator_list))
+                own.deprecated = _is_deprecated(node)
+            if isinstance(node, ast.ClassDef):
+                own.members = _details(node.body, in_class=True)
+                own.deprecated |= any(
+                    d.deprecated
+                    for key in ("__init__", "__new__")
+                    for d in own.members.get(key, ())
+                )
+            elif isinstance(node, _Function):
+                own.annotations = {a.arg: _annotation(a.annotation) for a in _arguments(node)}
+                own.annotations[RESULT] = _annotation(node.returns)
+            else:
+                own.annotations[VALUE] = _annotation(getattr(node, "annotation", None))
+                own.value = _text(getattr(node, "value", None))
+            is_accessor = any(d.endswith((".setter", ".deleter")) for d in own.decorators)
+            is_minor = is_accessor or (others and _wraps(node, name))
+            others.insert(0 if is_minor else len(others), own)
+    return found
+
+
+def _text(node: ast.expr | None) -> str:
+    if isinstance(node, ast.Constant) and isinstance(node.value, str | None):
+        return repr(node.value)
+    return "" if node is None else _dotted(node) or ast.unparse(node)
+
+
+def _annotation(node: ast.expr | None) -> str:
+    if isinstance(node, ast.Constant) and isinstance(node.value, str):
+        return " ".join(node.value.split())
+    return _text(node)
+
+
+def _is_deprecated(node: _Definition) -> bool:
+    """Whether a decorator or the docstring says so, or the body always warns of it."""
+    words = list(map(_last, node.decorator_list))
+    for statement in node.body:
+        call = statement.value if isinstance(statement, ast.Expr) else None
+        if isinstance(call, ast.Call) and "warn" in _last(call):
+            words += map(_last, [call, *call.args, *(k.value for k in call.keywords)])
+    docstring = ast.get_docstring(node, clean=False) or ""
+    if "eprecated" in docstring and _DEPRECATED.search(docstring):
+        return True
+    return any("deprecat" in w.lower() and not _OF_PARAMETERS.search(w) for w in words)
+
+
+def _arguments(node: _Function) -> list[ast.arg]:
+    every = node.args
+    named = *every.posonlyargs, *every.args, *every.kwonlyargs
+    return [argument for argument in (*named, every.vararg, every.kwarg) if argument]
 
 
 class _Reduced(ast.stmt):
@@ -262,6 +429,8 @@ def _wraps(node: ast.stmt, name: str) -> bool:
 
 def _assignment(node: ast.stmt, name: str, in_class: bool) -> str:
     value = getattr(node, "value", None)
+    if isinstance(value, ast.Constant) and value.value == UNREAD.strip("'") and not in_class:
+        return f"{name} = {UNREAD}"
     if in_class and isinstance(node, ast.AnnAssign):
         marker = _FIELD_MARKERS.search(ast.unparse(node.annotation))
         default = f" = {ast.unparse(value)}" if value else ""
@@ -272,11 +441,8 @@ def _assignment(node: ast.stmt, name: str, in_class: bool) -> str:
 
 
 def _function(node: _Function) -> str:
-    arguments = node.args
-    named = *arguments.posonlyargs, *arguments.args, *arguments.kwonlyargs
-    for argument in (*named, arguments.vararg, arguments.kwarg):
-        if argument:
-            argument.annotation = None
+    for argument in _arguments(node):
+        argument.annotation = None
     lines = [
         f"@{'typing.overload' if _last(decorator) == 'overload' else name}"
         for decorator in node.decorator_list
@@ -285,7 +451,7 @@ def _function(node: _Function) -> str:
     if any(_calls_super(statement, node.name) for statement in _flatten(node.body)):
         lines.append(f"@{OVERRIDE}")
     keyword = "async def" if isinstance(node, ast.AsyncFunctionDef) else "def"
-    return "\n".join([*lines, f"{keyword} {node.name}({ast.unparse(arguments)}): ..."])
+    return "\n".join([*lines, f"{keyword} {node.name}({ast.unparse(node.args)}): ..."])
 
 
 def _calls_super(statement: ast.stmt, name: str) -> bool:
@@ -333,6 +499,7 @@ def _all(body: list[ast.stmt]) -> tuple[set[str], bool]:
             parts += value.args
     nodes = [node for part in parts for node in ast.walk(part)]
     computed = any(isinstance(node, ast.Name) for node in nodes)
+    computed |= any(isinstance(part, ast.Constant) and _text(part) == UNREAD for part in parts)
     return _names(nodes), bool(parts) and not computed
 
 

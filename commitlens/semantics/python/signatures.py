@@ -8,6 +8,7 @@ from griffe import ParameterKind as Kind
 
 from commitlens.model import ApiCode
 from commitlens.semantics.findings import Finding
+from commitlens.semantics.python.details import from_to
 from commitlens.semantics.python.outline import is_private
 
 _POSITIONAL = (Kind.positional_only, Kind.positional_or_keyword)
@@ -16,7 +17,6 @@ _STARS = {Kind.var_positional: "*", Kind.var_keyword: "**"}
 _RECORD_DECORATORS = {"dataclass", "define", "frozen", "mutable"}
 _FIELD_CALLS = {"field", "Field", "ib", "attrib"}
 _MAX_LISTED = 4
-_MAX_SHOWN = 40  # characters of a default
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +36,7 @@ class Parameter:
     def __str__(self) -> str:
         return f"parameter `{self.written}`"
 
-    def finding(self, message: str, breaking: bool, change: ApiCode = "changed") -> Finding:
+    def finding(self, message: str, breaking: bool | None, change: ApiCode = "changed") -> Finding:
         return Finding(message, breaking, change, self.written)
 
 
@@ -229,6 +229,5 @@ def _compare_one(before: Parameter, after: Parameter) -> Iterator[Finding]:
     elif before.required and not after.required:
         yield before.finding(f"{before} is now optional", False)
     elif before.default != after.default:
-        short = max(len(before.default or ""), len(after.default or "")) <= _MAX_SHOWN
-        values = f" from `{before.default}` to `{after.default}`" if short else ""
-        yield before.finding(f"the default of {before} changed{values}", False)
+        values = from_to(before.default or "", after.default or "")
+        yield before.finding(f"the default of {before} changed{values}", None)

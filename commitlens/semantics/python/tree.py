@@ -12,7 +12,7 @@ from pathlib import Path
 import griffe
 
 from commitlens.semantics.python.layout import Source
-from commitlens.semantics.python.outline import INCIDENTAL, Outline, is_private
+from commitlens.semantics.python.outline import INCIDENTAL, UNREAD, Details, Outline, is_private
 
 Object = griffe.Object | griffe.Alias
 
@@ -81,6 +81,11 @@ class Tree:
     def source_of(self, definition: griffe.Object) -> Source:
         return self.sources[definition.module.path]
 
+    def details(self, definition: griffe.Object) -> tuple[list[Details], int | None]:
+        """Return what `Outline.find` does for a definition."""
+        module = definition.module.path
+        return self.module(module).outline.find(definition.path[len(module) + 1 :].split("."))
+
     def is_own(self, dotted: str) -> bool:
         return dotted.partition(".")[0] in self._packages
 
@@ -126,6 +131,8 @@ class Tree:
         if isinstance(member, griffe.Attribute) and isinstance(member.value, griffe.Expr):
             target = self.resolve(module, str(member.value), seen)
             return target if isinstance(target, griffe.Function | griffe.Class) else member
+        if isinstance(member, griffe.Attribute) and member.value == UNREAD:
+            return Opaque(path)
         if member is not None:
             return member
         for source in loaded.wildcards:
