@@ -78,6 +78,7 @@ _JAVASCRIPT = Grammar(
         enum="enum_declaration",
         type="type_alias_declaration",
         module="internal_module module",
+        test="call_expression",
         # Takes the kind of its value, as in `const read = () => {}`.
         binding="variable_declarator assignment_expression pair field_definition "
         "public_field_definition",

@@ -17,6 +17,15 @@ MAX_DEPTH = 60
 _SCOPES = {"class", "struct", "union", "enum", "interface", "trait", "impl", "module", "object"}
 _TYPE_NAME = lazy_regex(r"(?:&|\*|'\w++|\b(?:mut|dyn|const)\b|\w++::|\s)*+(\w++)")
 _TEMPLATE_ARGUMENTS = lazy_regex(r"<[^<>]*+>")
+#: A call of such a macro speaks to the compiler, and defines nothing.
+_PRAGMA = lazy_regex(r"\w*?(?:PRAGMA|DIAGNOSTIC|WARNING)\w*+\(")
+#: Names that only a misreading gives to a definition in C or C++.
+_C_KEYWORDS = {
+    "namespace", "template", "typename", "struct", "enum", "union", "if", "else", "for", "while",
+    "switch", "return", "sizeof", "decltype", "noexcept", "requires", "static_assert", "const",
+    "constexpr", "auto", "void", "int", "bool", "char", "__attribute__", "__declspec", "alignas",
+}  # fmt: skip
+_TEST_CALL = lazy_regex(r"(describe|suite|context|it|test|bench)(?:\.\w++)*+(?:[(`]|$)")
 
 
 class Span:
@@ -78,19 +87,42 @@ class Outline:
         else:
             self.root = parse(source, grammar)
             self._visit([self.root], None, 0, False)
+            self._tell_impls_apart()
+
+    def _tell_impls_apart(self) -> None:
+        """Put the trait and the whole type in the names that Rust `impl` blocks would share."""
+        impls = [span for span in self.spans if span.kind == "impl"]
+        written = {span: _qualified_type(span.nodes[-1]) for span in impls}
+        owners: dict[str, set[str]] = {}
+        for impl in impls:
+            for span in (impl, *impl.children):
+                owners.setdefault(span.name, set()).add(written[impl])
+        for impl in impls:
+            full = impl.name.removesuffix(impl.short) + written[impl]
+            for span in (impl, *impl.children):
+                if len(owners[span.name]) > 1:
+                    span.name = full if span is impl else f"{full}.{span.short}"
 
     def _read_c(self) -> None:
+        from commitlens.semantics.bare_macros import without_bare_macros
         from commitlens.semantics.preprocessor import simplify
 
         plain, macros = simplify(self.source)
-        self._visit([parse(plain, self.grammar)], None, 0, False)
+        bare = without_bare_macros(plain)
+        self._visit([parse(bare, self.grammar)], None, 0, False)
+        for span in self.spans:
+            start = span.head[0]
+            line = plain.rfind(b"\n", max(start - 200, 0), start) + 1
+            if (line or start < 200) and not bare[line:start].strip():
+                start -= len(plain[line:start].lstrip())  # its macros belong to it
+                span.start, span.head = min(span.start, start), (start, span.head[1])
         starts = [span.start for span in self.spans]
         for macro in macros:
             before = bisect_right(starts, macro.start)
             parent = self.spans[before - 1] if before else None
             while parent and parent.end < macro.end:
                 parent = parent.parent
-            if not parent or parent.kind in _SCOPES:
+            if (not parent or parent.kind in _SCOPES) and not _PRAGMA.match(macro.name):
                 span = Span(macro.name, "macro", parent, self.source, macro.start, macro.end)
                 span.head = (macro.start, macro.head)
                 self.spans.append(span)
@@ -107,7 +139,8 @@ class Outline:
             found = _identify(node, self.grammar) if depth else None
             if found:
                 name, kind, body = found
-                if kind == "function" and ("." in name or (parent and parent.kind != "module")):
+                is_member = "." in name or (parent and parent.kind != "module")
+                if kind == "function" and is_member and type != "call_expression":
                     kind = "method"
                 own = [*self._above(nodes, index), outer]
                 span = Span(name, kind, parent, self.source, own[0].start_byte, outer.end_byte)
@@ -148,6 +181,8 @@ def _identify(node: Node, grammar: Grammar) -> tuple[str, str, Node | None] | No
     """Return the name, kind and body of the definition that `node` is, if it is one."""
     if not (kind := grammar.kinds.get(node.type)):
         return None
+    if kind == "test":
+        return _test_block(node)
     child = node.child_by_field_name
     body, name = child("body"), field(node, "name")
     if kind == "binding":
@@ -176,7 +211,28 @@ def _identify(node: Node, grammar: Grammar) -> tuple[str, str, Node | None] | No
         name = "default"
     if grammar.preprocessed:
         name = _c_name(name).replace("::", ".")
+        if name in _C_KEYWORDS or field(node, "type") in ("namespace", "template", "using"):
+            return None
     return (name, kind, body) if name else None
+
+
+def _test_block(call: Node) -> tuple[str, str, Node | None] | None:
+    """Return what `_identify` does for a call such as `test("title", () => {...})`."""
+    arguments = call.child_by_field_name("arguments")
+    given = arguments.named_children if arguments else []
+    if not given or given[0].type not in ("string", "template_string"):
+        return None
+    body = next(filter(None, (each.child_by_field_name("body") for each in given[1:])), None)
+    if not body or not (match := _TEST_CALL.match(field(call, "function"))):
+        return None
+    is_group = match[1] in ("describe", "suite", "context") or ".describe" in match[0]
+    return f'{match[1]}("{text(given[0])[1:-1]}")', "module" if is_group else "function", body
+
+
+def _qualified_type(impl: Node) -> str:
+    """Return `<&Gauge as Read>` for `impl Read for &Gauge`, and the type if there is no trait."""
+    type, trait = field(impl, "type"), field(impl, "trait")
+    return f"<{type} as {trait}>" if trait else type
 
 
 def implemented_type(impl: Node) -> str:
@@ -199,6 +255,8 @@ def _declared(node: Node) -> tuple[str, bool]:
 def _c_name(written: str) -> str:
     """Return a C++ name without its template arguments, and without macros in front of it."""
     name, operator, symbol = re.split(r"(\boperator\b|$)", written, maxsplit=1)
+    if name.count("<") > name.count(">"):  # the operator is in a template argument
+        name, operator, symbol = name.partition("<")[0], "", ""
     for _ in range(min(name.count("<"), MAX_DEPTH)):
         name = _TEMPLATE_ARGUMENTS.sub("", name)
     name = re.sub(r" ?:: ?", "::", name).strip().rpartition(" ")[2]

@@ -218,3 +218,33 @@ def test_a_worker_changes_nothing_whether_or_not_it_starts(repo, monkeypatch, py
     monkeypatch.setattr("commitlens.semantics.definitions.WORKER_BYTES", 0)
     monkeypatch.setattr(sys, "executable", python)
     assert list(definitions_by_path(files, blobs).items()) == list(alone.items())
+
+
+@pytest.mark.parametrize(
+    ("path", "code", "names"),
+    [
+        ("a.h", "A_BEGIN\nnamespace b {\nint f() { return @; }\n}\nA_END\n", ["f"]),
+        ("a.h", "A_EXPORT\ntemplate <typename T>\nstruct S : B<T, @> {};\n", ["S"]),
+        ("a.h", "struct S {\n  A_INLINE S(int n) : a(n), b(@) {}\n};\n", ["S.S"]),
+        ("a.h", 'class A_API("b") S : B {\n  int f() { return @; }\n};\n', ["S.f"]),
+        ("a.h", "template <class T>\nstruct S<decltype(T().operator[](@))> {};\n", ["S"]),
+        ("a.h", "A_PRAGMA(warning(disable : @))\n", []),
+        ("a.c", "A_RESULT\nf(void) { return @; }\n", ["f"]),
+        ("a.ts", "test.serial('a.b', t => { t.is(@); });\n", ['test("a.b")']),
+        ("a.js", "describe('A', () => { it('b', () => @); });\n", ['describe("A").it("b")']),
+        (
+            "a.rs",
+            "impl R for G { fn f() { @; } }\nimpl R for &G { fn f() { @; } }\n",
+            ["<G as R>.f", "<&G as R>.f"],
+        ),
+    ],
+)
+def test_names_among_macros_tests_and_impls(repo, path, code, names):
+    found = find_definitions(*edited(repo, path, code.replace("@", "1"), "1", "2"))
+    assert [(d.change, d.name) for d in found] == [("modified", name) for name in names]
+
+
+def test_a_signature_that_is_cut_says_so(repo):
+    code = "type A = {\n" + f"/** {'tide ' * 200}*/ a?: string;\n" * 20 + "last: number };\n"
+    (found,) = find_definitions(*edited(repo, "a.ts", code, "number", "string"))
+    assert found.signature.endswith("...")
