@@ -31,7 +31,7 @@ def breaks(old: Path, new: Path) -> Iterator[str]:
             name = own.path.removesuffix(".__init__")
             module = own.parent.module.path if own.parent else ""
             # We tell a name where users import it, and griffe where it is defined.
-            yield name.removeprefix(f"{module}.") if "._" in module else name
+            yield name.removeprefix(f"{module}.")
 
 
 def covers(change: ApiChange) -> bool:
