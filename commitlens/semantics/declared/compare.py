@@ -14,6 +14,7 @@ from commitlens.regex import lazy_regex
 from commitlens.semantics.declared.declarations import (
     ALIAS,
     MINIMUM,
+    REACHED,
     UNREAD,
     WILDCARD,
     Declaration,
@@ -155,6 +156,8 @@ class Comparison:
         modules: dict[str, tuple[list[_Seen], list[_Seen]]] = {}
         for side, table in enumerate((old, new)):
             for (module, name), found in table.items():
+                if module.startswith(REACHED) and (module, name) not in (new, old)[side]:
+                    continue
                 named = (each if each.name == name else replace(each, name=name) for each in found)
                 modules.setdefault(module, ([], []))[side].extend(_within(e, {}) for e in named)
         found_changes = [

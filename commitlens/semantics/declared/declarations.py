@@ -64,6 +64,8 @@ class Declaration:
 
 #: Public declarations by the module that users take them from, and their name there.
 Table = dict[tuple[str, str], list[Declaration]]
+#: The module of types that users meet but cannot name. It is no change if one comes or goes.
+REACHED = "<reached>"
 
 
 class Sources(NamedTuple):
