@@ -266,7 +266,9 @@ class Comparison:
                     other in fresh,
                 )
 
-            best = max(same or new[:_MOST_OVERLOADS], key=rank)
+            alike = [other for other in new if other.own.kind == seen.own.kind]
+            same = [other for other in same if not alike or other.own.kind == seen.own.kind]
+            best = max(same or (alike or new)[:_MOST_OVERLOADS], key=rank)
             if same or rank(best)[0] or best in fresh:
                 pairs.append((seen, best))
             else:
