@@ -25,6 +25,10 @@ def judge_types(types: Types) -> Verdict:
     before, after = _options(old), _options(new)
     if before == after:
         return False
+    if (had_members := _members(old)) and (has_members := _members(new)):
+        gained_members = has_members - had_members
+        is_optional = all(re.match(r"(?:readonly )?\w+\?", each) for each in gained_members)
+        return False if had_members <= has_members and is_optional else None
     if types.position == "parameter":
         return _misfit(before, after)
     if types.position == "result":
@@ -47,6 +51,12 @@ def _split(type: str, separator: str) -> list[str]:
         else:
             parts[-1] += token
     return parts
+
+
+def _members(type: str) -> set[str]:
+    """Return the members of an object type; none for any other type."""
+    is_whole = all(len(_split(type, separator)) == 1 for separator in "|&?")
+    return set(_split(type[1:-1], ";")) if is_whole and type[:1] + type[-1:] == "{}" else set()
 
 
 def _options(type: str) -> set[str]:

@@ -13,6 +13,7 @@ from commitlens.semantics.declared.declarations import (
     UNREAD,
     WILDCARD,
     Declaration,
+    Parameter,
     Sources,
     Table,
 )
@@ -37,6 +38,7 @@ class Modules:
     def __init__(self, sources: Sources) -> None:
         self._sources, self._packages = sources, Packages(sources)
         self._file, self._exports = cache(self._read_file), cache(self._all_exports)
+        self._links = cache(self._find_links)
         self._open: set[tuple[str, str]] = set()
         self._public: set[tuple[str, int]] = set()
 
@@ -129,48 +131,47 @@ class Modules:
                 (exports if own.kind == EXPORT else local).setdefault(own.name, []).append(own)
         return local, exports
 
-    def _all_exports(self, path: str) -> _Named:
+    def _find_links(self, path: str) -> _Named:
+        """Return a file's exports by name, with those of the files that `export *` names."""
         named: _Named = {}
-        files, seen = [path], {path}
-        for file in files:
-            for name, links in self._file(file)[1].items():
-                if name != "*":
-                    if name not in named and (found := self._exported(name, path)):
-                        named[name] = [replace(each, is_public=True) for each in found]
-                    continue
-                for link in links:
-                    if not (other := self._packages.imported(link.rest, file)):
-                        named |= _wildcard(link.rest, file, link.line)
-                    elif other not in seen:
-                        seen.add(other)
-                        files.append(other)
+        files, seen = [(path, frozenset({VALUE}))], {path}
+        for file, passed in files:
+            exports = self._file(file)[1]
+            for name, links in exports.items():
+                if name != "*" and name not in named and (name != "default" or file == path):
+                    named[name] = links if passed else _as_types(links)
+            for link in exports.get("*", ()):
+                if not (other := self._packages.imported(link.rest, file)):
+                    named |= _wildcard(link.rest, file, link.line)
+                elif other not in seen:
+                    seen.add(other)
+                    files.append((other, passed & link.promises))
         return named
+
+    def _all_exports(self, path: str) -> _Named:
+        named = ((name, self._exported(name, path)) for name in self._links(path))
+        return {name: found for name, found in named if found}
 
     def _exported(self, name: str, path: str) -> list[Declaration]:
         """Return what a file exports under a name."""
         if (path, name) in self._open or len(self._open) > _DEPTH:
             return []
         self._open.add((path, name))
-        try:
-            files, seen = [(path, False)], {path}
-            for file, is_type in files:
-                exports = self._file(file)[1]
-                if links := exports.get(name):
-                    found = [own for link in links for own in self._follow(link)]
-                    return _as_types(found) if is_type else found
-                for link in exports.get("*", ()) if name != "default" else ():
-                    if (other := self._packages.imported(link.rest, file)) and other not in seen:
-                        seen.add(other)
-                        files.append((other, is_type or VALUE not in link.promises))
-            return []
-        finally:
-            self._open.remove((path, name))
+        found = [
+            own
+            for link in self._links(path).get(name, ())
+            for own in ([link] if link.kind == WILDCARD else self._follow(link))
+        ]
+        self._open.remove((path, name))
+        return found
 
     def _follow(self, link: Declaration) -> list[Declaration]:
         """Return what an import or export stands for. What lies outside comes as an alias."""
         name, found = link.type or "", []
         if not link.rest:
-            found = [self._copied(own) for own in self._lookup(name, link.path)]
+            found = [
+                self._constructible(self._copied(own)) for own in self._lookup(name, link.path)
+            ]
         elif path := self._packages.imported(link.rest, link.path):
             found = self._namespace(link, path) if name == "*" else self._exported(name, path)
         if not found:
@@ -187,6 +188,19 @@ class Modules:
         members = [replace(each, name=name) for name, found in named.items() for each in found]
         return [Declaration(link.name, "namespace", link.path, link.line, members=members,
                             promises=frozenset({VALUE}))]  # fmt: skip
+
+    def _constructible(self, own: Declaration) -> Declaration:
+        """Return a class with a constructor in doubt, if it inherits one from outside."""
+        if own.kind != "class" or any(each.name == "constructor" for each in own.members):
+            return own
+        if any(self.resolve(base.partition("<")[0], own) for base in own.bases):
+            return own
+        inherited = Declaration(
+            "constructor", "method", own.path, own.line,
+            parameters=[Parameter("args", "...Inherited", True)],
+            doubt="it is inherited from outside the repository",
+        )  # fmt: skip
+        return replace(own, members=[*own.members, inherited])
 
     def _copied(self, own: Declaration) -> Declaration:
         """Return a value as what it is a copy of, as in `const a = b` or `const api = { b }`."""
