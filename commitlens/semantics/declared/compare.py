@@ -290,7 +290,8 @@ class Comparison:
                 finding = Finding(
                     f"base type `{base}` was removed", True, "base-removed", base=base
                 )
-                findings.append(_doubted(finding, gained and f"`{gained[0]}` may have it"))
+                others = gained if had[base] else gained or outside[1]
+                findings.append(_doubted(finding, others and f"`{others[0]}` may have it"))
             elif not had[base]:
                 findings.append(
                     Finding(
