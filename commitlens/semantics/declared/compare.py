@@ -446,7 +446,9 @@ class Comparison:
         message = _difference(verb, *((was, now) if was != now else shown))
         before, after = self._old.spell(was, old), self._new.spell(now, new)
         # A type that was renamed may have left an alias.
-        if after in (before, self._new.spell(before, _Seen(new.own, {}))):
+        meant = (self._new.resolve(name, new.own) for name in _NAME.findall(before))
+        is_aliased = any(own and own.kind == ALIAS and own.type for own in meant)
+        if after == before or (is_aliased and after == self._new.spell(before, _Seen(new.own, {}))):
             return Finding(f"{message}, which is the same type", False)
         names = set(_NAME.findall(before)) ^ set(_NAME.findall(after))
         declared = {
