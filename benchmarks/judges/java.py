@@ -26,6 +26,8 @@ class _Class(NamedTuple):
 
 
 _platform: dict[str, _Class] = {}
+#: By the hash of the sources, as a release is the new side once and the old side once.
+_classes: dict[int, dict[str, _Class]] = {}
 
 
 def breaks(old: Path, new: Path) -> list[str]:
@@ -117,13 +119,10 @@ def _build(folder: Path) -> tuple[dict[str, _Class], set[str]]:
     root = roots.most_common(1)[0][0] if roots else ""
     sources = [p for p in sources if p.startswith(root) and "/test/" not in p]
     _built.add(root)
-    output = "classes-for-javap"
-    command = ["javac", *_QUICK, "-nowarn", "-proc:none", "-encoding", "ISO-8859-1", "-d", output]
-    command += [path for path in sources if not path.endswith("module-info.java")]
-    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
-    if done.returncode:
-        raise CannotJudgeError(done.stderr.partition("\n")[0][-100:])
-    classes = _javap([str(path) for path in (folder / output).rglob("*.class")])
+    texts = [(folder / path).read_text("utf-8", "replace") for path in sorted(sources)]
+    if (key := hash(tuple(texts))) not in _classes:
+        _classes[key] = _compile(folder, sources, texts)
+    classes = _classes[key]
     descriptors = (folder / root).parent.rglob("module-info.java") if root else ()
     exports = {n for p in descriptors for n in re.findall(r"exports ([\w.]+);", p.read_text())}
 
@@ -134,6 +133,17 @@ def _build(folder: Path) -> tuple[dict[str, _Class], set[str]]:
         return is_reached and "public" in classes[name].words
 
     return classes, set(filter(is_public, classes))
+
+
+def _compile(folder: Path, sources: list[str], texts: list[str]) -> dict[str, _Class]:
+    output = "classes-for-javap"
+    encoding = "ISO-8859-1" if any("\ufffd" in text for text in texts) else "UTF-8"
+    command = ["javac", *_QUICK, "-nowarn", "-proc:none", "-encoding", encoding, "-d", output]
+    command += [path for path in sources if not path.endswith("module-info.java")]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
+    if done.returncode:
+        raise CannotJudgeError(done.stderr.partition("\n")[0][-100:])
+    return _javap([str(path) for path in (folder / output).rglob("*.class")])
 
 
 def _javap(names: list[str]) -> dict[str, _Class]:

@@ -14,6 +14,7 @@ from commitlens.semantics.declared.java.names import Names
 from commitlens.semantics.declared.java.reader import OPEN, PROTECTED, THROWS, TYPES
 
 _OBJECT = "java.lang.Object"
+_SPECIFIC = "declared to throw a specific checked exception"
 _OF_EVERY_CLASS = {("toString", 0), ("hashCode", 0), ("equals", 1)}
 _PROTECTED_OF_OBJECT = {("clone", 0), ("finalize", 0)}
 
@@ -193,18 +194,22 @@ class Packages:
         rest, found, listed = method.rest.rpartition(THROWS)
         if not found or '"' in listed:
             return method
-        thrown, is_checked = {}, False
+        thrown, checked = {}, set[str]()
         for written in listed.split(", "):
             own = self._names.find(written, method.path)
             lineage = [each.name for each in (own, *self._names.ancestors(own))] if own else []
             if not {"RuntimeException", "Error"}.intersection(lineage):
                 thrown[written] = lineage
-                is_checked |= bool({"Throwable", *platform.CHECKED}.intersection(lineage))
+                if {"Throwable", *platform.CHECKED}.intersection(lineage):
+                    checked.add(lineage[0])
         widest = {name for lineage in thrown.values() for name in lineage[:1]}
         kept = sorted(name for name, lineage in thrown.items() if widest.isdisjoint(lineage[1:]))
-        demands = method.demands | ({"declared to throw"} if is_checked else set())
+        demands = method.demands | ({"declared to throw"} if checked else set())
+        # To catch a checked exception that cannot be thrown is an error, but for these two.
+        is_specific = bool(checked - {"Exception", "Throwable"})
+        promises = method.promises | ({_SPECIFIC} if is_specific else set())
         rest = f"{rest}{THROWS}{', '.join(kept)}" if kept else rest
-        return replace(method, rest=rest.strip(), demands=demands)
+        return replace(method, rest=rest.strip(), promises=promises, demands=demands)
 
 
 def _arity(own: Declaration) -> tuple[str, int | None]:

@@ -139,7 +139,7 @@ def _declared(node: Node, kind: str, path: str, owner: Declaration | None) -> De
     own.doubt = next((f"it is marked `@{n}`" for n in _UNSTABLE if n in annotations), None)
     told = (each for name, each in annotations.items() if name not in _HARMLESS + _UNSTABLE)
     own.rest = " ".join(sorted(told))
-    own.generics = _generics(node, is_optional=kind in TYPES)
+    own.generics = _generics(node, is_type=kind in TYPES)
     own.overrides = "Override" in annotations
     return own
 
@@ -323,10 +323,11 @@ def _parameters(node: Node) -> list[Parameter]:
     return found
 
 
-def _generics(node: Node, *, is_optional: bool) -> list[Parameter]:
-    found = []
+def _generics(node: Node, *, is_type: bool) -> list[Parameter]:
+    """Return the type parameters. A method may gain its first, as no call spells that out."""
+    found: list[Parameter] = []
     for each in children(node.child_by_field_name("type_parameters"), "type_parameter"):
         name = "".join(map(text, children(each, "type_identifier")))
         bound = "".join(map(_written, children(each, "type_bound"))).removeprefix("extends").strip()
-        found.append(Parameter(name, "" if bound == "Object" else bound, is_optional))
+        found.append(Parameter(name, "" if bound == "Object" else bound, is_type or not found))
     return found
