@@ -86,16 +86,11 @@ class Changes:
     @cached_property
     def dependencies(self) -> list[Dependency]:
         """The changes to what manifests and lock files ask for."""
-        from commitlens.semantics.grammars import GRAMMARS
+        from commitlens.semantics.dependencies.formats import format_of, is_unsupported
 
-        files = [f for f in self.files or () if not f.is_gitlink]
-        if all(file.language in GRAMMARS and file.role != "dependency" for file in files):
-            return []  # before the readers of manifests are imported
-        from commitlens.semantics.dependency_formats import format_of
-
-        if not any(file.role == "dependency" or format_of(file.path) for file in files):
-            return []
-        from commitlens.semantics.dependencies import dependency_changes
+        if not any(format_of(file.path) or is_unsupported(file.path) for file in self.files or ()):
+            return []  # before the readers are imported
+        from commitlens.semantics.dependencies.changes import dependency_changes
 
         neighbour = self.project.tree(self.commit).read if self.commit else None
         return dependency_changes(self.files or (), self.blobs, self.warn, neighbour)

@@ -223,7 +223,7 @@ def with_hunks(changes: Described, fold: bool) -> tuple[list[FileChange], list[F
     files = source_first(f for f in changes.files or () if f.hunks and not f.is_gitlink)
     if not (fold and changes.dependencies):
         return files, []
-    from commitlens.semantics.dependencies import summarised_locks
+    from commitlens.semantics.dependencies.changes import summarised_locks
 
     folded = summarised_locks(changes.dependencies)
     return [f for f in files if f.path not in folded], [f for f in files if f.path in folded]

@@ -4,12 +4,12 @@ import pytest
 
 from commitlens.diff.parse import parse_diff
 from commitlens.git.clone import Clone
-from commitlens.semantics.dependencies import (
+from commitlens.semantics.dependencies.changes import (
     dependency_changes,
     is_lock_file,
     routine_change,
 )
-from commitlens.semantics.dependency_files import MAX_BYTES
+from commitlens.semantics.dependencies.parse import MAX_BYTES
 
 
 class Change:
@@ -324,7 +324,7 @@ def test_an_unreadable_line_is_not_a_removal(repo):
         ("package.json", json.dumps(PACKAGE), "[]", "not laid out"),
         ("pnpm-lock.yaml", PNPM_9, "[" * 40 + "]" * 40, "nests more than 32"),
         ("requirements.txt", "wick==1\n", "wick==2\n".encode("utf-16-le"), "no line that names"),
-        ("yarn.lock", "a", "b", "not supported"),
+        ("Gemfile", "a", "b", "not supported"),
     ],
     ids=["conflict", "empty", "large", "shape", "deep", "no BOM", "unknown"],
 )

@@ -16,7 +16,7 @@ from commitlens.notes.entries import Entry
 from commitlens.project.changes import Changes
 from commitlens.regex import lazy_regex
 from commitlens.semantics.cosmetic import changes_only_tests, changes_reference, is_cosmetic
-from commitlens.semantics.dependencies import routine_change
+from commitlens.semantics.dependencies.changes import routine_change
 
 #: A code for `Omitted`, and the reason in words.
 Reason = tuple[str, str]

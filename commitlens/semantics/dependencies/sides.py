@@ -1,23 +1,26 @@
 """Get the two sides of a changed manifest or lock file, from blobs or from its patch."""
 
 import posixpath
+import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-
-import webencodings
+from functools import partial
 
 from commitlens.git.trees import Blobs
 from commitlens.model import FileChange
-from commitlens.semantics.dependency_formats import FORMATS, Ecosystem, Format, format_of
-from commitlens.semantics.listing import Listing
-
-MAX_BYTES = 16 << 20
+from commitlens.semantics.dependencies.formats import FORMATS, Ecosystem, Format, format_of
+from commitlens.semantics.dependencies.listing import Listing
+from commitlens.semantics.dependencies.parse import parse
 
 Neighbour = Callable[[str], bytes | None]
 
 
 class Unreadable(Exception):
     """A side of a file is not at hand or does not parse. The message says why."""
+
+
+class Irrelevant(Unreadable):
+    """Only the patch is at hand, and none of its changed lines looks like a dependency."""
 
 
 class _Absent(Unreadable):
@@ -43,7 +46,7 @@ class Side:
         return (self._old and file.old_path) or file.path
 
     def read(self, file: FileChange, format: Format) -> Listing:
-        """What `file` lists on this side. Raises Unreadable."""
+        """Return what `file` lists on this side. Raises Unreadable."""
         path = self._path(file)
         if file.status == ("added" if self._old else "deleted"):
             return Listing()
@@ -55,14 +58,20 @@ class Side:
         return self._parse(content, path, format_of(path) or format)
 
     def read_patch(self, file: FileChange, format: Format) -> Listing:
-        """What the lines of the patch list on this side. Raises Unreadable."""
+        """Return what the lines of the patch list on this side. Raises Unreadable."""
         from commitlens.diff.hunks import read_hunks
 
         whole = file.status in ("added", "deleted")
+        if format.clue:
+            changed = (x.text for h in read_hunks(file) for x in h.lines if x.marker in "+-")
+            if not re.search(format.clue, "\n".join(changed)):
+                raise Irrelevant
         if file.binary or file.is_combined or file.diff not in ("intact", "stripped"):
             raise Unreadable("neither its content nor its whole patch is at hand")
-        if not (whole or format.by_line):
-            raise Unreadable("that takes the whole file, and only its patch is at hand")
+        if not whole:
+            if not format.line_reader:
+                raise Unreadable("that takes the whole file, and only its patch is at hand")
+            format = format._replace(reader=format.line_reader)
         if file.status == ("added" if self._old else "deleted"):
             return Listing()
         lines = []
@@ -79,24 +88,14 @@ class Side:
 
     def _parse(self, content: bytes, path: str, format: Format) -> Listing:
         side = "old" if self._old else "new"
-        if len(content) > MAX_BYTES:
-            raise Unreadable(f"its {side} side is over {MAX_BYTES >> 20} MiB")
-        text = webencodings.decode(content, "utf-8")[0]
         folder = posixpath.dirname(path)
         try:
-            listing = format.read(text, lambda name: self.manifest(folder, format.ecosystem, name))
-            if not all(isinstance(name, str) for name in [listing.name or "", *listing.members]):
-                raise TypeError
+            return parse(format, content, partial(self.manifest, folder, format.ecosystem))
         except ValueError as error:
             raise Unreadable(f"its {side} side does not parse: {error}") from error
-        except (LookupError, TypeError, AttributeError, RecursionError) as error:
-            raise Unreadable(f"its {side} side is not laid out as the format asks") from error
-        if listing.unread and not listing.entries:
-            raise Unreadable(f"its {side} side has no line that names a package")
-        return listing
 
     def manifest(self, folder: str, ecosystem: Ecosystem, name: str | None) -> Listing | None:
-        """The manifest in `folder`, or that of the package `name` in a workspace at or above it."""
+        """Return the manifest in `folder`, or that of package `name` in a workspace around it."""
         if name is None:
             return self._manifest_in(folder, ecosystem)
         # A member in `crates/*` has its package's name, or that without a prefix.
@@ -129,7 +128,7 @@ class Side:
 
 
 def read_sides(file: FileChange, format: Format, old: Side, new: Side) -> tuple[Listing, Listing]:
-    """Both sides from their blobs, or both from the patch. Raises Unreadable."""
+    """Return both sides from their blobs, or both from the patch. Raises Unreadable."""
     try:
         return old.read(file, format), new.read(file, format)
     except _Absent:
@@ -137,6 +136,6 @@ def read_sides(file: FileChange, format: Format, old: Side, new: Side) -> tuple[
 
 
 def join(folder: str, relative: str) -> str:
-    """The folder that `relative` names from `folder`; empty for the root."""
+    """Return the folder that `relative` names from `folder`; empty for the root."""
     path = posixpath.normpath(posixpath.join(folder, relative))
     return "" if path == "." else path

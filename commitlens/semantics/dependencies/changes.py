@@ -4,23 +4,36 @@ import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
 
 from commitlens.git.trees import Blobs
 from commitlens.model import Dependency, FileChange
-from commitlens.semantics.dependency_files import Neighbour, Side, Unreadable, join, read_sides
-from commitlens.semantics.dependency_formats import REQUIREMENTS, Ecosystem, Format, format_of
-from commitlens.semantics.listing import (
+from commitlens.semantics.dependencies.formats import (
+    REQUIREMENTS,
+    Ecosystem,
+    Format,
+    format_of,
+    is_foreign,
+    is_unsupported,
+)
+from commitlens.semantics.dependencies.listing import (
     Entry,
     Listing,
     all_of,
     any_of,
     for_development,
-    pair_versions,
-    rises,
 )
+from commitlens.semantics.dependencies.sides import (
+    Irrelevant,
+    Neighbour,
+    Side,
+    Unreadable,
+    join,
+    read_sides,
+)
+from commitlens.semantics.dependencies.versions import pair_versions, rises, tag_order
 from commitlens.urls import public_text, public_url, repo_name
 
-_NOT_THE_PROJECT = {"node_modules", "vendor", "fixtures", "__fixtures__", "testdata"}
 _FOR_DEVELOPERS = {
     "test", "tests", "e2e", "fuzz", "doc", "docs", "documentation", "example", "examples",
     "benches", "benchmarks", "ci", ".ci", ".github",
@@ -39,7 +52,7 @@ class _File:
 
     @property
     def folder(self) -> str:
-        """The folder that it speaks for: above a `requirements` folder."""
+        """The folder of its project: its own, or the parent of a `requirements` folder."""
         folder = posixpath.dirname(self.path)
         return posixpath.dirname(folder) if folder.split("/")[-1] == "requirements" else folder
 
@@ -70,7 +83,7 @@ def dependency_changes(
     warn: Callable[[str], None],
     neighbour: Neighbour | None = None,
 ) -> list[Dependency]:
-    """The packages that `files` add, remove or move to another version, direct ones first.
+    """Return the packages that `files` add, remove or move to another version, direct first.
 
     `neighbour` gives an unchanged file of the tree by its path. A file that cannot be read is
     named to `warn`, and adds nothing.
@@ -88,7 +101,7 @@ def dependency_changes(
             ):
                 project = (lock or file).folder
                 packages.setdefault((project, ecosystem, key), []).append(_Change(file, old, new))
-    found = [row for changes in packages.values() for row in _told_once(changes)]
+    found = [row for changes in packages.values() for row in _merge_duplicates(changes)]
     rank = {True: 0, None: 1, False: 2}
     return sorted(
         found, key=lambda d: (rank[d.direct], bool(d.development), d.name.lower(), d.path)
@@ -102,7 +115,7 @@ def is_lock_file(path: str) -> bool:
 
 
 def summarised_locks(changes: Iterable[Dependency]) -> set[str]:
-    """Return the lock files for whose diffs `changes` can stand."""
+    """Return the lock files that `changes` summarise, so that their diffs can be left out."""
     told = {re.sub(r"\bgo\.mod$", "go.sum", change.path) for change in changes}
     return set(filter(is_lock_file, told))
 
@@ -136,15 +149,21 @@ def _read_files(
         only_moved = file.status in ("renamed", "copied", "modified") and (
             file.old_blob == file.new_blob and (file.old_blob or file.added == file.deleted == 0)
         )
-        foreign = not _NOT_THE_PROJECT.isdisjoint(file.path.split("/"))
-        if only_moved or foreign or _SYMLINK in (file.old_mode, file.new_mode):
+        if (
+            only_moved
+            or file.is_gitlink
+            or is_foreign(file.path)
+            or _SYMLINK in (file.old_mode, file.new_mode)
+        ):
             continue
         if not (format := format_of(file.path)):
-            if file.path.endswith((".lock", ".lockb")):
+            if is_unsupported(file.path):
                 warn(f"{file.path}: dependencies not read: its format is not supported")
             continue
         try:
             old, new = read_sides(file, format, *sides)
+        except Irrelevant:
+            continue
         except Unreadable as error:
             warn(f"{file.path}: dependencies not read: {error}")
             continue
@@ -158,7 +177,7 @@ def _read_files(
 
 
 def _flag_by_path(path: str, format: Format, entries: list[Entry]) -> None:
-    """Add what a name such as docs/package.json or requirements-dev.txt tells."""
+    """Set the flags that follow from a path such as docs/package.json or requirements-dev.txt."""
     *folders, name = path.lower().split("/")
     named = format is REQUIREMENTS and for_development(name)
     development = named or not _FOR_DEVELOPERS.isdisjoint(folders)
@@ -168,19 +187,19 @@ def _flag_by_path(path: str, format: Format, entries: list[Entry]) -> None:
 
 
 def _lock_of(file: _File, locks: list[_File]) -> _File | None:
-    """The changed lock file that covers `file`: one beside it, or that of its workspace."""
+    """Return the changed lock file that covers `file`: one beside it, or that of its workspace."""
     ours = [lock for lock in locks if lock.format.ecosystem == file.format.ecosystem]
     for lock in sorted(ours, key=lambda lock: (lock is not file, -len(lock.folder))):
         members = {join(lock.folder, m) for m in ["", *lock.old.members, *lock.new.members]}
         inside = file.path.startswith(posixpath.join(lock.folder, ""))
         named = {file.old.name, file.new.name} & (lock.old.local | lock.new.local)
-        if file.folder in members or (inside and named):
+        if any(fnmatchcase(file.folder, m) for m in members) or (inside and named):
             return lock
     return None
 
 
 def _compare(file: _File) -> Iterator[tuple[str, Entry | None, Entry | None]]:
-    """Each change within one file: the package's key, and its old and new entry."""
+    """Yield each change within one file: the package's key, and its old and new entry."""
     key = file.format.ecosystem.key
     old: dict[str, list[Entry]] = {}
     new: dict[str, list[Entry]] = {}
@@ -228,7 +247,7 @@ def _pair(
 
 
 def _by_version(entries: Iterable[Entry]) -> dict[str, Entry]:
-    """One entry for each version: direct if any is, and for development if all are."""
+    """Return one entry for each version: direct if any is, and for development if all are."""
     found: dict[str, Entry] = {}
     for entry in entries:
         kept = found.setdefault(entry.version, replace(entry))
@@ -237,10 +256,10 @@ def _by_version(entries: Iterable[Entry]) -> dict[str, Entry]:
     return found
 
 
-def _told_once(changes: list[_Change]) -> list[Dependency]:
-    """Reduce what the files of one project say about one package.
+def _merge_duplicates(changes: list[_Change]) -> list[Dependency]:
+    """Return one row for each distinct change that a project's files make to one package.
 
-    Where a manifest and a lock file agree, the lock file's exact versions are told.
+    Where a manifest and a lock file agree, the lock file's exact versions are kept.
     """
     ecosystem = changes[0].file.format.ecosystem
     locked: list[Dependency] = []
@@ -295,7 +314,7 @@ def _dependency(change: _Change) -> Dependency:
     entry = new or old
     assert entry
     row = Dependency(
-        entry.name,
+        public_text(entry.name),
         public_text(old.version) if old else None,
         public_text(new.version) if new else None,
         "added" if new else "removed",
@@ -305,6 +324,8 @@ def _dependency(change: _Change) -> Dependency:
     )
     if old and new:
         later = rises(old.version, new.version, file.format.ecosystem.order)
+        if later is None and old.pin and new.pin and old.pin.url == new.pin.url:
+            later = rises(old.pin.revision, new.pin.revision, tag_order)
         if old.time and new.time and old.time != new.time:
             later = new.time > old.time
         row.change = "changed" if later is None else "upgraded" if later else "downgraded"

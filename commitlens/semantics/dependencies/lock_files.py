@@ -2,32 +2,42 @@
 
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from commitlens.semantics.listing import (
+from commitlens.semantics.dependencies.git_sources import (
+    archive_pin,
+    flake_pin,
+    locked_pin,
+    npm_pin,
+    pin,
+)
+from commitlens.semantics.dependencies.listing import (
     Entry,
     FindManifest,
     Listing,
     all_of,
     for_development,
-    python_name,
 )
-
-MAX_YAML_DEPTH = 32
+from commitlens.semantics.dependencies.syntax import load_toml, load_yaml
+from commitlens.semantics.dependencies.versions import at_commit, python_name
+from commitlens.semantics.git_pins import GitPin
 
 
 @dataclass(slots=True)
-class _Graph:
+class Graph:
     """Locked packages and what each needs, to tell the direct and the development ones."""
 
     packages: dict[Hashable, tuple[str, str]] = field(default_factory=dict)
     needs: dict[Hashable, list[Hashable]] = field(default_factory=dict)
     #: What the project asks for: the package, the scope that asks, and whether for development.
     roots: list[tuple[Hashable, str, bool | None]] = field(default_factory=list)
+    pins: dict[Hashable, GitPin | None] = field(default_factory=dict)
 
     def entries(self) -> list[Entry]:
+        """Return an entry for each package and each scope that asks for it."""
         development: dict[Hashable, bool | None] = {}
         for flag in (False, None, True):
             todo = [node for node, _, wanted in self.roots if wanted is flag]
@@ -39,28 +49,27 @@ class _Graph:
         for node, scope, _ in self.roots:
             scopes.setdefault(node, []).append(scope)
         return [
-            Entry(*package, node in scopes if scopes else None, development.get(node), scope)
+            Entry(
+                *package,
+                node in scopes if scopes else None,
+                development.get(node),
+                scope,
+                pin=self.pins.get(node),
+            )
             for node, package in self.packages.items()
             for scope in scopes.get(node, [None])
         ]
 
 
 def _toml_packages(text: str) -> list[dict[str, Any]]:
-    import tomllib
-
-    data = tomllib.loads(text)
+    data = load_toml(text)
     if data.keys().isdisjoint({"package", "version", "metadata", "root"}):
         raise ValueError("it is no lock file")
     return [*data.get("package", []), *([data["root"]] if "root" in data else [])]
 
 
-def _at_commit(version: str, commit: str | None) -> str:
-    """Return a version with its commit. A package from git can change while its version stays."""
-    return f"{version} ({commit[:12]})" if commit else version
-
-
 def read_uv_lock(text: str, _: FindManifest) -> Listing:
-    listing, graph = Listing(resolved=True), _Graph()
+    listing, graph = Listing(resolved=True), Graph()
 
     def nodes(needed: list[dict[str, Any]]) -> Iterator[Hashable]:
         for need in needed:  # it names the version only where several are locked
@@ -81,7 +90,8 @@ def read_uv_lock(text: str, _: FindManifest) -> Listing:
                 graph.roots += [(node, f"{name} {group}", development) for node in nodes(needed)]
         else:
             commit = source.get("git", "").partition("#")[2]
-            graph.packages[name, version, ""] = name, _at_commit(package["version"], commit)
+            graph.packages[name, version, ""] = name, at_commit(package["version"], commit)
+            graph.pins[name, version, ""] = locked_pin("uv", name, source.get("git", ""))
             graph.needs |= {(name, version, key): list(nodes(n)) for key, n in extras.items()}
     listing.entries = graph.entries()
     return listing
@@ -89,7 +99,7 @@ def read_uv_lock(text: str, _: FindManifest) -> Listing:
 
 def read_poetry_lock(text: str, manifest: FindManifest) -> Listing:
     """Read a poetry.lock. Only pyproject.toml tells which packages are direct."""
-    listing, graph = Listing(resolved=True), _Graph()
+    listing, graph = Listing(resolved=True), Graph()
     told: dict[tuple[str, str], bool] = {}
     for package in _toml_packages(text):
         name, source = python_name(package["name"]), package.get("source", {})
@@ -98,8 +108,11 @@ def read_poetry_lock(text: str, manifest: FindManifest) -> Listing:
         if source.get("type") == "directory":
             listing.local.add(name)
             continue
-        locked = name, _at_commit(package["version"], source.get("resolved_reference"))
+        locked = name, at_commit(package["version"], source.get("resolved_reference"))
         graph.packages[locked] = locked
+        if source.get("type") == "git":
+            commit = source.get("resolved_reference") or source["reference"]
+            graph.pins[locked] = pin("poetry", name, source["url"], commit)
         graph.needs[name].append(locked)
         if groups := package.get("groups") or [package.get("category")] * ("category" in package):
             told[locked] = "main" not in groups
@@ -120,16 +133,24 @@ def read_cargo_lock(text: str, manifest: FindManifest) -> Listing:
 
     Packages without a source are the workspace's. Their manifests tell the development ones.
     """
-    listing, graph = Listing(resolved=True), _Graph()
+    listing, graph = Listing(resolved=True), Graph()
     packages = _toml_packages(text)
     versions = {package["name"]: package["version"] for package in packages}
+    copies = Counter((package["name"], package["version"]) for package in packages)
+
+    def node(name: str, version: str = "", source: str = "") -> tuple[str, str, str]:
+        """Return a package's key, which has its source only if the version comes from several."""
+        version = version or versions[name]
+        return name, version, source.strip("()").partition("#")[0] * (copies[name, version] > 1)
+
     for package in packages:
         name, version = package["name"], package["version"]
-        needed = (need.split() for need in package.get("dependencies", []))
-        needs = [(words[0], words[1] if words[1:] else versions[words[0]]) for words in needed]
+        needs = [node(*need.split()) for need in package.get("dependencies", [])]
         if source := package.get("source"):
-            graph.packages[name, version] = name, _at_commit(version, source.partition("#")[2])
-            graph.needs[name, version] = list(needs)
+            key = node(name, version, source)
+            graph.packages[key] = name, at_commit(version, source.partition("#")[2])
+            graph.needs[key] = list(needs)
+            graph.pins[key] = locked_pin("cargo", name, source)
         else:
             listing.local.add(name)
             uses = member.uses if (member := manifest(name)) else {}
@@ -171,11 +192,13 @@ def read_package_lock(text: str, manifest: FindManifest) -> Listing:
         if installed and (package.get("link") or package.get("version", "").startswith("file:")):
             listing.local.add(name)
         elif installed and "version" in package:
-            source, _, commit = str(package.get("resolved")).partition("#")
-            version = _at_commit(package["version"], commit if source.startswith("git") else None)
+            # Version 1 has a git source in place of the version.
+            found = npm_pin(name, str(package.get("resolved") or package["version"]))
+            commit = found.revision if found and "resolved" in package else None
+            version = at_commit(package["version"], commit)
             direct = folder in scopes if listing.members else None
             listing.entries += [
-                Entry(name, version, direct, bool(package.get("dev")), scope)
+                Entry(name, version, direct, bool(package.get("dev")), scope, pin=found)
                 for scope in scopes.get(folder, [None])
             ]
     return listing
@@ -188,29 +211,12 @@ def _nested(package: dict[str, Any], folder: str) -> Iterator[tuple[str, dict[st
         yield from _nested(inner, place)
 
 
-def _last_yaml_document(text: str) -> Any:
-    import yaml
-
-    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-    try:
-        depth = 0
-        # Deep nesting overflows the C loader's stack, which no handler can catch.
-        for event in yaml.parse(text, loader):
-            depth += isinstance(event, yaml.CollectionStartEvent)
-            depth -= isinstance(event, yaml.CollectionEndEvent)
-            if depth > MAX_YAML_DEPTH or isinstance(event, yaml.AliasEvent):
-                raise ValueError(f"it has aliases, or nests more than {MAX_YAML_DEPTH} deep")
-        return list(yaml.load_all(text, loader))[-1]
-    except yaml.YAMLError as error:
-        raise ValueError(" ".join(str(error).split())) from error
-
-
 def read_pnpm_lock(text: str, _: FindManifest) -> Listing:
     """Read pnpm's lock file.
 
     Keys are `/name/1.0.0_peer` in version 5, `/name@1.0.0(peer)` in 6, and lose `/` in 9.
     """
-    data, listing, graph = _last_yaml_document(text), Listing(resolved=True), _Graph()
+    data, listing, graph = load_yaml(text), Listing(resolved=True), Graph()
     separator, peers = ("/", "_") if float(data["lockfileVersion"]) < 6 else ("@", "(")
     key_form = re.compile(rf"/?((?:@[^/]++/)?[^/@]++){separator}([^{peers}]++)")
     packages = data.get("snapshots") or data.get("packages") or {}
@@ -221,6 +227,12 @@ def read_pnpm_lock(text: str, _: FindManifest) -> Listing:
             graph.packages[key] = match[1], match[2]
         else:
             raise ValueError(f"cannot read the package {key}")
+        # Version 9 keeps the source apart from the snapshot, under a key without peers.
+        described = (data.get("packages") or {}).get(key.partition("(")[0], package)
+        name, source = graph.packages[key][0], described.get("resolution", {})
+        graph.pins[key] = pin("npm", name, source.get("repo", ""), source.get("commit", "")) or (
+            archive_pin("npm", name, source.get("tarball", ""))
+        )
 
     def nodes(owner: dict[str, Any], table: str) -> Iterator[Hashable]:
         for name, wanted in (owner.get(table) or {}).items():
@@ -263,5 +275,6 @@ def read_flake_lock(text: str, _: FindManifest) -> Listing:
             todo.append((way, node))
             if version := locked.get("rev", "")[:12] or locked.get("narHash"):
                 time = int(locked.get("lastModified", 0)) or None
-                listing.entries.append(Entry(way, version, not parent, None, time=time))
+                found = flake_pin(way, data["nodes"][node])
+                listing.entries.append(Entry(way, version, not parent, None, time=time, pin=found))
     return listing

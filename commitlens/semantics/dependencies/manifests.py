@@ -1,22 +1,27 @@
-"""Readers for the files in which people ask for packages.
+"""Readers for the manifests of Python, npm, Cargo and Go.
 
 Each takes the dependency tables out of the parsed file, and keeps the rest that ships as `rest`.
 """
 
 import re
+from dataclasses import replace
 from typing import Any
 
 from commitlens.regex import lazy_regex
-from commitlens.semantics.listing import (
+from commitlens.semantics.dependencies.git_sources import go_pin, npm_pin, pip_pin, table_pin
+from commitlens.semantics.dependencies.listing import (
     ANY,
     Entry,
     FindManifest,
     Listing,
     for_development,
-    python_name,
 )
+from commitlens.semantics.dependencies.syntax import load_toml
+from commitlens.semantics.dependencies.versions import python_name
+from commitlens.urls import public_url, repo_name
 
 _COMMENT = lazy_regex(r"(?:^|\s)#")
+_EDITABLE = lazy_regex(r"^(?:-e|--editable)[ =]*+(?=git[+:]|[\w.-]++ *+@)")
 _EGG = lazy_regex(r"[#&]egg=([\w.-]+)")
 
 # The keys that serve only the project's developers.
@@ -53,12 +58,21 @@ def _add_requirement(listing: Listing, text: str, scope: str, development: bool 
     else:
         scope = f"{scope};{wanted.marker}"
         version = wanted.url or version or ANY
+        pin = pip_pin(wanted.name, wanted.url) if wanted.url else None
         listing.entries.append(
-            Entry(wanted.name, version, True, development, scope, options=wanted.extras)
+            Entry(wanted.name, version, True, development, scope, options=wanted.extras, pin=pin)
         )
 
 
-def _add_table(listing: Listing, table: dict[str, Any], scope: str, development: bool) -> None:
+def _source(table: dict[str, Any]) -> str:
+    """Return `URL@REF` for a table that names a repository or a download, else ""."""
+    ref = table.get("rev") or table.get("tag") or table.get("branch")
+    return "@".join(filter(None, [table.get("git") or table.get("url"), ref]))
+
+
+def _add_table(
+    listing: Listing, kind: str, table: dict[str, Any], scope: str, development: bool
+) -> None:
     """Add Cargo's or Poetry's `name = "1.2"` and `name = {version, git, path, ...}`."""
     for name, value in table.items():
         for wanted in value if isinstance(value, list) else [value]:
@@ -67,12 +81,11 @@ def _add_table(listing: Listing, table: dict[str, Any], scope: str, development:
             if "path" in wanted or wanted.get("workspace"):
                 listing.local.add(package)
                 continue
-            ref = wanted.get("rev") or wanted.get("tag") or wanted.get("branch")
-            source = "@".join(filter(None, [wanted.get("git") or wanted.get("url"), ref]))
-            version = source or wanted.get("version", ANY)
+            version = _source(wanted) or wanted.get("version", ANY)
             options = [sorted(wanted.get(key, ())) for key in ("features", "extras")]
             entry = Entry(package, version, True, development, f"{scope} {name}")
             entry.options = options, wanted.get("default-features", True), wanted.get("optional")
+            entry.pin = table_pin(kind, package, wanted)
             listing.entries.append(entry)
 
 
@@ -81,9 +94,7 @@ def read_pyproject(text: str, _: FindManifest) -> Listing:
 
     PEP 621's lists, PEP 735's groups, the build's requirements, and Poetry's, PDM's and uv's.
     """
-    import tomllib
-
-    data = tomllib.loads(text)
+    data = load_toml(text)
     poetry = data.get("tool", {}).get("poetry", {})
     listing = Listing(name=data.get("project", {}).get("name") or poetry.get("name"), rest=data)
     listing.members = data.get("tool", {}).get("uv", {}).get("workspace", {}).get("members", [])
@@ -105,10 +116,10 @@ def read_pyproject(text: str, _: FindManifest) -> Listing:
     main = _take(data, "tool", "poetry", "dependencies")
     if "python" in main:
         data["python"] = main.pop("python")
-    _add_table(listing, main, "", False)
-    _add_table(listing, _take(data, "tool", "poetry", "dev-dependencies"), "dev", True)
+    _add_table(listing, "poetry", main, "", False)
+    _add_table(listing, "poetry", _take(data, "tool", "poetry", "dev-dependencies"), "dev", True)
     for name, group in _take(data, "tool", "poetry", "group").items():
-        _add_table(listing, group.get("dependencies", {}), name, name != "main")
+        _add_table(listing, "poetry", group.get("dependencies", {}), name, name != "main")
 
     sources = {python_name(name): s for name, s in _take(data, "tool", "uv", "sources").items()}
     for name, source in sources.items():
@@ -117,12 +128,29 @@ def read_pyproject(text: str, _: FindManifest) -> Listing:
     for entry in listing.entries:
         entry.options = entry.options, sources.get(python_name(entry.name))
     listing.entries = [e for e in listing.entries if python_name(e.name) not in listing.local]
+    for name, source in sources.items():
+        _apply_uv_source(listing, name, source if isinstance(source, list) else [source])
     backend = str(data.get("build-system", {}).get("build-backend", "setuptools"))
     for tool in [tool for tool in data.get("tool", ()) if tool[:4] not in backend]:
         _take(data, "tool", tool)
     for key in ("version", "classifiers", "urls", "keywords", "authors", "maintainers"):
         _take(data, "project", key)
     return listing
+
+
+def _apply_uv_source(listing: Listing, name: str, sources: list[dict[str, Any]]) -> None:
+    """Put the package `name` at each of its git sources, of which markers choose one."""
+    if not (from_git := [source for source in sources if "git" in source]):
+        return
+    asked = [entry for entry in listing.entries if python_name(entry.name) == name]
+    if len(from_git) == len(sources):
+        listing.entries = [entry for entry in listing.entries if entry not in asked]
+    # A workspace's root also gives sources for what only its members ask for.
+    listing.entries += [
+        replace(entry, version=_source(source), pin=table_pin("uv", entry.name, source))
+        for entry in asked or [Entry(name, ANY, None, None)]
+        for source in from_git
+    ]
 
 
 def read_requirements(text: str, manifest: FindManifest) -> Listing:
@@ -132,8 +160,12 @@ def read_requirements(text: str, manifest: FindManifest) -> Listing:
     comments: list[list[str]] = [[]]  # those before the first entry, then those after each
     for line in re.sub(r"\\\r?\n", " ", text).splitlines():
         code, *comment = (part.strip() for part in _COMMENT.split(line, maxsplit=1))
+        code = _EDITABLE.sub("", code)
         if (egg := _EGG.search(code)) and " @ " not in code:
             code = f"{egg[1]} @ {code[: egg.start()].split()[-1]}"
+        elif code.startswith(("git+", "git://")):  # named after its repository
+            path = public_url(code).split("/", 3)[-1]
+            code = f"{repo_name(re.split('[@#; ]', path)[0])} @ {code}"
         if code.startswith(("-", ".")):
             options.append(code)
         elif code:
@@ -184,14 +216,18 @@ def read_package_json(text: str, _: FindManifest) -> Listing:
                 listing.local.add(name)
             else:
                 development = table == "devDependencies"
-                listing.entries.append(Entry(name, version or ANY, True, development, table))
+                entry = Entry(name, version or ANY, True, development, table)
+                entry.pin = npm_pin(name, version)
+                listing.entries.append(entry)
+    for table in ("overrides", "resolutions"):
+        for name, version in (data.get(table) or {}).items():
+            if isinstance(version, str) and (pin := npm_pin(name, version)):
+                listing.entries.append(Entry(name, version, None, None, table, pin=pin))
     return listing
 
 
 def read_cargo_toml(text: str, _: FindManifest) -> Listing:
-    import tomllib
-
-    data = tomllib.loads(text)
+    data = load_toml(text)
     listing = Listing(name=data.get("package", {}).get("name"), rest=data)
     for keys in _CARGO_TOOLING.split():
         _take(data, *keys.split("."))
@@ -201,13 +237,16 @@ def read_cargo_toml(text: str, _: FindManifest) -> Listing:
         for kind in ("", "build-", "build_", "dev-", "dev_"):
             table = _take(data, *place, f"{kind}dependencies")
             development = kind.startswith("dev")
-            _add_table(listing, table, " ".join([*place, kind]), development)
+            _add_table(listing, "cargo", table, " ".join([*place, kind]), development)
             for name, wanted in table.items():
                 package = wanted.get("package", name) if isinstance(wanted, dict) else name
                 if place != ("workspace",):
                     listing.uses.setdefault(package, []).append(development)
+    for patches in [*data.get("patch", {}).values(), data.get("replace", {})]:
+        from_git = {name: wanted for name, wanted in patches.items() if "git" in wanted}
+        _add_table(listing, "cargo", from_git, "patch", False)
     for entry in listing.entries:
-        if entry.scope and entry.scope.startswith("workspace"):
+        if entry.scope and entry.scope.startswith(("workspace", "patch")):
             entry.development = None
     return listing
 
@@ -244,8 +283,13 @@ def read_go_mod(text: str, _: FindManifest) -> Listing:
     required = {entry.name for entry in listing.entries}
     unseen = dict.fromkeys(key[0] for key in replaced if len(key) == 1 and key[0] not in required)
     listing.entries += [Entry(name, ANY, None, None, name) for name in unseen]
+    for (name, *version), new in replaced.items():
+        if version and name not in required and go_pin(name, new[0], new[-1]):
+            listing.entries.append(Entry(name, version[0], None, None, name))
     for entry in listing.entries:
         target = replaced.get((entry.name, entry.version)) or replaced.get((entry.name,))
+        used = target or [entry.name, entry.version]
+        entry.pin = go_pin(entry.name, used[0], used[-1])
         if target and len(target) == 1:
             listing.local.add(entry.name)
         elif target:

@@ -1,0 +1,1 @@
+"""Read manifests and lock files, and tell which dependencies a change moves."""
