@@ -373,3 +373,145 @@ def test_what_else_is_asked_of_a_dependency_is_no_routine(repo):
         "requirements.txt": both("wick[xVER]>=1\n"),
     }
     assert Change(repo, files).only == [False] * 4
+
+
+YARN_1 = """\
+# yarn lockfile v1
+
+wick@^1, wick@^1.0:
+  version "VER"
+  dependencies:
+    oil "^1"
+probe@^1:
+  version "VER"
+  dependencies:
+    oil "^1"
+    dial "^1"
+oil@^1:
+  version "VER"
+dial@^1:
+  version "VER"
+"""
+BERRY = """\
+__metadata:
+  version: 8
+"lamp@workspace:.":
+  version: 0.0.0-use.local
+  resolution: "lamp@workspace:."
+  dependencies:
+    wick: "npm:^1"
+    probe: ^1
+"wick@npm:^1, wick@npm:^1.0":
+  version: VER
+  dependencies:
+    oil: ^1
+"probe@npm:^1":
+  version: VER
+  dependencies:
+    dial: ^1
+"oil@npm:^1":
+  version: VER
+"dial@npm:^1":
+  version: VER
+"""
+
+
+@pytest.mark.parametrize("lock", [YARN_1, BERRY], ids=["yarn 1", "berry"])
+def test_yarn_tells_direct_and_development_packages(repo, lock):
+    change = Change(repo, {"yarn.lock": both(lock), "package.json": json.dumps(PACKAGE)})
+    assert [row[0] for row in change.rows] == ["wick", "probe", "oil", "dial"]
+    assert [*change.flags.values()] == [(True, False), (True, True), (False, False), (False, True)]
+
+
+def artifact(tag, name, version, more=""):
+    names = f"<groupId>org.lamp</groupId><artifactId>{name}</artifactId>"
+    return f"<{tag}>{names}<version>{version}</version>{more}</{tag}>"
+
+
+def test_maven_resolves_properties_through_the_projects_parent(repo):
+    plugins = f"<build><plugins>{artifact('plugin', 'probe', 'VER')}</plugins></build>"
+    root = artifact("parent", "base", "VER") + plugins + "<properties><w>VER</w></properties>"
+    needs = artifact("dependency", "wick", "${w}") + artifact("dependency", "root", "VER")
+    files = {
+        "pom.xml": both(artifact("project", "root", "VER", root)),
+        "app/pom.xml": both(
+            f'<project xmlns="urn:pom">{artifact("parent", "root", "VER")}'
+            f"<artifactId>app</artifactId><dependencies>{needs}</dependencies></project>"
+        ),
+    }
+    change = Change(repo, files)
+    assert {row[1:] for row in change.rows} == {("1.0.0", "1.1.0", "upgraded")}
+    assert change.flags == {
+        "org.lamp:base": (True, None),
+        "org.lamp:wick": (True, False),
+        "org.lamp:probe": (True, True),
+    }
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "name", "development"),
+    [
+        ("build.gradle", "api 'a.b:wick:VER' // api 'a.b:oil:VER'", "a.b:wick", False),
+        ("build.gradle", "testCompile group: 'a', name: 'wick', version: 'VER'", "a:wick", True),
+        ("build.gradle", "ext.w = 'VER'\napi \"a:wick:${rootProject.w}\"", "a:wick", False),
+        ("build.gradle.kts", 'val w = "VER"\napi(platform("a:wick:$w"))', "a:wick", False),
+        ("build.gradle.kts", 'plugins { id("a.wick") version "VER" }', "a.wick", True),
+        ("gradle.properties", "version=2\nwickVersion=VER", "wickVersion", None),
+        (
+            "gradle/libs.versions.toml",
+            '[versions]\nw = "VER"\n[libraries]\nw = {module = "a:wick", version.ref = "w"}',
+            "a:wick",
+            None,
+        ),
+        ("Dockerfile", "ARG V=VER\nFROM --platform=x a:50/b:$V AS c\nFROM c", "a:50/b", False),
+        ("Dockerfile", "FROM wick:VER\nRUN <<E\nfrom oil:VER import x\nE\n", "wick", False),
+        ("action.yml", "runs:\n  steps:\n  - uses: a/wick@VER", "a/wick", True),
+        (".pre-commit-config.yaml", "repos:\n- {repo: 'x://u:p@a/wick', rev: VER}", "wick", True),
+        ("CMakeLists.txt", "FetchContent_Declare(w GIT_REPOSITORY a GIT_TAG VER)", "w", False),
+        ("MODULE.bazel", 'bazel_dep(name = "wick", version = "VER")', "wick", False),
+        ("Cargo.toml", '[dependencies]\nwick = {\n version = "VER", # a\n}', "wick", False),
+    ],
+)
+def test_a_bump_in_a_build_file(repo, path, text, name, development):
+    change = Change(repo, {path: both(text)})
+    assert change.rows == [(name, "1.0.0", "1.1.0", "upgraded")]
+    assert (change.flags[name][1], change.only, change.warnings) == (development, [True], [])
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "old", "new", "expected"),
+    [
+        ("build.gradle", "api 'a:b:VER'", "2.0.RELEASE", "2.0-M3", "downgraded"),
+        ("build.gradle", "api 'a:b:VER'", "2.0-rc9", "2.0-rc10", "upgraded"),
+        ("Dockerfile", "FROM a:VER", "3.9-slim", "3.10-slim", "upgraded"),
+        ("Dockerfile", "FROM a:VER", "3.9-slim", "3.9-alpine", "changed"),
+        ("action.yml", "runs:\n steps:\n - uses: a/b@VER", "1" * 40, "2" * 40, "changed"),
+        ("action.yml", "runs:\n steps:\n - uses: a/b@VER", "f" * 40 + " # v1", "v2", "upgraded"),
+        ("package.json", {"dependencies": {"a": "npm:@b/VER"}}, "c@^2", "c@^1", "downgraded"),
+        ("package.json", {"dependencies": {"a": "npm:@b/VER"}}, "c@^2", "d@^1", "changed"),
+        ("requirements.txt", "a @ git+https://b.example/a@VER", "v2", "v1", "downgraded"),
+    ],
+)
+def test_the_direction_of_tags_and_aliases(repo, path, text, old, new, expected):
+    assert [row[3] for row in Change(repo, {path: both(text, old, new)}).rows] == [expected]
+
+
+def test_a_build_file_that_changes_something_else_is_no_routine(repo):
+    files = {"CMakeLists.txt": both("add(VER)"), "Dockerfile": both("FROM a:1\nRUN VER")}
+    change = Change(repo, files)
+    assert (change.rows, change.only, change.warnings) == ([], [False, False], [])
+
+
+def test_a_patch_alone_gives_actions_and_passes_over_other_build_changes(repo):
+    files = {
+        ".github/workflows/a.yml": both("jobs:\n  a:\n    steps:\n    - uses: a/wick@VER\n"),
+        "CMakeLists.txt": both("project(lamp VERSION VER)\n"),
+    }
+    change = Change(repo, files, blobs=False)
+    assert (change.rows, change.warnings) == ([("a/wick", "1.0.0", "1.1.0", "upgraded")], [])
+
+
+def test_equal_content_in_two_places_keeps_its_own_flags(repo):
+    text = both({"dependencies": {"wick": "VER"}})
+    found = Change(repo, {"docs/package.json": text, "web/package.json": text}).found
+    assert [(d.path[:3], d.development) for d in found] == [("web", False), ("doc", True)]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from commitlens.regex import lazy_regex
-from commitlens.semantics.dependencies.listing import Entry, FindManifest, Listing
+from commitlens.semantics.dependencies.listing import ANY, Entry, FindManifest, Listing
 from commitlens.semantics.dependencies.syntax import expand
 from commitlens.semantics.dependencies.versions import at_commit
 
@@ -39,7 +39,7 @@ def read_dockerfile(text: str, _: FindManifest) -> Listing:
 def image_entry(image: str, scope: str | None, *, development: bool) -> Entry:
     """Return the entry of `name[:tag][@digest]`. A registry's port is part of the name."""
     name, _, digest = image.partition("@")
-    tag = "latest"
+    tag = ANY if name.startswith("$") else "latest"
     if ":" in name.rpartition("/")[2]:
         name, _, tag = name.rpartition(":")
     return Entry(name, at_commit(tag, digest.rpartition(":")[2]), True, development, scope)

@@ -41,10 +41,15 @@ def pin(kind: str, name: str, url: str, revision: str, branch: str | None = None
     return GitPin(kind, name, _SCP_IN_URL.sub(r"\1/", url), revision, branch)
 
 
+def is_like_a_branch(ref: str) -> bool:
+    """Whether a ref that may be a commit, a tag, a branch or a variable is named like a branch."""
+    fixed = is_commit_id(ref) or ref.startswith(("refs/tags/", "@")) or "$" in ref
+    return not fixed and bool(_BRANCH.fullmatch(ref))
+
+
 def pin_unless_branch(kind: str, name: str, url: str, ref: str) -> GitPin | None:
     """Return the pin of a ref that may also be a branch; None if it is named like one."""
-    fixed = is_commit_id(ref) or ref.startswith(("refs/tags/", "@")) or "$" in ref
-    return pin(kind, name, url, ref) if fixed or not _BRANCH.fullmatch(ref) else None
+    return None if is_like_a_branch(ref) else pin(kind, name, url, ref)
 
 
 def table_pin(kind: str, name: str, table: Mapping[str, Any]) -> GitPin | None:

@@ -112,7 +112,9 @@ def read_poetry_lock(text: str, manifest: FindManifest) -> Listing:
         graph.packages[locked] = locked
         if source.get("type") == "git":
             commit = source.get("resolved_reference") or source["reference"]
-            graph.pins[locked] = pin("poetry", name, source["url"], commit)
+            ref = source.get("reference", "HEAD")
+            branch = ref if ref != "HEAD" and is_like_a_branch(ref) else None
+            graph.pins[locked] = pin("poetry", name, source["url"], commit, branch)
         graph.needs[name].append(locked)
         if groups := package.get("groups") or [package.get("category")] * ("category" in package):
             told[locked] = "main" not in groups

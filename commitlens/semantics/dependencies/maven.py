@@ -10,12 +10,23 @@ from commitlens.semantics.dependencies.syntax import expand
 
 _PROPERTY = lazy_regex(r"\$\{([^${}]++)\}")
 _OWN_VERSION = ("${project.version}", "${pom.version}", "${version}", "${revision}")
-_NOT_A_PACKAGE = {"java", "jdk", "jvm", "sdk", "project", "release", "app", "compiler", "min"}
+_NOT_A_PACKAGE = {
+    "java",
+    "jdk",
+    "jvm",
+    "sdk",
+    "project",
+    "release",
+    "app",
+    "compiler",
+    "min",
+    "ndk",
+}
 _TOOLS = {"plugin", "extension", "path", "annotationProcessorPath"}
 
 
 def read_pom(text: str, manifest: FindManifest) -> Listing:
-    """Read dependencies, plugins and the parent, with the properties of the project's own parents."""
+    """Read dependencies, plugins and the parent, with properties from the project's parents."""
     root = _parse(text)
     group = _text(root, "groupId") or _text(root, "parent/groupId")
     listing = Listing(name=f"{group}:{_text(root, 'artifactId')}")
@@ -25,9 +36,10 @@ def read_pom(text: str, manifest: FindManifest) -> Listing:
     declared = _properties(root, "profiles/profile/properties/*") | _properties(root)
     if (parent := root.find("parent")) is not None:
         name = f"{_text(parent, 'groupId')}:{_text(parent, 'artifactId')}"
-        if ours := manifest(name):
+        # A module that inherits its version is released together with its parent.
+        if (ours := manifest(name)) or not _text(root, "version"):
             listing.local.add(name)
-            listing.properties |= ours.properties
+            listing.properties |= ours.properties if ours else {}
         else:
             version = expand(_text(parent, "version"), _PROPERTY, declared)
             listing.entries.append(Entry(name, version or ANY, True, None, "parent"))

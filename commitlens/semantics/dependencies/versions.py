@@ -79,7 +79,7 @@ def at_commit(version: str, commit: str | None) -> str:
 
 
 def _bounds(text: str, order: Order) -> tuple[Any, Any]:
-    """Return the highest of the lower bounds that a version or range names, and of its upper bounds."""
+    """Return the highest lower bound of a version or range, and its highest upper bound."""
     lower: list[Any] = []
     upper: list[Any] = []
     for operator, version in _BOUND.findall(text.replace(" - ", " <=")):

@@ -8,7 +8,7 @@ from commitlens.semantics.dependencies.git_sources import pin_unless_branch
 from commitlens.semantics.dependencies.listing import Entry, FindManifest, Listing
 from commitlens.semantics.dependencies.syntax import load_yaml
 from commitlens.semantics.dependencies.versions import at_commit, is_commit_id, short_revision
-from commitlens.urls import public_url, repo_name
+from commitlens.urls import repository_key
 
 _ACTION = lazy_regex(r"((\w[\w.-]*+/[\w.-]++)[^@]*+)@(.+)")
 _USES_LINE = lazy_regex(r"""[ -]*+uses: ++["']?([^\s"']++)(.*)""")
@@ -42,7 +42,7 @@ def read_pre_commit(text: str, _: FindManifest) -> Listing:
     for repo in map(_mapping, _sequence(_mapping(root).get("repos", root))):
         url, rev = _scalar(repo.get("repo")), repo.get("rev") or repo.get("sha")
         if url not in ("", "local", "meta") and (ref := _scalar(rev)):
-            name = repo_name(public_url(url))
+            name = repository_key(url).partition("/")[2]
             found = pin_unless_branch("pre-commit", name, url, ref)
             version = _version(ref, _after(rev, lines))
             listing.entries.append(Entry(name, version, True, True, url, pin=found))
