@@ -10,6 +10,7 @@ from typing import Any
 from commitlens.semantics.dependencies.git_sources import (
     archive_pin,
     flake_pin,
+    is_like_a_branch,
     locked_pin,
     npm_pin,
     pin,
