@@ -36,7 +36,9 @@ class DeclaredApi:
         """Return the changes that `files` make. Whatever cannot be read is told to `warn`."""
         changed: dict[str, set[str]] = {}
         for file in files:
-            old, new = self._sides(file)
+            module = self._module_of(file.path)
+            is_put_off = module and _language(module).needs_layout(file.path)
+            old, new = (None, None) if is_put_off else self._sides(file)
             if old != new or old is None or file.status == "renamed":
                 for path in {file.path, file.old_path or file.path}:
                     if module := self._module_of(path):
@@ -58,6 +60,9 @@ class DeclaredApi:
         )
         scopes = language.scope(old), language.scope(new)
         tables = [scope.table(paths) for scope in scopes]
+        lost = {name for _, name in tables[0].keys() - tables[1].keys()}
+        if lost and (others := set(language.repeats(new, lost)) - paths):
+            tables = [scope.table(paths | others) for scope in scopes]
         before, after = (
             [
                 each

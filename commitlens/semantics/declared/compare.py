@@ -337,6 +337,8 @@ class Comparison:
         for words, text, verdict in (
             (was.promises - now.promises, "is no longer", True),
             (now.demands - was.demands, "is now", True),
+            (was.assurances - now.assurances, "is no longer", None),
+            (now.assurances - was.assurances, "is now", False),
             (now.promises - was.promises, "is now", False),
             (was.demands - now.demands, "is no longer", False),
         ):

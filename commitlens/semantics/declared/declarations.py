@@ -49,6 +49,8 @@ class Declaration:
     #: To lose a promise, or to gain a demand, certainly breaks. Each completes "is now ...".
     promises: frozenset[str] = frozenset()
     demands: frozenset[str] = frozenset()
+    #: To gain one of these is harmless, and to lose one may break.
+    assurances: frozenset[str] = frozenset()
     #: Whatever else is written, except bodies and comments. A change to it may break.
     rest: str = ""
     #: Whether users spell out all its members: they implement it, construct it or match on it.
@@ -109,3 +111,7 @@ class Language(NamedTuple):
     is_nominal: bool = False
     #: The verdict on a new parameter that calls may leave out.
     optional_parameter: Verdict = False
+    #: Whether only the project's layout tells if a path is public. Its scope alone reads it then.
+    needs_layout: Callable[[str], bool] = lambda _: False
+    #: Returns the paths that may still declare these names, which the changed files have lost.
+    repeats: Callable[[Sources, Collection[str]], Collection[str]] = lambda *_: ()
