@@ -1,0 +1,95 @@
+"""Clang's view of the public headers: `pip install libclang`.
+
+A name is broken if it is gone, or if none of its canonical types stays. That counts changes which
+an implicit conversion hides from most callers. System headers are found through `g++`.
+"""
+
+import re
+import subprocess
+from collections import defaultdict
+from functools import cache
+from pathlib import Path
+
+from clang.cindex import AccessSpecifier, Cursor, Index, TranslationUnit
+
+from benchmarks.judges.errors import CannotJudgeError
+
+_TYPES = ("STRUCT_DECL", "CLASS_DECL", "UNION_DECL", "CLASS_TEMPLATE", "ENUM_DECL")
+_FUNCTIONS = ("FUNCTION_DECL", "CXX_METHOD", "CONSTRUCTOR", "FUNCTION_TEMPLATE")
+_VALUES = ("FIELD_DECL", "VAR_DECL", "TYPEDEF_DECL", "TYPE_ALIAS_DECL")
+Api = dict[str, set[str]]
+
+
+def breaks(old: Path, new: Path) -> list[str]:
+    before, after = _api(old), _api(new)
+    if not before:
+        raise CannotJudgeError("it has no headers")
+    broken = [n for n, forms in before.items() if n not in after or forms - {"pure"} - after[n]]
+    required = [
+        name
+        for name, forms in after.items()
+        if "pure" in forms - before.get(name, set()) and name.rpartition(".")[0] in before
+    ]
+    return broken + required
+
+
+@cache
+def _system() -> list[str]:
+    done = subprocess.run(["g++", "-xc++", "-E", "-v", "-"], input="", capture_output=True, text=True)
+    return [f"-isystem{path}" for path in re.findall(r"(?m)^ (/\S+)$", done.stderr)]
+
+
+def _api(folder: Path) -> Api:
+    root = next((folder / name for name in ("include", "src") if (folder / name).is_dir()), folder)
+    found = root.glob("*.h*") if root == folder else root.rglob("*.h*")
+    headers = sorted(
+        str(path)
+        for path in found
+        if path.suffix in (".h", ".hpp")
+        and not re.search("internal|private|detail|win32", str(path.relative_to(root)))
+    )
+    text = "".join(Path(path).read_text(errors="replace") for path in headers)
+    is_cpp = re.search(r"(?m)^namespace \w+", text)
+    # Headers that the build would generate are left empty, and their export macros too.
+    missing = {name for name in re.findall(r'#include "(.+)"', text) if not (root / name).exists()}
+    for name in missing:
+        (stub := folder / "generated" / name).parent.mkdir(parents=True, exist_ok=True)
+        stub.touch()
+    exports = [f"-D{name}=" for name in set(re.findall(r"\b[A-Z_]+_(?:EXPORT|API)\b", text))]
+    unit = Index.create().parse(
+        "all.cc" if is_cpp else "all.c",
+        [f"-I{root}", f"-I{folder}/generated", "-ferror-limit=0", *exports, *_system()],
+        [("all.cc" if is_cpp else "all.c", "".join(f'#include "{h}"\n' for h in headers))],
+        TranslationUnit.PARSE_DETAILED_PROCESSING_RECORD
+        | TranslationUnit.PARSE_SKIP_FUNCTION_BODIES,
+    )
+    api: Api = defaultdict(set)
+    for cursor in unit.cursor.get_children():
+        if cursor.location.file and cursor.location.file.name in headers:
+            _add(cursor, "", api)
+    return dict(api)
+
+
+def _add(cursor: Cursor, prefix: str, api: Api) -> None:
+    kind, name = cursor.kind.name, cursor.spelling
+    if cursor.access_specifier == AccessSpecifier.PRIVATE or name in ("detail", "internal"):
+        return
+    is_named = bool(name) and "(unnamed" not in name and "(anonymous" not in name
+    if kind in ("NAMESPACE", "LINKAGE_SPEC", "UNEXPOSED_DECL", *_TYPES):
+        if kind in _TYPES and is_named:
+            api[prefix + name].update(["defined"] * cursor.is_definition())
+            is_open = kind == "ENUM_DECL" and not cursor.is_scoped_enum()
+            prefix += "" if is_open else f"{name}."
+        for child in cursor.get_children():
+            _add(child, prefix, api)
+    elif kind == "CXX_BASE_SPECIFIER":
+        api[prefix[:-1]].add(name.rpartition(":")[2])
+    elif kind == "ENUM_CONSTANT_DECL" or (
+        kind == "MACRO_DEFINITION" and not re.search(r"_H(?:PP)?_*$|_INCLUDED|_H_\w+$", name)
+    ):
+        api[prefix + name].add("named")
+    elif kind in (*_FUNCTIONS, *_VALUES) and cursor.semantic_parent == cursor.lexical_parent:
+        type = re.sub(r"\((?:unnamed|anonymous)[^)]*\)", "", cursor.type.get_canonical().spelling)
+        forms = api[prefix + ("constructor" if kind == "CONSTRUCTOR" else name)]
+        type = re.sub(r"\b(?:struct|enum|union) | noexcept", "", type).replace("(void)", "()")
+        forms.update([type] + ["pure"] * cursor.is_pure_virtual_method())
