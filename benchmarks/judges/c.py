@@ -1,7 +1,8 @@
 """Clang's view of the public headers: `pip install libclang`.
 
 A name is broken if it is gone, or if none of its canonical types stays. That counts changes which
-an implicit conversion hides from most callers. System headers are found through `g++`.
+an implicit conversion hides from most callers, except a new default argument, a new result and a
+pointer parameter that gains `const`. System headers are found through `g++`.
 """
 
 import re
@@ -22,6 +23,8 @@ Api = dict[str, set[str]]
 
 def breaks(old: Path, new: Path) -> list[str]:
     before, after = _api(old), _api(new)
+    for forms in after.values():
+        forms.update([narrower for form in forms for narrower in _also_serves(form)])
     if not before:
         raise CannotJudgeError("it has no headers")
     broken = [n for n, forms in before.items() if n not in after or forms - {"pure"} - after[n]]
@@ -33,9 +36,21 @@ def breaks(old: Path, new: Path) -> list[str]:
     return broken + required
 
 
+def _also_serves(form: str) -> list[str]:
+    """Return the types of functions whose callers a function of type `form` serves too."""
+    result, bracket, rest = form.partition("(")
+    pieces = re.split(r"const (?=[\w: ]+\*)", rest)
+    lists = [pieces[0]]
+    for piece in pieces[1:8]:
+        lists = [start + word + piece for start in lists for word in ("", "const ")]
+    return [f"{first}({each}" for first in (result, "void ") for each in lists if bracket]
+
+
 @cache
 def _system() -> list[str]:
-    done = subprocess.run(["g++", "-xc++", "-E", "-v", "-"], input="", capture_output=True, text=True)
+    done = subprocess.run(
+        ["g++", "-xc++", "-E", "-v", "-"], input="", capture_output=True, text=True
+    )
     return [f"-isystem{path}" for path in re.findall(r"(?m)^ (/\S+)$", done.stderr)]
 
 
@@ -74,8 +89,12 @@ def _add(cursor: Cursor, prefix: str, api: Api) -> None:
     kind, name = cursor.kind.name, cursor.spelling
     if cursor.access_specifier == AccessSpecifier.PRIVATE or name in ("detail", "internal"):
         return
+    if kind in _FUNCTIONS and cursor.availability.name == "NOT_AVAILABLE":
+        return
     is_named = bool(name) and "(unnamed" not in name and "(anonymous" not in name
     if kind in ("NAMESPACE", "LINKAGE_SPEC", "UNEXPOSED_DECL", *_TYPES):
+        if kind in _TYPES and is_named and not cursor.is_definition() and prefix:
+            return
         if kind in _TYPES and is_named:
             api[prefix + name].update(["defined"] * cursor.is_definition())
             is_open = kind == "ENUM_DECL" and not cursor.is_scoped_enum()
@@ -83,7 +102,11 @@ def _add(cursor: Cursor, prefix: str, api: Api) -> None:
         for child in cursor.get_children():
             _add(child, prefix, api)
     elif kind == "CXX_BASE_SPECIFIER":
-        api[prefix[:-1]].add(name.rpartition(":")[2])
+        base = name.rpartition(":")[2]
+        api[prefix[:-1]].add(base)
+        for member in [each for each in api if each.startswith(f"{base}.")]:
+            if not member.endswith(".constructor"):
+                api[prefix + member.removeprefix(f"{base}.")] |= api[member] - {"pure"}
     elif kind == "ENUM_CONSTANT_DECL" or (
         kind == "MACRO_DEFINITION" and not re.search(r"_H(?:PP)?_*$|_INCLUDED|_H_\w+$", name)
     ):
@@ -93,3 +116,10 @@ def _add(cursor: Cursor, prefix: str, api: Api) -> None:
         forms = api[prefix + ("constructor" if kind == "CONSTRUCTOR" else name)]
         type = re.sub(r"\b(?:struct|enum|union) | noexcept", "", type).replace("(void)", "()")
         forms.update([type] + ["pure"] * cursor.is_pure_virtual_method())
+        arguments = list(cursor.get_arguments())
+        while arguments and any(each.spelling == "=" for each in arguments.pop().get_tokens()):
+            listed = ", ".join(
+                each.get_canonical().spelling
+                for each in list(cursor.type.argument_types())[: len(arguments)]
+            )
+            forms.add(f"{type.partition('(')[0]}({listed}){type.rpartition(')')[2]}")

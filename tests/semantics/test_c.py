@@ -15,7 +15,11 @@ OPENS = "#define SEA_BEGIN_NAMESPACE namespace sea { inline namespace v2 {\n"
     ("old", "new", "wanted"),
     [
         ("int f(void);\nint g(void);", "int f();", ["breaks g"]),
-        ("int f(unsigned a, char const *b);", "extern int f(const unsigned int, const char b[]);", []),
+        (
+            "int f(unsigned a, char const *b);",
+            "extern int f(const unsigned int, const char b[]);",
+            [],
+        ),
         ("int f(int a);", "int f(int a, int b);", ["breaks f"]),
         ("int f(int a);", "int f(long a);", ["may f"]),
         ("int f(int a);", "int f(char *a);", ["breaks f"]),
@@ -34,12 +38,20 @@ OPENS = "#define SEA_BEGIN_NAMESPACE namespace sea { inline namespace v2 {\n"
         ("int f(int);", "int f(int) __attribute__((deprecated));", ["fine f"]),
         ("static inline int f(void) { return 1; }", "static inline int f(void) { return 2; }", []),
         ("int a, *b;", "int a;", ["breaks b"]),
-        ("typedef struct { int a, b; } s;", "typedef struct { int a, c; } s;", ["breaks s.b", "fine s.c"]),
+        (
+            "typedef struct { int a, b; } s;",
+            "typedef struct { int a, c; } s;",
+            ["breaks s.b", "fine s.c"],
+        ),
         ("typedef struct t { int a; } s;", "struct t { int a; };\ntypedef struct t s;", []),
         ("typedef struct s { int a; } s;", "typedef struct s s;", ["breaks s", "breaks s.a"]),
         ("struct s { int a; };", "struct s { union { int a; int b; }; };", ["fine s.b"]),
         ("enum e { A, B };", "enum e { A, C, B };", ["fine C", "may B"]),
-        ("enum e { A, B };", "enum class e { A, B };", ["breaks A", "breaks B", "fine e.A", "fine e.B"]),
+        (
+            "enum e { A, B };",
+            "enum class e { A, B };",
+            ["breaks A", "breaks B", "fine e.A", "fine e.B"],
+        ),
         ("#define A 1\n#define B 2", "#define A 3", ["breaks B", "may A"]),
         ("#define A(x) (x)", "#define A(y) (y) /* same */", []),
         ("#define A(x) x", "#define A(x, y) x", ["breaks A"]),
@@ -56,17 +68,29 @@ OPENS = "#define SEA_BEGIN_NAMESPACE namespace sea { inline namespace v2 {\n"
         ("namespace a::detail { int f(); }", "", []),
         ("namespace a { int f(); }", "namespace b { int f(); }", ["breaks f", "fine f"]),
         ("namespace a { int f(); }", "namespace a { inline namespace v { int f(); } }", []),
-        (OPENS + "namespace sea { int f(); }", OPENS + "SEA_BEGIN_NAMESPACE\nint f();\nSEA_END_NAMESPACE", []),
+        (
+            OPENS + "namespace sea { int f(); }",
+            OPENS + "SEA_BEGIN_NAMESPACE\nint f();\nSEA_END_NAMESPACE",
+            [],
+        ),
         ("int f(int);\nint f(char *);", "int f(int);", ["breaks f"]),
         ("int f(int);", "int f(int, int b = 0);", ["fine f"]),
         ("int f(int a = 1);", "int f(int a);", ["breaks f"]),
         ("int f(int a = 1);", "int f(int a = 2);", ["may f"]),
         ("int f(std::string);", "int f(const std::string& s);", ["fine f"]),
         ("template <class T> T f(T);", "template <typename U>\nU f(U u);", []),
-        ("struct B { int a; };\nstruct D : B {};", "struct B { int a; };\nstruct D { int a; };", ["breaks D"]),
-        ("struct B {};\nstruct D : B { int a; };", "struct B { int a; };\nstruct D : B {};", ["fine B.a"]),
+        (
+            "struct B { int a; };\nstruct D : B {};",
+            "struct B { int a; };\nstruct D { int a; };",
+            ["breaks D"],
+        ),
+        (
+            "struct B {};\nstruct D : B { int a; };",
+            "struct B { int a; };\nstruct D : B {};",
+            ["fine B.a"],
+        ),
     ],
-)  # fmt: skip
+)
 def test_declarations(repo, old, new, wanted):
     assert verdicts(repo, {HEADER: f"{old}\n"}, {HEADER: f"{new}\n"}) == wanted
 
@@ -86,12 +110,19 @@ def test_declarations(repo, old, new, wanted):
         ("", "public: Gauge(int);", ["breaks Gauge.constructor"]),
         ("public: Gauge() = default;", "", []),
         ("public: Gauge() : a{1}, b(2) {}\nint f();", "public: Gauge();", ["breaks Gauge.f"]),
-        ("public: bool operator<(int) const;\nint f();", "public: int f();", ["breaks Gauge.operator<"]),
+        (
+            "public: bool operator<(int) const;\nint f();",
+            "public: int f();",
+            ["breaks Gauge.operator<"],
+        ),
         ("public: explicit operator bool();", "", ["breaks Gauge.operator bool"]),
         ("Q_OBJECT\npublic:\nINFO(a)\nint f();", "Q_OBJECT\npublic:\nINFO(a)", ["breaks Gauge.f"]),
+        ("void operator=(const Gauge&);", "public: Gauge& operator=(const Gauge&) = delete;", []),
+        ("public: virtual void f(char*);", "public: virtual void f(const char*);", ["may Gauge.f"]),
+        ("public: int a;", "public: int a = 1;", ["fine Gauge.a"]),
         ("friend int f(Gauge);", "", ["breaks f"]),
     ],
-)  # fmt: skip
+)
 def test_members(repo, old, new, wanted):
     assert verdicts(repo, {HEADER: CLASS % old}, {HEADER: CLASS % new}) == wanted
 
@@ -105,6 +136,7 @@ INSTALL = {"CMakeLists.txt": "install(FILES src/a.h DESTINATION include)\n"}
         ("sea.h", {}, True),
         ("sea.h", {"main.c": ""}, False),
         ("src/sea.h", {"include/a.h": ""}, False),
+        ("src/ctc/include/sea.h", {"include/a.h": ""}, False),
         ("include/detail/sea.h", {}, False),
         ("tests/include/sea.h", {}, False),
         ("src/sea.h", INSTALL | {"src/a.h": ""}, False),

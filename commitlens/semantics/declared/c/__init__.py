@@ -4,11 +4,11 @@ Headers are read token by token, as no grammar can parse them before their macro
 """
 
 from commitlens.semantics.declared.c.conversions import judge_types
-from commitlens.semantics.declared.c.layout import is_outside_include
+from commitlens.semantics.declared.c.layout import needs_layout
 from commitlens.semantics.declared.c.scope import Headers, repeats
 from commitlens.semantics.declared.c.statements import read
 from commitlens.semantics.declared.declarations import Language
 
 LANGUAGE = Language(
-    read, Headers, judge_types, is_nominal=True, needs_layout=is_outside_include, repeats=repeats
+    read, Headers, judge_types, is_nominal=True, needs_layout=needs_layout, repeats=repeats
 )

@@ -171,7 +171,9 @@ def parameters(group: Token) -> tuple[list[Parameter], list[str]]:
             type = type.removeprefix("const ")
         if type != "void":
             found.append(Parameter(name.text if name else "", type, bool(default) or "..." in type))
-        notes += [f"given a default for parameter {place}, `{written(default[1:])}`"] * bool(default)
+        notes += [f"given a default for parameter {place}, `{written(default[1:])}`"] * bool(
+            default
+        )
         notes += [f"marked `{mark}` at parameter {place}" for mark in marks]
     return found, notes
 

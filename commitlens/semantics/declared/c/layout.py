@@ -27,12 +27,24 @@ def is_outside_include(path: str) -> bool:
     return "/include/" not in f"/{path}"
 
 
+def needs_layout(path: str) -> bool:
+    """Whether a header may be private for where it lies."""
+    return is_outside_include(path) or "/src/" in _root(path) or bool(_FOREIGN.search(path))
+
+
+def _root(path: str) -> str:
+    """Return the folder that has a header's `include` folder, between slashes."""
+    return f"/{path}".partition("/include/")[0] + "/"
+
+
 class Layout:
     def __init__(self, sources: Sources) -> None:
         self._sources = sources
         headers = sorted(p for p in sources.tree if p.endswith(_HEADERS) and not _FOREIGN.search(p))
-        self._included = {path for path in headers if not is_outside_include(path)}
-        roots = tuple({f"/{path}".partition("/include/")[0] + "/" for path in self._included})
+        included = [path for path in headers if not is_outside_include(path)]
+        roots = tuple(set(map(_root, included)))
+        inner = tuple(f"{root}src/" for root in roots)
+        self._included = {path for path in included if not f"/{path}".startswith(inner)}
         #: The headers that have no `include` folder beside or above them.
         self._loose = [path for path in headers if not f"/{path}".startswith(roots)]
         #: Those that users may reach, if only through another.

@@ -23,8 +23,8 @@ from commitlens.semantics.declared.declarations import (
 _PRIVATE = lazy_regex(r"(?i)(?:^|[:_])(?:details?|internal|impl|private|priv)(?:$|[:_])")
 # Text that may name a new type or a macro for a namespace.
 _NAMING = lazy_regex(
-    r"\n[ \t]*+(?:(?:template ?<.{0,200}> )?(?:class|struct|union|enum|using) [^:;{=]{0,200}+"
-    r"|typedef [^;{]{0,300}+|\}[ \w,*]++;|# *+define \w*NAMESPACE\w*+)"
+    r"(?:class|struct|union|enum|using) [^:;{=*.]{0,200}+(?=[:;{=])"
+    r"|typedef [^;{]{0,300}+|\}[ \w,*]++[;(]|define \w{0,60}NAMESPACE\w*+"
 )
 _Named = dict[str, list[tuple[str, Declaration]]]
 
@@ -32,7 +32,7 @@ _Named = dict[str, list[tuple[str, Declaration]]]
 @lru_cache(maxsize=1024)
 def _type_names(text: str) -> frozenset[str]:
     """Return words among which are the names of the types that a header declares."""
-    return frozenset(re.findall(r"\w+", " ".join(_NAMING.findall(f"\n{text}"))))
+    return frozenset(re.findall(r"\w+", " ".join(_NAMING.findall(text))))
 
 
 def repeats(sources: Sources, names: Collection[str]) -> list[str]:
@@ -156,6 +156,8 @@ def _is_forward(own: Declaration) -> bool:
 def _distinct(found: list[Declaration]) -> list[Declaration]:
     """Return one declaration for each thing, as C lets headers repeat them."""
     distinct: dict[object, Declaration] = {}
+    if len(found) > 1 and all(own.kind == "macro" and own.is_public for own in found):
+        return [replace(found[0], rest="; ".join(dict.fromkeys(own.rest for own in found)))]
     for own in sorted(found, key=lambda each: (not each.is_public, -len(each.assurances))):
         types = tuple(each.type for each in own.parameters or ())
         distinct.setdefault((own.kind, types, own.type, own.rest, own.promises), own)

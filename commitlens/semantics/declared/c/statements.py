@@ -14,7 +14,16 @@ from commitlens.semantics.declared.c.declarators import (
     type_of,
     unwrapped,
 )
-from commitlens.semantics.declared.c.tokens import Header, Token, cut, folded, split, under, written
+from commitlens.semantics.declared.c.tokens import (
+    Header,
+    Token,
+    cut,
+    folded,
+    is_version,
+    split,
+    under,
+    written,
+)
 from commitlens.semantics.declared.declarations import ALIAS, UNREAD, WILDCARD, Declaration
 
 NAMESPACE = "namespace"
@@ -26,6 +35,7 @@ _PRAGMA = lazy_regex(
 )
 _IS_CPP = lazy_regex(rb"(?m)^[ \t]*+(?:namespace \w++\s*+[{:]|template ?<|public:)")
 _UNSEEN = frozenset({"inline", "extern", "typedef", "friend", "override", "register"})
+_IMPLIED = "the compiler may supply it"
 _END = Token(";")
 
 
@@ -83,8 +93,10 @@ class _Reader:
                 if access == "protected":
                     own.demands |= {"protected"}
                 is_sealed = access == "protected" and owner and "final" in owner.demands
-                if (access == "private" or is_sealed) and not own.required:
-                    own.is_public = False
+                if access == "private" and own.doubt == _IMPLIED and own.kind != "destructor":
+                    _delete(own)
+                elif (access == "private" or is_sealed) and not own.required:
+                    own.is_public = "deleted" in own.demands
                 levels[-1].append(under(condition, own))
             if not owner:
                 levels[-1] += self._friends
@@ -284,19 +296,20 @@ class _Reader:
         ending = written(value[1:])
         if "override" in marks or "final" in marks:
             own.overrides, marks = True, [*marks, "virtual"]
-        if "virtual" in marks and "const" in marks:
-            own.rest = "virtual const"  # those who override it must follow
+        if "virtual" in marks and not is_special:  # what suits callers need not suit overriders
+            signature = f"{own.type} ({', '.join(each.type for each in own.parameters)})"
+            shape = re.sub(r"(?!const\b|void\b)\b[\w:]+(?:<[^()]*>)?", "T", signature)
+            notes.append(f"overridden in the form `{shape}{' const' * ('const' in marks)}`")
         if not owner or "friend" in marks:
             own.kind, marks = "function", [mark for mark in marks if mark != "static"]
         if ending == "0" and own.kind != "destructor":
             own.required = True
         elif ending == "delete":
-            own.required, own.doubt = None, "it was deleted"
-            marks.append("deleted")
+            _delete(own)
         copied = [re.sub(r"^const |&+$", "", each.type) for each in own.parameters]
         is_copy = owner and own.name in ("constructor", "operator=") and copied == [owner.name]
         if own.kind == "destructor" or is_copy:
-            own.doubt = own.doubt or "the compiler may supply it"
+            own.doubt = own.doubt or _IMPLIED
         if tokens[at - 1].text == "<":
             own.doubt = "it is a specialization"
         own.assurances = frozenset(notes)
@@ -324,7 +337,11 @@ class _Reader:
             kind = ALIAS if is_alias else "field" if owner else "variable"
             own = self._new(name.text + arguments, kind, name)
             own.doubt = "it is a specialization" if arguments else None
-            own.type, own.rest = type.replace("(^)", ""), written(value)
+            own.type, initial = type.replace("(^)", ""), written(value)
+            if owner and "static" not in marks and initial.startswith(("=", "{")):
+                own.assurances = frozenset({f"initialized to `{initial.removeprefix('=')}`"})
+            elif not is_version(own.name, initial):
+                own.rest = initial
             if is_alias and type == name.text:  # as in `typedef struct a a;`
                 own.kind = next((each.text for each in head if each.text in TAGS), "struct")
                 own.type = None
@@ -334,6 +351,12 @@ class _Reader:
         return found
 
 
+def _delete(own: Declaration) -> None:
+    """Mark a function as one that cannot be called."""
+    own.required, own.doubt, own.type = None, "it could not be called", None
+    own.demands |= {"deleted"}
+
+
 def _marked(own: Declaration, marks: list[str]) -> Declaration:
     """Return `own`, with each of its specifiers, attributes and macros in the field for it."""
     for mark in sorted(set(marks) - _UNSEEN):
@@ -341,7 +364,7 @@ def _marked(own: Declaration, marks: list[str]) -> Declaration:
             own.deprecated = True
         elif mark in ("static", "const", "virtual") and own.kind != "destructor":
             own.promises |= {mark}
-        elif mark in ("final", "deleted") or (mark == "explicit" and len(own.parameters or ()) < 2):
+        elif mark == "final" or (mark == "explicit" and len(own.parameters or ()) < 2):
             own.demands |= {mark}
         elif mark in ("noexcept", "constexpr", "mutable", "virtual"):
             own.assurances |= {mark}

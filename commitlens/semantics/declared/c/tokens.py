@@ -25,7 +25,9 @@ _DEFINE = lazy_regex(r"(\w++)(?:\(([^()]*+)\))? ?(.*)", re.S)
 _UNDEFINED = lazy_regex(r"(?:ifndef |if ! ?defined ?\(? ?)(\w++) ?\)?")
 _IS_CPP = lazy_regex(r"if(?:def| defined)? ?\(? ?__cplusplus ?\)?(?: ?\|\|.*)?")
 _MACRO = lazy_regex(r"_*+[A-Z][A-Z0-9_]{2,}+|__(?!int\d)[a-z_]++(?<!_t)|_[A-Z][a-z]\w*_")
-_VERSION = lazy_regex(r"(?i)(?:\b|_)(?:VER|VERSION|VERNUM|MAJOR|MINOR|PATCH|PATCHLEVEL)(?:\b|_)")
+_VERSION = lazy_regex(
+    r"(?:\b|_)(?:VER|VERSION|VERNUM|MAJOR|MINOR|PATCH|PATCHLEVEL|SONAME)(?:\b|_)|Version$"
+)
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
 
 
@@ -146,10 +148,15 @@ class Header:
             ]
             places = {each: f"${n + 1}" for n, each in enumerate(names)}
             value = re.sub(r"\w+", lambda word: places.get(word[0], word[0]), value)
-        elif _VERSION.search(name) and re.match(r'[("]*v?\d', value):
-            value = ""  # a version number is meant to change
+        elif is_version(name, value):
+            value = ""
         own.rest = value
         self.macros.append(under(branch.condition, own))
+
+
+def is_version(name: str, value: str) -> bool:
+    """Whether a constant is a version number, whose value is meant to change."""
+    return bool(_VERSION.search(name) and re.match(r'[=("]*v?\d', value))
 
 
 def under(condition: str, own: Declaration) -> Declaration:
@@ -208,9 +215,11 @@ def written(tokens: Iterable[Token]) -> str:
     text = ""
     for token in tokens:
         last = text[-1:]
-        if last == "," or ((last.isalnum() or last in ("_", ">")) and token.text[0].isalnum()):
-            text += " "
-        elif last.isalnum() and token.text[0] == "_":
+        if (
+            last == ","
+            or ((last.isalnum() or last in ("_", ">")) and token.text[0].isalnum())
+            or (last.isalnum() and token.text[0] == "_")
+        ):
             text += " "
         text += token.text
         if token.inner is not None:
