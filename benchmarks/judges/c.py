@@ -2,7 +2,7 @@
 
 A name is broken if it is gone, or if none of its canonical types stays. That counts changes which
 an implicit conversion hides from most callers, except a new default argument, a new result and a
-pointer parameter that gains `const`. System headers are found through `g++`.
+parameter that becomes a pointer or reference to `const`. System headers are found through `g++`.
 """
 
 import re
@@ -43,6 +43,7 @@ def _also_serves(form: str) -> list[str]:
     lists = [pieces[0]]
     for piece in pieces[1:8]:
         lists = [start + word + piece for start in lists for word in ("", "const ")]
+    lists += [re.sub(r"const ([^,()]+) &", r"\1", rest)]
     return [f"{first}({each}" for first in (result, "void ") for each in lists if bracket]
 
 

@@ -120,6 +120,7 @@ def test_declarations(repo, old, new, wanted):
         ("void operator=(const Gauge&);", "public: Gauge& operator=(const Gauge&) = delete;", []),
         ("public: virtual void f(char*);", "public: virtual void f(const char*);", ["may Gauge.f"]),
         ("public: int a;", "public: int a = 1;", ["fine Gauge.a"]),
+        ("public: using B::operator();\nprivate: int f();", "public: using B::operator();", []),
         ("friend int f(Gauge);", "", ["breaks f"]),
     ],
 )

@@ -36,6 +36,8 @@ _PRAGMA = lazy_regex(
 _IS_CPP = lazy_regex(rb"(?m)^[ \t]*+(?:namespace \w++\s*+[{:]|template ?<|public:)")
 _UNSEEN = frozenset({"inline", "extern", "typedef", "friend", "override", "register"})
 _IMPLIED = "the compiler may supply it"
+_MOST_TOKENS = 500  # in a statement, outside its brackets
+_MOST_WORK = 10_000  # tokens looked at again to tell a statement's initializers from its body
 _END = Token(";")
 
 
@@ -153,6 +155,8 @@ class _Reader:
         texts = [each.text for each in tokens]
         if not texts or {"static_assert", "_Static_assert", "template"}.intersection(texts[:2]):
             return []
+        if len(texts) > _MOST_TOKENS:
+            return self._unread(tokens)
         if "using" in texts or texts[0] == "namespace" or texts[0] == "concept":
             found = self._using(cut(tokens, "using", "namespace", "concept")[1], owner)
         elif (tag := _tag(tokens)) is not None:
@@ -401,7 +405,7 @@ def _tag(tokens: list[Token]) -> int | None:
 
 def _statement_end(tokens: list[Token], start: int) -> int:
     """Return the place after the `;` or the body that ends a statement."""
-    at = start
+    at, work = start, 0
     while tokens[at].text != ";":
         if at > start and tokens[at].text in _ACCESS and tokens[at + 1].text == ":":
             return at
@@ -409,7 +413,8 @@ def _statement_end(tokens: list[Token], start: int) -> int:
         if tokens[at - 1].text != "{":
             continue
         head = tokens[start : at - 1]
-        if not head or _opens_namespace(head):
+        work += len(head)
+        if not head or work > _MOST_WORK or _opens_namespace(head):
             return at
         if _tag(tokens[start:at]) is not None or cut(head, "=")[1]:
             continue

@@ -176,7 +176,7 @@ def folded(tokens: list[Token]) -> list[Token]:
     for token in tokens:
         text, last = token.text, found[-1].text if found else ""
         is_operator = last == "operator" or (last.startswith("operator") and not found[-1].is_word)
-        if is_operator and (text != "(" or last == "operator"):
+        if is_operator and text != ";" and (text != "(" or last == "operator"):
             name = last + " " * token.is_word + written([token])
             found[-1] = Token(name, found[-1].offset, token.condition)
         elif text == ">" and opened:
