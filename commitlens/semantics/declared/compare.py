@@ -348,6 +348,13 @@ class Comparison:
             yield Finding("is now deprecated", False)
         if now.doubt and not was.doubt:
             yield Finding(f"is now in doubt, as {now.doubt}", None)
+        if was.condition != now.condition:
+            yield Finding(
+                _difference("now depends on", was.condition, now.condition),
+                self._language.judge_types(
+                    Types(was.condition, now.condition, "condition", frozenset())
+                ),
+            )
         for finding in self._signature(old, new):
             # What suits callers need not suit those who implement it.
             is_risky = (

@@ -11,7 +11,7 @@ from commitlens.semantics.trees import Tree
 #: True if old code certainly fails, False if it certainly does not, and None if it may.
 Verdict = bool | None
 #: Where a type is written. A "value" is read and written, as a field is.
-Position = Literal["parameter", "result", "value", "alias", "bound"]
+Position = Literal["parameter", "result", "value", "alias", "bound", "condition"]
 
 #: Kinds that the comparison knows. Any other is only a word in its messages.
 ALIAS = "alias"  # `type` is what it stands for
@@ -60,6 +60,8 @@ class Declaration:
     deprecated: bool = False
     #: Why no break of it or of its members is certain, such as "it depends on a macro".
     doubt: str | None = None
+    #: What a build needs for it to exist, such as a feature. `judge_types` judges a change.
+    condition: str = ""
 
 
 #: Public declarations by the module that users take them from, and their name there.
