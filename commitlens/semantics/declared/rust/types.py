@@ -1,0 +1,104 @@
+"""Whether old code fails where one Rust type or bound replaces another."""
+
+import re
+
+from commitlens.regex import lazy_regex
+from commitlens.semantics.declared.declarations import Types, Verdict
+from commitlens.semantics.declared.rust.conditions import implies
+from commitlens.semantics.declared.rust.standard import PRIMITIVE, TRAITS, implied
+from commitlens.semantics.declared.rust.tokens import split
+
+_WORD = lazy_regex(r"\$++\d++|\w++(?:::\w++)*+|!")
+_GENERIC = lazy_regex(r"\$++\d++")
+#: References that coerce to references of another type.
+_COERCED = lazy_regex(r"&(?:mut\b)? ?(?:Vec|String|Box|A?[Rr]c|Cow|\w+Buf|\w+String|\[.*;)")
+
+
+def judge_types(types: Types) -> Verdict:
+    old, new = types.old, types.new
+    if types.position == "condition":
+        return False if implies(old, new) else None
+    if types.position == "bound":
+        return _judge_bounds(old, new)
+    words = set(_WORD.findall(old)), set(_WORD.findall(new))
+    differing = words[0] ^ words[1]
+    # Another crate's name, a macro, a constant or an associated type may stand for anything.
+    if any(map(_is_opaque, differing & types.outside)) or "!" in differing or "as" in differing:
+        return None
+    if re.sub(r"\w+::", "", old) == re.sub(r"\w+::", "", new) and "std::" not in old + new:
+        return None
+    if types.position == "alias" and not re.search(rf"\W|^(?:{PRIMITIVE})$", old + new):
+        return None if differing & types.outside else True
+    if sorted(re.findall(r"\w+|\S", old)) == sorted(re.findall(r"\w+|\S", new)) and "+" in old:
+        return None
+    # A new type parameter may have the old type as its default, or be inferred.
+    if any(map(_GENERIC.fullmatch, words[1] - words[0])) and (
+        _matches(new, old) or _matches(re.sub(r",\$+\d+(?=[,>])|<\$+\d+>", "", new), old)
+    ):
+        return None
+    if types.position == "parameter":
+        return None if _may_accept(old, new) else True
+    if types.position == "result" and (old == "()" and "Future" not in new):
+        return None
+    if types.position == "result" and "impl" in words[0]:
+        return True if "Future" in differing and _is_plain(new) else None
+    return True
+
+
+def _is_opaque(name: str) -> bool:
+    is_foreign = "::" in name and not name.startswith("std::")
+    return is_foreign or "::c_" in name or (name.isupper() and len(name) > 1)
+
+
+def _is_plain(type: str) -> bool:
+    return bool(re.match(rf"(?:{PRIMITIVE}|Result|Option|String|Vec)\b|[(&]", type))
+
+
+def _matches(pattern: str, type: str) -> bool:
+    """Whether `type` may be `pattern` with something in place of each type parameter."""
+    first, *parts = _GENERIC.split(pattern)
+    if not parts or not (type.startswith(first) and type.endswith(parts[-1])):
+        return pattern == type
+    at = len(first)
+    for part in parts:
+        at = type.find(part, at + 1)
+        if at < 0:
+            return False
+    return True
+
+
+def _may_accept(old: str, new: str) -> bool:
+    """Whether the arguments that suited `old` may suit `new`."""
+    if _matches(new, old) or re.search(r"\b(?:impl|dyn|fn)\b", new):
+        return True
+    if old == "Self":
+        return new.endswith("Self")
+    if old.startswith("&mut") and new[0] in "&*":
+        old = "&" + old[4:].lstrip()
+        if old == new:
+            return True
+    return new[0] == "*" or (new[0] == "&" and "&mut" not in new[:4] and bool(_COERCED.match(old)))
+
+
+def _judge_bounds(old: str, new: str) -> Verdict:
+    """A new bound breaks, unless the old ones imply it. Each is `Trait` or `Type: Trait`."""
+    before, after = _by_subject(old), _by_subject(new)
+    verdicts: set[Verdict] = set()
+    for subject in before | after:
+        had, has = before.get(subject, set()), after.get(subject, set())
+        if "?Sized" in had - has:
+            verdicts.add(True)
+        for bound in has - implied(had) - {"?Sized"}:
+            is_known = all(each in TRAITS or each == "?Sized" for each in had)
+            is_simple = not subject or bool(_GENERIC.fullmatch(subject))
+            is_new = (is_known and bound in TRAITS) or (not had and bound[:1] != "'")
+            verdicts.add(True if is_simple and is_new else None)
+    return True if True in verdicts else None if None in verdicts else False
+
+
+def _by_subject(bounds: str) -> dict[str, set[str]]:
+    found: dict[str, set[str]] = {}
+    for each in split(bounds):
+        *subject, bound = re.split(r"(?<!:):(?!:)", each, maxsplit=1)
+        found.setdefault("".join(subject), set()).add(bound)
+    return found
