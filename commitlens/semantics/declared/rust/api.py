@@ -258,7 +258,7 @@ class Api:
     def _is_blanket(self, trait: Definition) -> bool:
         """Whether a trait is implemented for a bare type parameter."""
         return any(
-            own.item.type in (each.name for each in own.item.generics)
+            own.item.type in {each.name for each in own.item.generics}
             and self._speller(own).find(own.item.bases[0]) is trait
             for own in trait.crate.definitions
             if own.item.kind == "impl" and own.item.bases

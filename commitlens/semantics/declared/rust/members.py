@@ -117,9 +117,12 @@ def _trait_impl(impl: Item, spell: Speller, bounds: set[str], free: list[str]) -
         bracket = arguments = ""
     if not path.endswith("::Write"):
         path = path.rpartition("::")[2]
-    own = _header(impl, path + bracket + arguments, target, bounds)
+    shared = {each for each in bounds if each.partition(": ")[0] not in free}
+    own = _header(impl, path + bracket + arguments, target, shared)
     own.condition = condition(impl.attributes, spell.given)
-    own.generics += [Parameter(name, "") for name in free]
+    for name in free:
+        needs = (each.partition(": ") for each in sorted(bounds))
+        own.generics.append(Parameter(name, ", ".join(b for on, _, b in needs if on == name)))
     types = sorted(f"{each.name} = {spell(each.type or '')}" for each in impl.inner)
     own.rest = joined(own.rest, *types)
     if path in ("Drop", "ToString"):
