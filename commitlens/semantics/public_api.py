@@ -79,13 +79,12 @@ class ApiReader:
         for change in changes:
             change.commit = None
         for commit in commits:
-            for file in commit.files or ():
-                waiting = [c for c in by_path.get(file.path, ()) if not c.commit]
-                if waiting and self._module_of(file.path):
-                    names = self._declared.names_changed_in(file)
-                    for change in waiting:
-                        if change.name.rpartition(".")[2] in names:
-                            change.commit = commit.id
+            files = [f for f in commit.files or () if f.path in by_path and self._module_of(f.path)]
+            if waiting := [c for file in files for c in by_path[file.path] if not c.commit]:
+                names = self._declared.names_changed_in(files)
+                for change in waiting:
+                    if change.name.rpartition(".")[2] in names:
+                        change.commit = commit.id
         by_path = {path: own for path, own in by_path.items() if not self._module_of(path)}
         nearest: dict[object, str | None] = {}
         # Most changes are on a line that names them, which spares parsing the other commits.

@@ -3,7 +3,6 @@ import subprocess
 import sys
 
 import pytest
-
 from commitlens.semantics.git_pins import may_hold_pins, read_pins
 
 ID = "1f" * 20

@@ -1,6 +1,7 @@
 """What a diff changes of the declarations in compiled languages."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 from importlib import import_module
 
@@ -131,9 +132,13 @@ class DeclaredApi:
         old = [] if is_new else self._read(file.old_path or file.path, file.old_blob or "")
         return old, [] if file.status == "deleted" else self._read(file.path, file.new_blob or "")
 
-    def names_changed_in(self, file: FileChange) -> set[str]:
-        """Return the last word of the name of each declaration that differs in one file."""
-        old, new = (list(_flat(side or ())) for side in self._sides(file))
+    def names_changed_in(self, files: Sequence[FileChange]) -> set[str]:
+        """Return the name of each declaration that `files` change, or move to another folder."""
+        sides = [self._sides(file) for file in files]
+        old, new = (
+            list(_flat(_in_folder(own) for both in sides for own in both[side] or ()))
+            for side in (0, 1)
+        )
         return {
             own.name
             for one, other in ((old, new), (new, old))
@@ -141,6 +146,11 @@ class DeclaredApi:
             for own in one
             if own not in named.get(own.name, ())
         }
+
+
+def _in_folder(own: Declaration) -> Declaration:
+    members = list(map(_in_folder, own.members))
+    return replace(own, path=own.path.rpartition("/")[0], members=members)
 
 
 def _by_name(declarations: Iterable[Declaration]) -> dict[str, list[Declaration]]:

@@ -160,19 +160,21 @@ class Comparison:
                     continue
                 named = (each if each.name == name else replace(each, name=name) for each in found)
                 modules.setdefault(module, ([], []))[side].extend(_within(e, {}) for e in named)
-        found_changes = [
-            each
-            for before, after in modules.values()
-            for each in self._lists("", before, after, None, None)
-        ]
-        # What a base type or a second export repeats is told once, where it is declared.
+        changes = []
+        for module, (before, after) in modules.items():
+            for change, is_inherited in self._lists("", before, after, None, None):
+                change.module = module
+                changes.append((change, is_inherited))
+
+        def place(change: ApiChange) -> object:
+            return change.path, change.line, change.name.rpartition(".")[2], change.message
+
+        # What a type inherits from a public one is told only there, and a second export only once.
+        declared = {place(change) for change, is_inherited in changes if not is_inherited}
         once: dict[object, ApiChange] = {}
-        for change, _ in sorted(
-            found_changes, key=lambda each: (gravity(each[0].breaking), each[1])
-        ):
-            once.setdefault(
-                (change.path, change.line, change.name.rpartition(".")[2], change.message), change
-            )
+        for change, is_inherited in sorted(changes, key=lambda each: gravity(each[0].breaking)):
+            if not (is_inherited and place(change) in declared):
+                once.setdefault((place(change), is_inherited and change.name), change)
         return list(once.values())
 
     def _lists(

@@ -1,1 +1,0 @@
-"""What one file exports, with a reader for each language."""
