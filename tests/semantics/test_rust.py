@@ -57,6 +57,7 @@ CHANGES = [
     ("pub trait T {}", "pub trait T { fn f<A>(&self) {} }", ["breaks T", "fine T.f"]),
     ("pub trait T {}", "pub trait T: Send {}", ["breaks T"]),
     ("pub trait T {}", SEALED % "", ["breaks T"]),
+    ("pub trait T { #[doc(hidden)] fn h(); }", "pub trait T { #[doc(hidden)] fn h(); fn f(); }", ["may T.f"]),
     (SEALED % "", SEALED % "fn f(&self);", ["fine T.f"]),
     (G, "mod m { pub struct G(u8); } pub use m::*;", []),
     (G, "pub struct H(u8); pub use H as G;", ["fine H"]),

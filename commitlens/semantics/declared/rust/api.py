@@ -243,15 +243,15 @@ class Api:
                     names |= {bound} & {"'static"} if bound[0] == "'" else {spell(bound)}
         return implied(names), traits
 
-    def _is_sealed(self, traits: list[Definition]) -> bool:
-        """Whether users cannot implement all of `traits`."""
+    def _is_sealed(self, traits: list[Definition], *, by_hiding: bool = True) -> bool:
+        """Whether users cannot implement all of `traits`. `by_hiding` counts hidden members."""
         for own in traits:
             if not self._is_public(own) and not self._is_blanket(own):
                 return True
             for item in (item for item in own.item.inner if "body" not in item.words):
                 written = " ".join(each.type for each in item.parameters or ())
                 named = self._types_in(f"{written} {item.type or ''}", own)
-                if item.is_hidden or not all(map(self._is_public, named)):
+                if (by_hiding and item.is_hidden) or not all(map(self._is_public, named)):
                     return True
         return False
 
@@ -292,6 +292,11 @@ class Api:
                 member.required = "body" not in item.words
                 member.promises |= member.demands if own.is_exhaustive else set()
             own.members.append(member)
+        # Users can implement hidden members, but are not meant to.
+        if not own.is_exhaustive and not self._is_sealed(traits, by_hiding=False):
+            own.is_exhaustive = True
+            for member in own.members:
+                member.required = None if member.required else member.required
 
 
 def _suits_dyn(item: Item) -> bool:

@@ -36,6 +36,8 @@ def judge_types(types: Types) -> Verdict:
         _matches(new, old) or _matches(re.sub(r",\$+\d+(?=[,>])|<\$+\d+>", "", new), old)
     ):
         return None
+    if "for" in words[0] and "Self" in differing and new.endswith(">"):
+        return None  # an implementation for only some type arguments may cover the old uses
     if types.position == "parameter":
         return None if _may_accept(old, new) else True
     if types.position == "result" and (old == "()" and "Future" not in new):
@@ -84,6 +86,8 @@ def _judge_bounds(old: str, new: str) -> Verdict:
     """A new bound breaks, unless the old ones imply it. Each is `Trait` or `Type: Trait`."""
     before, after = _by_subject(old), _by_subject(new)
     verdicts: set[Verdict] = set()
+    # A bound on an associated type, such as `A::Item`, may have moved to a type parameter.
+    moved = {bound for on in before.keys() - after.keys() if "::" in on for bound in before[on]}
     for subject in before | after:
         had, has = before.get(subject, set()), after.get(subject, set())
         if "?Sized" in had - has:
@@ -92,7 +96,7 @@ def _judge_bounds(old: str, new: str) -> Verdict:
             is_known = all(each in TRAITS or each == "?Sized" for each in had)
             is_simple = not subject or bool(_GENERIC.fullmatch(subject))
             is_new = (is_known and bound in TRAITS) or (not had and bound[:1] != "'")
-            verdicts.add(True if is_simple and is_new else None)
+            verdicts.add(True if is_simple and is_new and bound not in moved else None)
     return True if True in verdicts else None if None in verdicts else False
 
 
