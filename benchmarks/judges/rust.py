@@ -19,7 +19,9 @@ from benchmarks.judges.errors import CannotJudgeError
 from commitlens.model import ApiChange
 
 Json = dict[str, Any]
-_UNSTABLE = r"_|unstable|nightly|bench|no_std|rustc-dep|specialization|may_dangle|pattern|.*max_level"
+_UNSTABLE = (
+    r"_|unstable|nightly|bench|no_std|rustc-dep|specialization|may_dangle|pattern|.*max_level"
+)
 _INTERNAL_TRAITS = ("Freeze", "UnsafeUnpin", "StructuralPartialEq", "TrivialClone", "Drop")
 
 
