@@ -26,9 +26,12 @@ def may_hold_pins(path: str) -> bool:
 
 
 def read_pins(path: str, content: bytes) -> list[GitPin]:
-    """Return each distinct pin of a file. Raises ValueError if the file does not parse."""
+    """Return the pins of a file, each as often as it stands there.
+
+    Raises ValueError if the file does not parse.
+    """
     from commitlens.semantics.dependencies.parse import parse
 
     if not (format := format_of(path)) or not format.pins:
         return []
-    return list(dict.fromkeys(entry.pin for entry in parse(format, content).entries if entry.pin))
+    return [entry.pin for entry in parse(format, content).entries if entry.pin]
