@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from commitlens.history.releases import read_version
 from commitlens.markup import listing
 from commitlens.model import SUBMODULE, Pin
 from commitlens.pins.clones import Remote
@@ -94,12 +95,14 @@ def _removed(case: Evidence) -> Answer:
 @rule("rewind", "words", about_loss=True)
 def _rewind(case: Evidence) -> Answer:
     pin = case.pin
+    if pin.change == "diverged" and _version_order(pin) < 0:
+        return f"the pin went back from {pin.old_tag} to {pin.new_tag}"
     return f"the pin went back{_by(pin.behind)}" if pin.change == "rewind" else _direction(pin)
 
 
 @rule("diverged", "words", about_loss=True)
 def _diverged(case: Evidence) -> Answer:
-    if case.pin.change != "diverged":
+    if case.pin.change != "diverged" or _version_order(case.pin) > 0:
         return _direction(case.pin)
     return f"the pin moved to another line of history, {_loss(case.pin)}"
 
@@ -121,6 +124,17 @@ def _impact(case: Evidence) -> Answer:
         return f"we still use what it breaks: {listing(list(dict.fromkeys(names)), 3)}"
     reason = case.move.impact_reason
     return Undecided(reason, fetchable=False) if reason else None
+
+
+def _version_order(pin: Pin) -> int:
+    """Return 1 if a pin in a file moves to a higher release, -1 to a lower one, and else 0.
+
+    Each series of releases has its own branch, so an ordinary upgrade diverges.
+    """
+    old, new = (read_version(tag or "") for tag in (pin.old_tag, pin.new_tag))
+    if pin.kind == SUBMODULE or not (old and new and old.family == new.family):
+        return 0
+    return (new > old) - (new < old)
 
 
 def _loss(pin: Pin) -> str:

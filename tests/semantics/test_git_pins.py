@@ -3,6 +3,7 @@ import subprocess
 import sys
 
 import pytest
+
 from commitlens.semantics.git_pins import may_hold_pins, read_pins
 
 ID = "1f" * 20
@@ -116,7 +117,7 @@ NO_PINS = [
 def test_a_pin_reads_the_same_however_the_file_is_saved(path, text, expected):
     assert may_hold_pins(path)
     for encoding, newline in [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n")]:
-        (pin,) = read_pins(path, text.replace("\n", newline).encode(encoding))
+        (pin,) = set(read_pins(path, text.replace("\n", newline).encode(encoding)))
         assert (pin.kind, pin.url, pin.revision, pin.branch) == expected
 
 

@@ -50,6 +50,14 @@ def test_directions(repo, lamp, old, new, verdict, changes):
     assert commitlens.submodules("HEAD", fail_on=["any"], repo=repo).verdict == "passed"
 
 
+def test_a_higher_release_on_another_branch_is_an_upgrade(repo, lamp):
+    lamp.git("tag", "v2", lamp.git("commit-tree", "-m", "Mend", "-p", "v1^{}", "HEAD^{tree}"))
+    for tag in ("v2", "v3", "v2"):
+        repo.commit("Pin", {WORKFLOW: uses(tag)})
+    assert check(repo, lamp, "HEAD^", rules=["rewind", "diverged"]).verdict == "passed"
+    assert check(repo, lamp).verdict == "failed"
+
+
 def test_a_renamed_file_hides_no_rewind_and_a_trailer_permits_it(repo, lamp):
     repo.commit("Pin", {WORKFLOW: uses("v3")})
     repo.write({WORKFLOW: None, ".github/workflows/test.yml": uses("v1")})
