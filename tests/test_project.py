@@ -21,7 +21,7 @@ from fixtures.mailer import Mailer
 from fixtures.sample import MAIL
 
 ROOT = Path(__file__).parent.parent
-PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]
 
 
 def blocks(page, language):
@@ -35,8 +35,17 @@ def test_the_command_reference_is_current():
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     prose = re.sub(r"(?ms)^```.*?^```|`[^`\n]*`", "", page.read_text())
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", prose)
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    targets = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose)
+    assert [(path, anchor) for path, anchor in targets if not leads(page, path, anchor)] == []
+
+
+def leads(page, path, anchor):
+    if not (target := page.parent / path if path else page).exists():
+        return False
+    titles = re.findall(r"(?m)^#+ (.*)", target.read_text()) if anchor else []
+    return not anchor or anchor in (
+        re.sub(r"[^\w -]", "", t.lower()).replace(" ", "-") for t in titles
+    )
 
 
 def test_the_settings_in_the_docs_load(save):

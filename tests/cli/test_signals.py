@@ -13,6 +13,7 @@ PROGRAM = """
 import os, signal, sys
 from commitlens.cli import main
 signal.signal(signal.SIGINT, signal.default_int_handler)
+signal.signal(signal.SIGHUP, signal.SIG_DFL)  # as it is, unless the tests run under nohup
 {}
 main()
 """
