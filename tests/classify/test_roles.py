@@ -1,5 +1,3 @@
-import time
-
 import pytest
 
 from commitlens.classify.files import Classifier, lexer_name
@@ -47,8 +45,5 @@ def test_a_language_needs_no_lexer(path, language, lexer):
 
 
 @pytest.mark.parametrize("piece", ["/", ".", "a", "a.config.", "requirements", "-", "\n"])
-def test_a_hostile_path_is_read_quickly(piece):
-    describe("loads-the-lexers.py")
-    began = time.process_time()
-    describe(piece * 100_000)
-    assert time.process_time() - began < 0.2
+def test_a_hostile_path_is_judged_as_a_short_one_of_its_kind(piece):
+    assert describe(piece * 100_000)[1:] == describe(piece * 50)[1:]

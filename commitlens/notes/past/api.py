@@ -14,7 +14,7 @@ from commitlens.project.changes import Changes
 from commitlens.project.project import Project
 
 _RELEASES = 8
-_FILES = 48
+_FILES, _ALONE = 48, 8
 #: What declares a program, in each manifest.
 _PROGRAMS = {
     "pyproject.toml": rb"(?m)^\[(?:project|tool\.poetry)\.(?:gui-)?scripts\]",
@@ -60,9 +60,11 @@ def broke_api_before(
         if f.old_blob and f.role == "source" and f.path.endswith(tuple(suffixes))
     ]
     old.sort(key=lambda file: (file.path not in paths, posixpath.dirname(file.path) not in folders))
-    for start in range(0, min(len(old), _FILES), 4):
-        near = frozenset(file.path for file in old[start : start + 4])
-        changes = Changes(project, files, end, first.commit, api_paths=near)
-        if any(change.breaking for change in changes.api_changes or ()):
+    # A changed signature shows in its own file. Only all files tell a removal from a move.
+    for file in old[:_ALONE]:
+        found = Changes(project, [file], end).api_changes or ()
+        if any(change.breaking and change.parameter for change in found):
             return True
-    return False
+    near = frozenset(file.path for file in old[:_FILES])
+    found = Changes(project, files, end, first.commit, api_paths=near).api_changes or ()
+    return any(change.breaking for change in found)
