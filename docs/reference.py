@@ -21,7 +21,7 @@ your shell.
 | Exit code | Meaning |
 | --- | --- |
 | 0 | Done |
-| 1 | A check that was asked for failed, or [could not look](checks.md) |
+| 1 | A check that was asked for failed, or [could not look](ci.md#checks) |
 | 2 | Could not do the job: bad usage, unreadable input, an unknown or ambiguous revision |
 """
 
