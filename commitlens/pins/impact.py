@@ -10,9 +10,12 @@ from commitlens.git.clone import Clone
 from commitlens.model import ApiChange, FileChange, Impact
 from commitlens.pins.moves import Move
 from commitlens.semantics.public_api import LANGUAGES, ApiReader
-from commitlens.semantics.uses import Files, find_uses
+from commitlens.semantics.trees import both_trees
+from commitlens.semantics.uses import Files, Projects, find_uses, within_reach
 
 _LACKS = "our copy of it lacks the files of both commits; give a full clone, or pass --fetch"
+#: Of a bump that changes more files, only the sources that our code can reach are compared.
+_MOST_FILES = 500
 _READER = ApiReader(lambda id: None)
 
 
@@ -42,21 +45,21 @@ def add_impact(
     if files is None or (theirs := clone.tree(old).blobs) is None:
         move.impact_reason = _LACKS
         return
-    unjudged: list[str] = []
-    changes = ApiReader(clone.read).changes(files, lambda: theirs, unjudged.append)
-    risky = [change for change in changes if change.breaking is not False]
-    classifier = Classifier(config)
     inside = f"{move.last.path}/"  # a subtree's files are among ours
     own = {path: blob for path, blob in ours.items() if not path.startswith(inside)}
-    uses = find_uses(
-        risky, Files(own, repo.read), Files(theirs, clone.read), move.last.path, unjudged.append
-    )
+    before, after = (Files(tree, clone.read) for tree in both_trees(theirs, files))
+    projects = Projects(Files(own, repo.read), before, after, move.last.path)
+    paths = within_reach(files, projects) if len(files) > _MOST_FILES else None
+    unjudged: list[str] = []
+    changes = ApiReader(clone.read).changes(files, lambda: theirs, unjudged.append, paths)
+    risky = [change for change in changes if change.breaking is not False]
+    uses = find_uses(risky, projects, unjudged.append)
     impact = [
         Impact(**{f.name: getattr(change, f.name) for f in fields(ApiChange)}, uses=found)
         for change, found in zip(risky, uses, strict=True)
     ]
     move.impact = sorted(impact, key=lambda each: (not each.breaks_us, not each.uses))
-    move.impact_reason = next(iter(unjudged or _unread_languages(files, classifier)), None)
+    move.impact_reason = next(iter(unjudged or _unread_languages(files, Classifier(config))), None)
 
 
 def _unread_languages(files: list[FileChange], classifier: Classifier) -> list[str]:
