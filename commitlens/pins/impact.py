@@ -1,6 +1,6 @@
 """What a bump breaks of the pinned project's API, and where we still use that."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import fields
 
 from commitlens.classify.files import Classifier
@@ -11,7 +11,7 @@ from commitlens.model import ApiChange, FileChange, Impact
 from commitlens.pins.moves import Move
 from commitlens.semantics.public_api import LANGUAGES, ApiReader
 from commitlens.semantics.trees import both_trees
-from commitlens.semantics.uses import Files, Projects, find_uses, within_reach
+from commitlens.semantics.uses import Files, Projects, find_uses, out_of_reach
 
 _LACKS = "our copy of it lacks the files of both commits; give a full clone, or pass --fetch"
 #: Of a bump that changes more files, only the sources that our code can reach are compared.
@@ -49,9 +49,8 @@ def add_impact(
     own = {path: blob for path, blob in ours.items() if not path.startswith(inside)}
     before, after = (Files(tree, clone.read) for tree in both_trees(theirs, files))
     projects = Projects(Files(own, repo.read), before, after, move.last.path)
-    paths = within_reach(files, projects) if len(files) > _MOST_FILES else None
     unjudged: list[str] = []
-    changes = ApiReader(clone.read).changes(files, lambda: theirs, unjudged.append, paths)
+    changes = _api_changes(files, projects, unjudged.append)
     risky = [change for change in changes if change.breaking is not False]
     uses = find_uses(risky, projects, unjudged.append)
     impact = [
@@ -60,6 +59,22 @@ def add_impact(
     ]
     move.impact = sorted(impact, key=lambda each: (not each.breaks_us, not each.uses))
     move.impact_reason = next(iter(unjudged or _unread_languages(files, Classifier(config))), None)
+
+
+def _api_changes(
+    files: list[FileChange], projects: Projects, warn: Callable[[str], None]
+) -> list[ApiChange]:
+    """Return the changes of API; of a large bump, those in the files that our code can reach."""
+    reader, tree = ApiReader(projects.old.read), projects.old.tree
+    if len(files) <= _MOST_FILES:
+        return reader.changes(files, lambda: tree, warn)
+    far = out_of_reach(projects)
+    # Python is compared tree against tree, so its files must leave the tree to be passed over.
+    hidden = {path for path in far if path.endswith((".py", ".pyi"))}
+    shown = {path: blob for path, blob in tree.items() if path not in hidden}
+    files = [file for file in files if not hidden >= {file.path, file.old_path or file.path}]
+    paths = {file.path for file in files if not far >= {file.path, file.old_path or file.path}}
+    return reader.changes(files, lambda: shown, warn, paths)
 
 
 def _unread_languages(files: list[FileChange], classifier: Classifier) -> list[str]:

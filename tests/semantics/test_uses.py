@@ -40,7 +40,8 @@ def check(impact):
     return run
 
 
-def test_python_follows_imports_and_scopes(check):
+@pytest.mark.parametrize("others", [0, 501])
+def test_python_follows_imports_and_scopes(check, others):
     kept = "class Lamp:\n    def on(self): pass\n"
     old = {
         "lamp/__init__.py": "from .core import dim, Lamp\nfrom .old import stay\n",
@@ -78,13 +79,11 @@ except AttributeError:
         "tool/lamp.py": "def dim(): pass\n",
         "tool/d.py": "import lamp\nlamp.dim()\n",
     }
-    check(old, new, ours)
+    check(old, new | {f"{n}.txt": "" for n in range(others)}, ours)
 
 
 def test_python_parameter_counts_only_where_the_call_is_affected(check):
-    old = (
-        "def dim(a, b=1): pass\ndef glow(a): pass\nclass Lamp:\n    def __init__(self, a=1): pass\n"
-    )
+    old = "def dim(a, b=1): pass\ndef glow(a): pass\nclass Lamp:\n  def __init__(self, a=1): pass\n"
     new = "def dim(a): pass\ndef glow(a, b): pass\nclass Lamp:\n    def __init__(self, z=1): pass\n"
     code = """import lamp
 lamp.dim(1)
@@ -96,7 +95,7 @@ lamp.glow(1, 2)
 lamp.Lamp(1)
 lamp.Lamp(a=1)  # USE
 """
-    check({"lamp/__init__.py": old}, {"lamp/__init__.py": new}, {"a.py": code})
+    check({"lamp/__init__.py": old, "apps/lamp.py": ""}, {"lamp/__init__.py": new}, {"a.py": code})
 
 
 def test_a_file_that_does_not_parse_is_named(impact):

@@ -9,12 +9,13 @@ from collections.abc import Sequence
 from posixpath import basename, splitext
 
 from commitlens.markup import listing
-from commitlens.model import ApiChange, FileChange, Use
+from commitlens.model import ApiChange, Use
 from commitlens.semantics.uses import c, go, java, python, rust, typescript
 from commitlens.semantics.uses.matching import Matcher
+from commitlens.semantics.uses.python_reach import unreached_modules
 from commitlens.semantics.uses.references import Files, Projects, Reader, UnreadableError, Warn
 
-__all__ = ["Files", "Projects", "find_uses", "within_reach"]
+__all__ = ["Files", "Projects", "find_uses", "out_of_reach"]
 
 _SUFFIXES: dict[type[Reader], tuple[str, ...]] = {
     python.PythonReader: python.SUFFIXES,
@@ -66,19 +67,21 @@ def find_uses(changes: Sequence[ApiChange], projects: Projects, warn: Warn) -> l
     return [sorted(each, key=lambda use: (not use.certain, use.path, use.line)) for each in uses]
 
 
-def within_reach(files: Sequence[FileChange], projects: Projects) -> set[str]:
-    """Return the paths of `files`, without sources that our code cannot lead to.
+def out_of_reach(projects: Projects) -> set[str]:
+    """Return the other project's files that cannot define a name that we use.
 
-    Those are the files in a language that we do not have, and headers that we do not include.
+    Those are the files of a language that we do not have, the headers that we do not include, and
+    the Python modules that nothing we write leads to.
     """
-    ours = set(map(_language, projects.ours.tree))
+    ours = {None, *map(_language, projects.ours.tree)}
     headers = c.CReader(projects, []).included_anywhere()
 
     def is_reached(path: str) -> bool:
         language = _MANIFESTS.get(basename(path)) or _language(path)
-        return path in headers if language is c.CReader else not language or language in ours
+        return path in headers if language is c.CReader else language in ours
 
-    return {f.path for f in files if is_reached(f.path) or is_reached(f.old_path or f.path)}
+    paths = {*projects.old.tree, *projects.new.tree}
+    return {path for path in paths if not is_reached(path)} | unreached_modules(projects)
 
 
 def _language(path: str) -> type[Reader] | None:

@@ -2,7 +2,6 @@
 
 import ast
 import builtins
-import re
 from collections.abc import Iterator, Sequence
 from posixpath import dirname, join
 
@@ -17,6 +16,7 @@ from commitlens.semantics.uses.python_modules import (
     parse,
     scope_of,
 )
+from commitlens.semantics.uses.python_reach import imported_words
 from commitlens.semantics.uses.references import Call, Name, Projects, Reader, Reference
 
 __all__ = ["SUFFIXES", "PythonReader"]
@@ -30,12 +30,6 @@ class PythonReader(Reader):
         super().__init__(projects, changes)
         self._ours, self._old, self._new = map(Modules, projects[:3])
         self._roots = {change.name.partition(".")[0] for change in changes}
-        words = "|".join(map(re.escape, sorted(self._roots)))
-        # A line of an import statement, which may be one name in a list.
-        self._imports = re.compile(
-            rf"(?m)(?:\b(?:import|from)\b[^\n]{{0,200}}?\b(?:{words})\b"
-            rf"|^[ \t]++(?:{words})(?:,| as |\r?$))".encode()
-        )
         self._words = [root.encode() for root in self._roots]
         self._mount = tuple(projects.mount.split("/"))
 
@@ -69,7 +63,9 @@ class PythonReader(Reader):
         return reference.call and affects(change, reference.call, name, versions, is_bound=is_bound)
 
     def references(self, path: str, content: bytes) -> list[Reference]:
-        if not any(word in content for word in self._words) or not self._imports.search(content):
+        if not any(word in content for word in self._words):
+            return []
+        if self._roots.isdisjoint(imported_words(content.decode("utf-8-sig", "replace"))):
             return []
         found = []
         for reference in _Walk(self._ours.package_of(path)).module(parse(content)):
@@ -141,7 +137,7 @@ class _Walk:
             self._visit_all(list(ast.iter_child_nodes(node)), scopes)
 
     def _definition(self, node: Function | ast.Lambda | ast.ClassDef, scopes: list[Scope]) -> None:
-        body = node.body if isinstance(node.body, list) else [ast.Expr(node.body)]
+        body: list[ast.stmt] = node.body if isinstance(node.body, list) else [ast.Expr(node.body)]
         inside = {id(node.body), *map(id, body)}
         self._visit_all([n for n in ast.iter_child_nodes(node) if id(n) not in inside], scopes)
         own = scope_of(body, self._package)
@@ -162,7 +158,8 @@ class _Walk:
         while isinstance(node, ast.Attribute):
             line = node.end_lineno or node.lineno
             self._add(Reference(("", node.attr), line, None if parts else call))
-            node, parts = node.value, (node.attr, *parts)
+            parts = (node.attr, *parts)
+            node = node.value
         if not isinstance(node, ast.Name):
             self._visit(node, scopes)
             return

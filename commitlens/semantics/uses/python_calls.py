@@ -37,7 +37,8 @@ def affects(
         return parameter not in new.given
     if "*" in new.faults and parameter in old.positional:
         return None if "keyword-only" not in change.message else True
-    if old.faults or "was renamed" in change.message:
+    is_replaced = parameter not in new.given and len(old.given) == len(new.given)
+    if old.faults or (is_replaced and "shifts" not in change.message):
         return False
     pairs = zip(old.positional, new.positional, strict=False)
     is_shifted = any(was != now and parameter in (was, now) for was, now in pairs)

@@ -83,6 +83,8 @@ class Modules:
         self._found: dict[Name, tuple[Name, ast.AST | None] | None] = {}
         sources = sorted((path for path in files.tree if path.endswith(SUFFIXES)), reverse=True)
         self._packages = {dirname(p) for p in sources if splitext(p)[0].endswith("/__init__")}
+        # Of two modules with one name, a package counts before a lone script.
+        sources.sort(key=lambda path: "/__init__." in path)
         self.paths = {self.name_of(path): path for path in sources}
 
     def name_of(self, path: str) -> Name:

@@ -68,7 +68,11 @@ def _imported(tokens: Tokens, end: int, module: str, scope: Scope) -> None:
             _bind_list(tokens, at, (module,), scope)
         elif tokens[at] == "*" and tokens[at + 1] == "as":
             scope.bind(tokens[at + 2], (module,), tokens.lines[at])
-        elif tokens[at - 1] in ("import", "type") and tokens[at + 1] in (",", "from") and tokens.parents[at] == tokens.parents[end]:
+        elif (
+            tokens[at - 1] in ("import", "type")
+            and tokens[at + 1] in (",", "from")
+            and tokens.parents[at] == tokens.parents[end]
+        ):
             scope.bind(tokens[at], (module, "default"), tokens.lines[at])
     if tokens[start] == "export":
         scope.bindings = before
