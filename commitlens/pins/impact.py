@@ -69,8 +69,9 @@ def _api_changes(
     if len(files) <= _MOST_FILES:
         return reader.changes(files, lambda: tree, warn)
     far = out_of_reach(projects)
-    # Python is compared tree against tree, so its files must leave the tree to be passed over.
-    hidden = {path for path in far if path.endswith((".py", ".pyi"))}
+    # Modules and headers are searched for names, so they must leave the tree to be passed over.
+    # Headers outside `include` stay, as their number tells whether they are public.
+    hidden = {path for path in far if path.endswith((".py", ".pyi")) or "/include/" in f"/{path}"}
     shown = {path: blob for path, blob in tree.items() if path not in hidden}
     files = [file for file in files if not hidden >= {file.path, file.old_path or file.path}]
     paths = {file.path for file in files if not far >= {file.path, file.old_path or file.path}}

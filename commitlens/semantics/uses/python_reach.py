@@ -39,6 +39,9 @@ def unreached_modules(projects: Projects) -> set[str]:
     """
     sides = [(files, Modules(files)) for files in (projects.old, projects.new)]
     known = {name for _, modules in sides for name in modules.paths}
+    children = defaultdict(list)
+    for name in known:
+        children[name[:-1]].append(name)
     roots = {name[0] for name in known if len(name) > 1}
     words: dict[str, set[str]] = defaultdict(set)
     for path in (path for path in projects.ours.tree if path.endswith(SUFFIXES)):
@@ -50,17 +53,16 @@ def unreached_modules(projects: Projects) -> set[str]:
     while waiting:
         module = waiting.pop()
         found = {module[:length] for length in range(1, len(module))}
+        found.update(name for name in children[module] if name[-1] in words[module[0]])
         for files, modules in sides:
-            if path := modules.paths.get(module):
-                text = files.text(path)
+            if source := modules.paths.get(module):
+                text = files.text(source)
                 passed_on = " ".join(_PASSING.findall(text))
-                for name, word in imports(text, modules.package_of(path)):
+                for name, word in imports(text, modules.package_of(source)):
                     if name not in known:
                         found.add(name[:-1])
                     elif word in words[module[0]] or f"{word}." in passed_on:
                         found.add(name)
-                        written = words[module[0]]
-                        found.update(each for each in known if _is_below(each, name, written))
         waiting += found & known - reached
         reached |= found & known
     return {
@@ -70,7 +72,3 @@ def unreached_modules(projects: Projects) -> set[str]:
         if path.endswith(SUFFIXES)
         if (name := modules.name_of(path))[0] in roots and name not in reached
     }
-
-
-def _is_below(name: Name, package: Name, words: set[str]) -> bool:
-    return name[: len(package)] == package and words.issuperset(name[len(package) :])
