@@ -100,6 +100,8 @@ class SubmoduleClones:
         """
         path, name = move.last.path, move.last.name
         keys = [repository_key(side.url or side.path) for side in (move.last, move.first)]
+        if move.last.kind != SUBMODULE and not is_hex(move.last.commit or ""):
+            del keys[1:]  # the old URL's tags say nothing of the new one's
         by_url = [self._by_url[key] for key in keys if key in self._by_url]
         if move.last.kind not in (SUBMODULE, SUBTREE):
             return list(dict.fromkeys(by_url))
@@ -212,13 +214,19 @@ class SubmoduleClones:
 
 
 def _resolve(clone: Clone, move: Move, found: dict[str, str]) -> None:
-    """Replace the tags and short ids of a move by full ids, and add those to `found`."""
+    """Replace the tags, branches and short ids of a move by full ids, and add those to `found`."""
 
     def resolved(side: Submodule | None) -> tuple[Submodule | None, str | None]:
         written = (side and side.commit) or ""
         is_id = is_hex(written) and len(written) >= 40  # of a commit or a tag, and no tag's name
         tag = None if is_id else clone.tag_named(written)
         full = clone.try_resolve(written) if is_id else tag.commit if tag else found.get(written)
+        if side and not full and written in (side.branch, "HEAD"):  # it follows that branch
+            names = (
+                f"refs/remotes/origin/{written}",
+                f"refs/heads/{written}" if side.branch else written,
+            )
+            full = next(filter(None, map(clone.try_resolve, names)), None)
         if not (side and full):
             return side, None
         found[full] = full

@@ -2,24 +2,29 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from itertools import islice, product
+from pathlib import PurePosixPath
 
 import webencodings
 
 from commitlens.config import PinPattern
+from commitlens.errors import GitError
 from commitlens.git.clone import Clone
 from commitlens.git.gitmodules import Submodule
 from commitlens.git.trees import Pair
 from commitlens.model import SUBTREE, FileChange
 from commitlens.pins.moves import Entries, Move, Step
-from commitlens.semantics.git_pins import GitPin, may_hold_pins, read_pins
+from commitlens.semantics.git_pins import GitPin, may_hold_pins, read_pins, stand_in
 from commitlens.urls import repo_name, repository_key
 
 _MAX_BYTES = 16 << 20
 #: Where one name has several revisions on both sides, so many pairs of them are compared.
 _MOST_PAIRS = 25
+#: The kinds whose lock file pins a commit of the branch that a manifest names.
+_LOCKED = ("cargo", "npm", "pip", "poetry", "uv")
 
 
 class FilePins:
@@ -30,6 +35,8 @@ class FilePins:
         self._read = lru_cache(maxsize=1024)(self._pins_in)
         #: At each commit, the last split commit of each subtree's folder.
         self._subtrees: dict[str, dict[str, str]] = {}
+        #: The split commits that each squashed tree was taken from.
+        self._trees: dict[str, list[str]] = {}
 
     def may_hold(self, path: str) -> bool:
         return may_hold_pins(path) or any(own.files.matches(path) for own in self._patterns)
@@ -37,6 +44,7 @@ class FilePins:
     def step(self, files: Sequence[FileChange]) -> Step:
         """Return the moves that `files` make, and which of them could not be read."""
         step, before, after = Step(), Counter[Submodule](), Counter[Submodule]()
+        read = []
         for file in (f for f in files if not f.is_gitlink and self.may_hold(f.path)):
             try:
                 old, new = (
@@ -48,8 +56,29 @@ class FilePins:
             else:
                 before.update(old)
                 after.update(new)
-        step.moves = sorted(_moves(before, after), key=lambda move: move.last.key)
+                read.append(file)
+        moves = [self._with_other_side(move, read, after) for move in _moves(before, after)]
+        step.moves = sorted(moves, key=lambda move: move.last.key)
         return step
+
+    def _with_other_side(
+        self, move: Move, files: Sequence[FileChange], after: Iterable[Submodule]
+    ) -> Move:
+        """Return `move`, completed if its file names a branch or a Go release in place of a pin."""
+        pin = move.last
+        if (move.old and move.new) or (move.new and pin.kind != "go") or pin.kind == "custom":
+            return move
+        if move.old and pin.kind in _LOCKED and any(_locks(other, pin) for other in after):
+            return move
+        like = GitPin(pin.kind, pin.name or "", pin.fetch_url or "", pin.commit or "")
+        for file in files:
+            sides = (file.old_path or file.path, file.old_blob), (file.path, file.new_blob)
+            (own, _), (path, blob) = sides if move.old else sides[::-1]
+            content = self._repo.read(blob) if blob and own == pin.path else None
+            if content and (p := stand_in(path, content, like)):
+                other = Submodule(path, p.name, p.url, p.branch, p.revision, p.kind)
+                return Move(move.old or other, move.new or other, Entries())
+        return move
 
     def _pins_in(self, path: str, blob: str | None) -> list[Submodule]:
         if not blob:
@@ -72,19 +101,20 @@ class FilePins:
         """Return each pair's moves, by the `git-subtree-split` trailers in its history."""
         if tips := [id for pair in pairs for id in pair if id and id not in self._subtrees]:
             self._read_subtrees(tips)
-        found = []
-        for id, base in pairs:
-            old, new = self._subtrees.get(base or "", {}), self._subtrees.get(id, {})
-            sides = [
-                [
-                    Submodule(path, path, commit=own[path], kind=SUBTREE) if path in own else None
-                    for own in (old, new)
-                ]
-                for path in sorted(new)
-                if old.get(path) != new[path]
-            ]
-            found.append([Move(before, after, Entries()) for before, after in sides])
-        return found
+        return [
+            _subtree_moves(self._subtrees.get(base or "", {}), self._subtrees.get(id, {}))
+            for id, base in pairs
+        ]
+
+    def merged_subtree_moves(self, first: str, merged: str) -> list[Move]:
+        """Return the moves that merging the commit `merged` into `first` brings."""
+        base = next(iter(self._repo.history.merge_bases(first, merged)), None)
+        (theirs,) = self.subtree_moves([(merged, base)])
+        if first not in self._subtrees:
+            self._read_subtrees([first])
+        ours = self._subtrees[first]
+        brought = {move.new.path: move.new.commit or "" for move in theirs if move.new}
+        return _subtree_moves(ours, ours | brought)
 
     def _read_subtrees(self, ids: list[str]) -> None:
         history, tips = self._repo.history, list(self._repo.find_objects(ids, "commit"))
@@ -94,6 +124,7 @@ class FilePins:
             return
         graph = history.graph(tips)
         set_by: dict[str, dict[str, tuple[int, str]]] = {}
+        split_of: dict[str, str] = {}
         for id, parents in reversed(graph.parents.items()):
             state = set_by.get(parents[0], {}) if parents else {}
             for other in (set_by.get(parent, {}) for parent in parents[1:]):
@@ -109,17 +140,60 @@ class FilePins:
             if len(trailers) == 2:  # a commit that descends from another counts for more
                 rank = state.get(trailers["dir"], (0, ""))[0] + 1
                 state = state | {trailers["dir"]: (rank, trailers["split"])}
+                split_of[id] = trailers["split"]
             set_by[id] = state
+        names = list(split_of)
+        for at in range(0, len(names), 500):
+            some = names[at : at + 500]
+            trees = self._repo.ask("rev-list", "--no-walk=unsorted", "--format=%H %T", *some)
+            for id, tree in re.findall(r"(?m)^([0-9a-f]{40,}) ([0-9a-f]+)$", trees):
+                self._trees.setdefault(tree, []).append(split_of[id])
         for id in tips:
-            self._subtrees[id] = {path: split for path, (_, split) in set_by[id].items()}
+            held = (
+                (path, split if id in split_of else self._split_held(id, path, split))
+                for path, (_, split) in set_by[id].items()
+            )
+            self._subtrees[id] = {path: split for path, split in held if split}
+
+    def _split_held(self, commit: str, folder: str, last: str) -> str | None:
+        """Return the split that a folder holds: `last`, or another whose very files it has.
+
+        A revert writes no trailer, so only the files show it. None if the folder is gone.
+        """
+        with suppress(GitError):  # a partial clone lacks the tree
+            if not (entry := self._repo.entry_at(commit, str(PurePosixPath(folder)))):
+                return None
+            splits = self._trees.get(entry.id, [last])
+            return last if last in splits else splits[-1]
+        return last
+
+
+def _subtree_moves(old: dict[str, str], new: dict[str, str]) -> list[Move]:
+    """Return the moves between two states, which have the split commit of each folder."""
+
+    def side(own: dict[str, str], path: str) -> Submodule | None:
+        return Submodule(path, path, commit=own[path], kind=SUBTREE) if path in own else None
+
+    changed = (path for path in sorted(old | new) if old.get(path) != new.get(path))
+    return [Move(side(old, path), side(new, path), Entries()) for path in changed]
+
+
+def _locks(other: Submodule, pin: Submodule) -> bool:
+    """Whether `other` pins the same repository in a lock file, in `pin`'s folder or above it."""
+    file = PurePosixPath(other.path)
+    return (
+        "lock" in file.name
+        and file.parent in PurePosixPath(pin.path).parents
+        and repository_key(other.url or "") == repository_key(pin.url or "")
+    )
 
 
 def _moves(before: Counter[Submodule], after: Counter[Submodule]) -> Iterator[Move]:
     """Pair the pins that went with those that came: by file and name, and then by repository.
 
-    So a renamed pin or file hides no rewind.
+    So a renamed pin or file hides no rewind. If as many came as went, they are paired in order.
     """
-    gone, came = list(before - after), list(after - before)
+    gone, came = list((before - after).elements()), list((after - before).elements())
     for mark in (lambda pin: pin.key, lambda pin: repository_key(pin.url or "")):
         groups: dict[str, tuple[list[Submodule], list[Submodule]]] = defaultdict(lambda: ([], []))
         for side, pins in enumerate((gone, came)):
@@ -127,8 +201,12 @@ def _moves(before: Counter[Submodule], after: Counter[Submodule]) -> Iterator[Mo
                 groups[mark(pin)][side].append(pin)
         gone, came = [], []
         for old, new in groups.values():
-            if old and new:
+            if len(old) == len(new):
+                in_order = dict.fromkeys(zip(old, new, strict=True))
+                yield from (Move(a, b, Entries()) for a, b in in_order)
+            elif old and new:
                 # However many there are, each pin is in some pair.
+                old, new = list(dict.fromkeys(old)), list(dict.fromkeys(new))
                 pairs = [
                     *islice(product(old, new), _MOST_PAIRS),
                     *product(old, new[:1]),
@@ -138,5 +216,5 @@ def _moves(before: Counter[Submodule], after: Counter[Submodule]) -> Iterator[Mo
             else:
                 gone += old
                 came += new
-    yield from (Move(pin, None, Entries()) for pin in gone if pin not in after)
-    yield from (Move(None, pin, Entries()) for pin in came if pin not in before)
+    yield from (Move(pin, None, Entries()) for pin in dict.fromkeys(gone) if pin not in after)
+    yield from (Move(None, pin, Entries()) for pin in dict.fromkeys(came) if pin not in before)

@@ -38,6 +38,9 @@ def staged(top: Superproject, clones: SubmoduleClones, message: str | None, amen
     sides = [Side(first, parent, step_to_index(top, parent)) for parent in parents[1:]]
     keep_own_moves(top, sides)
     steps = [step_to_index(top, first), *(Step(side.step.moves) for side in sides)]
+    if top.others and first:
+        for parent in parents[1:]:
+            steps[0].moves += top.others.merged_subtree_moves(first, parent)
     if head and amend and message is None:  # what it leaves as it was has been judged already
         restaged = {move.last.key for move in step_to_index(top, head).moves}
         for step in steps:

@@ -35,3 +35,14 @@ def read_pins(path: str, content: bytes) -> list[GitPin]:
     if not (format := format_of(path)) or not format.pins:
         return []
     return [entry.pin for entry in parse(format, content).entries if entry.pin]
+
+
+def stand_in(path: str, content: bytes, pin: GitPin) -> GitPin | None:
+    """Return the branch or Go release at which a file takes `pin`'s dependency, if it does."""
+    from commitlens.semantics.dependencies.git_sources import loose_pin
+    from commitlens.semantics.dependencies.parse import parse
+
+    if not (format := format_of(path)) or not format.pins:
+        return None
+    entries = (e for e in parse(format, content).entries if e.name == pin.name and not e.pin)
+    return next(filter(None, (loose_pin(entry, pin) for entry in entries)), None)

@@ -36,6 +36,8 @@ def check(repo, lamp, range="HEAD", rules=("rewind",), **options):
         (["v3"], ["v1"], "failed", ["rewind"]),
         (["v3"], [3], "passed", ["unchanged"]),
         ([1, 3], [1, 1], "failed", ["rewind"]),
+        ([0, 2], [1, 3], "passed", ["forward", "forward"]),
+        ([0, 2, 2], [1, 1, 3], "failed", ["forward", "rewind", "forward"]),
         (["v1"], ["v1", "v1"], "passed", []),
         (["v1"], ["v9"], "could-not-look", ["unknown"]),
     ],
@@ -177,3 +179,72 @@ def test_what_else_deserves_a_look(bumped, cli):
         "submodules", "HEAD", "--format", "markdown", "--fail-on", "any", "--repo", bumped["repo"]
     ).out
     assert out.startswith("### Failed")
+
+
+@pytest.mark.parametrize(
+    ("path", "form"),
+    [
+        (WORKFLOW, uses("REF")),
+        ("CMakeLists.txt", f"FetchContent_Declare(lamp GIT_REPOSITORY {URL} GIT_TAG REF)"),
+        ("requirements.txt", f"lamp @ git+{URL}@REF"),
+        ("requirements.txt", f"lamp @ {URL}/archive/REF.zip"),
+        ("package.json", '{"dependencies": {"lamp": "example/lamp#REF"}}'),
+        ("Cargo.toml", f'[dependencies]\nlamp = {{git = "{URL}", rev = "REF"}}'),
+    ],
+)
+def test_a_pin_that_gives_way_to_a_branch_is_compared_with_its_tip(repo, lamp, path, form):
+    lamp.git("branch", "old", lamp.ids[0])
+    for branch, verdict in {"old": "failed", "main": "passed", "gone": "could-not-look"}.items():
+        for ref in (lamp.ids[2], branch):
+            repo.commit("Pin", {path: form.replace("REF", ref)})
+        assert check(repo, lamp).verdict == verdict
+
+
+@pytest.mark.parametrize(("new", "change"), [(f" @ git+{URL}", "forward"), ("==1.0", "removed")])
+def test_a_requirement_that_names_no_revision(repo, lamp, new, change):
+    for source in (f" @ git+{URL}@v1", new):
+        repo.commit("Pin", {"requirements.txt": f"lamp{source}\n"})
+    assert [pin.change for pin in check(repo, lamp).changes] == [change]
+
+
+def test_a_go_release_is_compared_with_a_pseudo_version(repo, lamp):
+    lamp.git("tag", "v1.0.0", lamp.ids[0])
+    pseudo = f"v1.0.1-0.20240101000000-{lamp.ids[2][:12]}"
+    for version in (pseudo, "v1.0.0", pseudo):
+        repo.commit("Pin", {"go.mod": f"module app\nrequire github.com/example/lamp {version}\n"})
+    changes = [check(repo, lamp, commit).changes[0].change for commit in ("HEAD^", "HEAD")]
+    assert changes == ["rewind", "forward"]
+
+
+def test_the_old_repositorys_tags_say_nothing_of_a_fork(repo, lamp):
+    for owner in ("example", "stranger"):
+        repo.commit("Pin", {"requirements.txt": f"lamp @ git+https://github.com/{owner}/lamp@v3"})
+    lamp.git("tag", "v4")
+    repo.write({"requirements.txt": "lamp @ git+https://github.com/stranger/lamp@v4"})
+    repo.commit("Bump")
+    assert check(repo, lamp, "HEAD~2..HEAD").verdict == "could-not-look"
+
+
+def test_a_subtree_that_goes_back_by_a_merge_or_a_revert(repo, lamp):
+    def subtree(verb, ref):
+        repo.git(
+            "subtree", verb, "-P", "vendor/lamp", "--squash", "-m", "Take", str(lamp.path), ref
+        )
+
+    def changes(*args, **options):
+        return [pin.change for pin in check(repo, lamp, *args, **options).changes]
+
+    repo.commit("Start", {"a.c": "int a;\n"})
+    subtree("add", "v1")
+    subtree("pull", "v3")
+    assert changes() == ["forward"]
+    repo.git("checkout", "-qb", "back")
+    subtree("pull", "v1")
+    repo.git("checkout", "-q", "main")
+    repo.git("merge", "-q", "--no-ff", "--no-commit", "back")
+    assert changes(None, staged=True) == ["rewind"]
+    repo.git("merge", "--abort")
+    repo.git("revert", "--no-edit", "-m1", "HEAD")
+    assert changes() == ["rewind"]
+    repo.commit("Drop", {"vendor/lamp/lamp.c": None})
+    assert changes() == ["removed"]

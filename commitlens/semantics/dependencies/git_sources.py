@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import parse_qsl, unquote
 
 from commitlens.regex import lazy_regex
-from commitlens.semantics.dependencies.listing import Entry
+from commitlens.semantics.dependencies.listing import ANY, Entry
 from commitlens.semantics.dependencies.versions import is_commit_id, short_revision
 from commitlens.semantics.git_pins import GitPin
 
@@ -28,6 +28,11 @@ _GITHUB_ARCHIVE = lazy_regex(
     r"|releases/download/(.+)/[^/]++)"
 )
 _NPM_SHORTHAND = lazy_regex(r"(?:(github|gitlab|bitbucket|gist):|(?=[^/]++/[^/]++$))(\w[\w./-]*+)")
+#: A URL that is no package's file, and any `@ref` after it.
+_GIT_SOURCE = lazy_regex(
+    r"(?!file:|.*\.(?:whl|zip|tgz|gz|bz2|xz)(?:[?#]|$))"
+    r"((?:[\w+]++://|git@)[^/]*+/[^@#]*+)(?:@([^#?]++))?"
+)
 _PSEUDO_VERSION = lazy_regex(r"[-.]\d{14}-([0-9a-f]{12})(?:\+incompatible)?$")
 
 
@@ -125,6 +130,33 @@ def go_pin(name: str, module: str, version: str) -> GitPin | None:
     """Return the pin of a pseudo-version of `module`."""
     match = _PSEUDO_VERSION.search(version)
     return pin("go", name, f"https://{_go_repository(module)}", match[1]) if match else None
+
+
+def loose_pin(entry: Entry, like: GitPin) -> GitPin | None:
+    """Return the ref of an entry that pins nothing, where `like` is a pin of the same dependency.
+
+    That is a branch, HEAD, or the tag of a Go release. None for a package from a registry.
+    """
+    kind, url, ref = like.kind, like.url, entry.version
+    if kind == "go":
+        repository = _go_repository(entry.name)
+        below = entry.name.removeprefix(repository) if entry.name.startswith(repository) else ""
+        folder = re.sub(r"/v\d++$", "", below).lstrip("/")
+        tag = f"{folder}/".lstrip("/") + ref.removesuffix("+incompatible")
+        return pin(kind, like.name, f"https://{repository}", tag) if re.match(r"v\d", ref) else None
+    if kind in ("cmake", "bazel") and isinstance(entry.options, str):
+        url = entry.options
+    elif kind not in ("action", "pre-commit"):
+        if archive := _GITHUB_ARCHIVE.fullmatch(ref):
+            url, ref = f"{archive[1]}github.com/{archive[2]}", archive[3] or archive[4] or ANY
+        elif kind == "npm" and (found := npm_pin(like.name, f"{ref.partition('#')[0]}#v0")):
+            url, ref = found.url, ref.partition("#")[2] or ANY
+        elif source := _GIT_SOURCE.match(ref):
+            url, ref = source[1], source[2] or ANY
+        else:
+            return None
+    branch = None if ref in (ANY, "HEAD") else re.sub("^(?:origin|refs/heads)/", "", ref)
+    return pin(kind, like.name, url, branch or "HEAD", branch)
 
 
 def _go_repository(module: str) -> str:
