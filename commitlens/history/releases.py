@@ -17,7 +17,7 @@ from commitlens.regex import lazy_regex
 # The first that is found is the version: 1.2.3, then 1_2_3 or 2024-05-06, then a last number.
 _NUMBERS = (
     re.compile(r"(?<![\d-]\d)(?:\d{4}-\d\d-)?\d{1,18}(?:\.\d{1,18})+"),
-    re.compile(r"(?<![^-_/@vV])\d{1,18}(?:[_-]\d{1,18})+"),
+    re.compile(r"(?:(?<![^-_/@vV])|(?<=^[rR]))\d{1,18}(?:[_-]\d{1,18})+"),
     re.compile(r"(?<!\d)\d{1,18}(?=(?:[-_.]?(?:alpha|beta|rc|pre|dev)[-_.]?\d*)?$)", re.I),
 )
 # What may stand before the version and names no package.
@@ -42,9 +42,14 @@ class Versioned(NamedTuple):
     suffix: tuple[str, ...] = ()
 
 
+def numbers_in(tag: str) -> re.Match[str] | None:
+    """Return where a tag's name has the numbers of its version."""
+    return next(filter(None, (form.search(tag[:250]) for form in _NUMBERS)), None)
+
+
 def read_version(tag: str) -> Versioned | None:
     """Return the family and version in a tag's name; None if it has no version."""
-    if not (numbers := next(filter(None, (form.search(tag[:250]) for form in _NUMBERS)), None)):
+    if not (numbers := numbers_in(tag)):
         return None
     family = _FILLER.sub("", _FOLDER.sub("", tag[: numbers.start()].lower()), count=1)
     release = re.sub("[_-]", ".", numbers[0])

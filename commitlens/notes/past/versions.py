@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from commitlens.errors import InputError
-from commitlens.history.releases import Release, read_version
+from commitlens.history.releases import Release, numbers_in, read_version
 from commitlens.messages.titles import clean
 from commitlens.notes.brief.evidence import unnoticed_by_paths
 from commitlens.notes.brief.sections import drops_support, section_named
@@ -158,8 +158,9 @@ def by_calendar(releases: Sequence[Release], part: int, today: date) -> list[int
 
 def spelt_like(tag: str, numbers: Iterable[int], tags: Iterable[str] = ()) -> str:
     """Return a tag for `numbers`, spelt as `tag` is, and padded as `tags` are."""
-    found = re.search(r"\d+([._-])\d|\d+\D*$", tag)
-    prefix, dot = (tag[: found.start()], found[1] or ".") if found else ("", ".")
+    found = numbers_in(tag)
+    prefix = tag[: found.start()] if found else ""
+    dot = next(iter(re.findall(r"\D", found[0] if found else "")), ".")
     parts = (re.findall(r"\d+", name.removeprefix(prefix)) for name in (tag, *tags))
     padded = {at for own in parts for at, part in enumerate(own) if re.fullmatch(r"0\d", part)}
     return prefix + dot.join(f"{n:0{1 + (at in padded)}}" for at, n in enumerate(numbers))
@@ -180,7 +181,7 @@ def pre_release(name: str, label: str, family: Sequence[Release]) -> str:
     short = label if label == "rc" else label[0]
     own = [(pre, r) for r, pre in earlier if r.number.version.release == number.version.release]
     if own and (newest := max(own, key=lambda each: each[0]))[0][0] > short:
-        raise InputError(f"a {label} of {name} would come before {newest[1].name}")
+        raise InputError(f"the next {label} of {name} would come before {newest[1].name}")
     first = min((pre[1] for _, pre in earlier[-6:]), default=1)
     count = max((pre[1] + 1 for pre, _ in own if pre[0] == short), default=min(first, 1))
     written = short if is_short else label
