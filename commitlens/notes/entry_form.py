@@ -39,7 +39,7 @@ _PARTS = {
     HANDLE: lazy_regex(_linked(r"@[\w-]{1,40}") + r"|:(?:gh)?user:`[\w-]{1,40}`"),
     NAME: lazy_regex(r"(?<=\bby )[A-Z][^\s.,)]{0,30}(?: [A-Z][^\s,)]{0,30}\b){0,3}(?=[.)]{0,2}$)"),
 }
-_VALUE = lazy_regex(rf"{TICKET}(?<!GH-\d)|{_HEX}|(?<=@)[\w-]+|(?<=user:`)[\w-]+|\d+|^[A-Z].*")
+_VALUE = lazy_regex(rf"\b(?!GH-){TICKET}|{_HEX}|(?<=@)[\w-]+|(?<=user:`)[\w-]+|\d+|^(?!GH-)[A-Z].*")
 _ANY = f"[{NUMBER}-{NAME}]"
 _REPEATED = lazy_regex(rf"({_ANY})(?:(?:,? and |,? |\), \(|,)\1)+")
 _LEAD = lazy_regex(rf"(?:[(\[*]{{0,2}}{_ANY}[)\]*:,]{{0,3}} )+(?:[-–] )?")  # noqa: RUF001
@@ -194,4 +194,6 @@ def filled(
     lead, tail = (
         without_lacking(re.sub(_ANY, lambda m: written(m[0]), t)) for t in (form.lead, form.tail)
     )
+    if not form.tail.startswith(".,"):
+        tail = re.sub(r"^\.,", ".", tail)
     return lead if any(map(str.isalnum, lead)) else "", tail

@@ -40,17 +40,23 @@ def in_form(words: str, entry: Entry, form: EntryForm, style: "Style", *, is_ver
         return label + words
     lead, tail = filled(form, _parts(entry, form, style))
     if is_verbatim:
-        return (
-            label
-            + lead
-            + (words.removesuffix(".") if "." in tail[:1] + tail[-1:] else words)
-            + tail
-        )
+        has_stop = "." in tail[:1] + tail[-1:]
+        return label + lead + _joined(_without_stop(words) if has_stop else words, tail)
     scope = form.scope.replace(VALUE, style.text(entry.scope)) if form.scope and entry.scope else ""
     unnamed = (t for t in entry.tickets if t.is_advisory and t.key not in entry.subject)
     advisories = ", ".join(style.link(ticket.key, ticket.url) for ticket in unnamed)
-    words = _cased(words.removesuffix("."), form) + f" ({advisories})" * bool(advisories)
-    return label + lead + scope + words + tail
+    words = _cased(_without_stop(words), form) + f" ({advisories})" * bool(advisories)
+    return label + lead + scope + _joined(words, tail)
+
+
+def _without_stop(words: str) -> str:
+    """Return `words` without a final full stop. An ellipsis stays."""
+    return words if words.endswith("..") else words.removesuffix(".")
+
+
+def _joined(words: str, tail: str) -> str:
+    """Return `words` and `tail`, with no full stop after other closing punctuation."""
+    return words + (tail.removeprefix(".") if words.endswith((".", "?", "!")) else tail)
 
 
 def _cites(entry: Entry) -> bool:
@@ -74,6 +80,11 @@ def _parts(
     """Return the values and URLs for each placeholder of the form."""
     issues = [(t.key[1:], t.url) for t in entry.tickets if t.key[0] == "#"]
     request = [(str(entry.pull_request), entry.pull_request_url)] * bool(entry.pull_request)
+    shape = form.shapes.get(NUMBER, "")
+    if "/merge_requests/" in (entry.pull_request_url or "") and "#" in shape and URL not in shape:
+        request = []  # on GitLab, #12 is an issue and never the merge request !12
+    elif shape.lstrip("[`").startswith("!"):
+        issues = []
     home = re.match(r"https://[^/]+/", entry.url or "")
     return {
         NUMBER: (issues or request) if form.cites_issues else (request or issues),

@@ -220,3 +220,45 @@ def test_consume_removes_only_what_was_written_as_it_stands(repo, cli):
     assert cli(*command, "--release", "auto").code == 0
     assert "A **loud** horn." in (repo.path / "CHANGELOG.md").read_text()
     assert [(repo.path / path).exists() for path in notes] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("entry", "subject", "wanted"),
+    [
+        ("- {s} (GH-{n})", "Fix the chain (#200)", "- Fix the chain (GH-200)"),
+        ("- {s} (#{n})", "Fix the text Loading... (#200)", "- Fix the text Loading... (#200)"),
+        ("- {s}. #{n}", "Fix the word why? (#200)", "- Fix the word why? #200"),
+        ("- {s}. #{n}, by Mira Example", "Fix the chain", "- Fix the chain. by Mira Example"),
+    ],
+)
+def test_an_entrys_punctuation_and_number(repo, entry, subject, wanted):
+    project = with_fixes(repo, lambda s, n: entry.format(s=s, n=n))
+    repo.commit(subject, {"src/chain.c": "int chain;\n"})
+    assert wanted in project.lines()
+
+
+@pytest.mark.parametrize(
+    ("mark", "wanted"),
+    [
+        ("#", {"- Fix the chain", "- Fix the rope (#9)"}),
+        ("!", {"- Fix the chain (!7)", "- Fix the rope"}),
+    ],
+)
+def test_gitlab_numbers_issues_and_merge_requests_apart(repo, mark, wanted):
+    project = with_fixes(repo, lambda s, n: f"- {s} ({mark}{n})")
+    project.release("1.0.3")
+    repo.git("remote", "set-url", "origin", "https://gitlab.com/example/harbour")
+    repo.commit("Fix the chain\n\nSee merge request example/harbour!7", {"src/a.c": "int a;\n"})
+    repo.commit("Fix the rope\n\nCloses #9", {"src/b.c": "int b;\n"})
+    assert set(project.lines()) == wanted
+
+
+@pytest.mark.parametrize(
+    ("tag", "wanted"),
+    [("log4j2-1.2.0", "log4j2-1.2.1"), ("s3_2.1.0", "s3_2.1.1"), ("r1_2_3", "r1_2_4")],
+)
+def test_the_next_tag_keeps_what_stands_before_the_version(repo, tag, wanted):
+    repo.commit("Start", {"src/main.c": "int tide;\n"})
+    repo.git("tag", tag)
+    repo.commit("Fix the tide", {"src/main.c": "long tide;\n"})
+    assert commitlens.changelog(release="auto", repo=repo).version == wanted
