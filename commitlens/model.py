@@ -34,6 +34,8 @@ Target = Literal["issue", "pull_request"]
 BACKWARDS = ("rewind", "diverged")
 HEX = r"[0-9a-f]{6,64}"
 GITLINK = "160000"
+#: The `emitter` whose rows are mailed patches, each with the commit that it became.
+PATCHWORK_BOT = "patchwork-bot"
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 # Field metadata for `commitlens.serialize`: never in JSON, and in JSON only when set.
@@ -475,6 +477,8 @@ class Commit:
     series: Series | None = field(default=None, metadata=OPTIONAL)
     #: Why `api_changes` and `dependencies` may be incomplete. These are among the `warnings` too.
     unjudged: list[str] | None = field(default=None, metadata=OPTIONAL)
+    #: Where its own files are unknown, those of the whole push that brought it.
+    push_files: list[FileChange] | None = field(default=None, metadata=OPTIONAL)
 
     @property
     def is_merge(self) -> bool:

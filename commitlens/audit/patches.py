@@ -25,7 +25,8 @@ def add_state(project: Project, notice: PushNotice, commit: Commit) -> None:
         return (other.message_id, other.date, other.commits[0].subject) == own
 
     patch = Mailed(notice)
-    arrange([patch, *(other for other in _mailed(project) if not is_same(other.notice))])
+    others = (other for other in _mailed(project) if not is_same(other.notice))
+    arrange([patch, *others], project.archive.applied())
     states = States(project.repo, project.releases)
     states.judge([patch], [commit])
     commit.message_id, commit.series = notice.message_id, patch.record().series
@@ -44,7 +45,8 @@ def list_patches(
     ends = [*where.branches, *([split_range(range)[1]] if range else [])]
     tips = [project.clone("a branch or range").resolve(end) for end in ends]
     states = States(project.repo, project.releases, tips)
-    everything = [patch for series in reversed(arrange(_mailed(project))) for patch in series]
+    arranged = arrange(_mailed(project), project.archive.applied())
+    everything = [patch for series in reversed(arranged) for patch in series]
     if where.pusher:
         raise InputError("a mailed patch has no pusher", "choose by --author")
     chosen = (
@@ -87,6 +89,8 @@ def _follow_landings(project: Project, patches: Sequence[Commit]) -> list[str]:
     ]
     if not (project.repo and landed):
         return []
+    held = project.repo.find_objects((commit.id or "" for _, commit in landed), "commit")
+    landed = [(later, commit) for later, commit in landed if commit.id in held]
     warnings = add_later(project.repo, [commit for _, commit in landed], project.releases)
     for later, commit in landed:
         later += commit.later or ()

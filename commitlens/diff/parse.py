@@ -9,7 +9,7 @@ from commitlens.diff.loose import is_cut, is_obscured
 from commitlens.diff.paths import same_path
 from commitlens.diff.rawhunk import HUNK_HEADER, split_hunks
 from commitlens.diff.repair import repair
-from commitlens.diff.stat import Diffstat, StatRow
+from commitlens.diff.stat import Diffstat, StatRow, find_diffstats
 from commitlens.diff.submodules import SUMMARY, expand_summaries, read_pins
 from commitlens.model import DiffState, FileChange
 from commitlens.regex import lazy_regex
@@ -108,6 +108,12 @@ def parse_diff(
         unseen = [FileChange(f"{folder}/{name}") for folder, name in _ONLY_IN.findall(text)]
         _warn(diff, "without `diff -N`, what was added or deleted is left out", unseen)
     return diff
+
+
+def files_from_diffstat(text: str) -> list[FileChange] | None:
+    """Return the files of the first diffstat in `text` and any diff below it; None without one."""
+    stat = next(find_diffstats(text), None)
+    return parse_diff(text[stat.end :], stat).files if stat else None
 
 
 def parse_git_output(text: str) -> list[FileChange]:

@@ -16,7 +16,7 @@ from commitlens.git.changes import load, staged_patches
 from commitlens.git.clone import DEEPEN, REFETCH, Clone
 from commitlens.history.filters import Filter
 from commitlens.history.ranges import empty_range, split_range
-from commitlens.model import ApiChange, Commit, Dependency, Detail, FileChange, Pin
+from commitlens.model import ApiChange, Commit, Dependency, Detail, FileChange, Pin, PushNotice
 from commitlens.pins import ranges
 from commitlens.pins.ci import current_job
 from commitlens.pins.finder import PinFinder
@@ -177,10 +177,19 @@ def _staged(project: Project, repo: Clone) -> Commit:
     return whole
 
 
+def _changes_of(notice: PushNotice) -> list[Commit]:
+    """Return a mail's commits, or its push as one change if only that has files."""
+    if notice.files and not any(commit.files for commit in notice.commits):
+        return [Commit(None, files=notice.files, cut=notice.cut)]
+    return notice.commits
+
+
 def _of_patch(project: Project, path: Path) -> tuple[str, Commit]:
     """Return the files of all the patches in a file. No two of them may change the same one."""
     notices = [stored.whole() for stored in notices_in_file(project, path, whole=True)]
-    commits = [commit for notice in notices for commit in notice.commits]
+    if any(commit.files for notice in notices for commit in notice.commits):
+        notices = [notice for notice in notices if notice.commits]  # a summary would repeat them
+    commits = [commit for notice in notices for commit in _changes_of(notice)]
     files = [file for commit in commits for file in commit.files or ()]
     name = "standard input" if str(path) == "-" else path.name
     if len({file.path for file in files}) < len(files) and commits[1:]:

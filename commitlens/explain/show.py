@@ -8,11 +8,11 @@ from commitlens.audit.link import check, find_rewrites, missing
 from commitlens.explain.details import View, add_meaning, add_symbols
 from commitlens.git.changes import load
 from commitlens.git.clone import DEEPEN, Clone, is_hex
-from commitlens.history.announced import gather
+from commitlens.history.announced import Announced, gather
 from commitlens.history.lacking import unjudged, unseen_history
 from commitlens.history.relations import Relations
 from commitlens.index.archive import Stored
-from commitlens.model import Commit, Detail, Link, PushNotice, Summary, same_id
+from commitlens.model import Commit, Detail, FileChange, Link, PushNotice, Summary, same_id
 from commitlens.pins.finder import PinFinder
 from commitlens.project.lookup import Found, find, in_clone
 from commitlens.project.project import Inputs, Project
@@ -128,6 +128,8 @@ def _in_full(project: Project, wanted: str | Found, true: Commit | None, view: V
     (commit.submodules,) = PinFinder(project).of_commits([commit], summaries=True)
     _add_discussion(project, commit)
     files = commit.files
+    if files is None and found.mail:
+        commit.push_files = _files_of_push(project, found.mail)
     _add_details(project, commit, view)
     if repo and found.true and found.true.id:
         _add_place(commit, link, relations or Relations(repo, [found.true.id], project.releases))
@@ -146,6 +148,12 @@ def _in_full(project: Project, wanted: str | Found, true: Commit | None, view: V
 
         link.explanation = removal_text(removals[-1])
     return commit
+
+
+def _files_of_push(project: Project, mail: Announced) -> list[FileChange] | None:
+    """Return the files of the first push that brought the commit and lists any."""
+    files = next((push.files for push in mail.arrivals if push.files), None)
+    return files and project.describe(Commit(None, files=[replace(f) for f in files])).files
 
 
 def _add_details(project: Project, commit: Commit, view: View) -> None:

@@ -20,7 +20,7 @@ from commitlens.history.places import Places, lasting_tips
 from commitlens.history.releases import Releases
 from commitlens.history.series import ALIKE, Mailed, patch_key, same_author, without_brackets
 from commitlens.messages.references import reverted_ids
-from commitlens.model import EPOCH, Commit, Detail, Later
+from commitlens.model import EPOCH, Commit, Detail, Later, PushNotice, same_id
 from commitlens.regex import lazy_regex
 
 _NAMED_MAIL = lazy_regex(r"(?im)^(?:link: *\S*/|message-id: *<?)([^\s/<>]+@[^\s/<>]+)")
@@ -37,7 +37,8 @@ class Landing(NamedTuple):
     """A commit that a mailed patch may have become. The one with the highest `rank` wins."""
 
     commit: Commit
-    #: Whether the commit names the mail, or has its author, time and subject as `git am` does.
+    #: Whether the commit names the mail or a bot names the commit, or it has the mail's author,
+    #: time and subject as `git am` gives them.
     is_named: bool
     #: The `likeness` of their lines, or more than 1 if they are the same; None if unknown.
     alike: float | None
@@ -72,8 +73,10 @@ class Landings:
         self._commits = sorted(touching(repo, paths, tips, f"--max-age={since}"), key=_time)
         self._reverted = {id[:7] for id in reverted_ids(*self._commits)}
         self._index: dict[object, list[Commit]] = {}
+        self._ids = repo.find_objects((id for p in patches for _, id in p.applied), "commit")
         for commit in self._commits:
             keys = [patch_key(commit.subject), commit.author_date, *_named_mails(commit)]
+            keys.append(commit.id)
             for key in [*keys, *(("path", path) for path in paths_of(commit))]:
                 self._index.setdefault(key, []).append(commit)
         #: The patches that might have been found, if the clone had all trees and blobs.
@@ -102,11 +105,16 @@ class Landings:
         equal = self._equivalents(hopeful)
         suspects = {patch: self._suspects(patch, equal[patch]) for patch in hopeful}
         unread = {c.id: c for own in suspects.values() for c in own}
+        applied = {patch: self._applied(patch) for patch in self._patches}
+        unread |= {c.id: c for own in applied.values() for c in own}
         load(self._repo, list(unread.values()), Detail.PATCHES)
         found: dict[Mailed, list[Landing]] = {patch: [] for patch in self._patches}
         for patch in hopeful:
             weighed = (_weigh(patch, commit, equal[patch]) for commit in suspects[patch])
             found[patch] = sorted(filter(None, weighed), key=lambda w: w.rank, reverse=True)
+        for patch, commits in applied.items():
+            weighed = (_weigh(patch, c, equal.get(patch, {}), is_applied=True) for c in commits)
+            found[patch][:0] = filter(None, weighed)
         blind = max((_time(c) for c in self._commits if c.lacking), default=None)
         is_treeless = bool(blind) and self._repo.lacks_trees
         for patch, landings in found.items():
@@ -115,6 +123,11 @@ class Landings:
                 if any(commit.lacking for commit in near):
                     self.unjudged.add(patch)
         return found
+
+    def _applied(self, patch: Mailed) -> list[Commit]:
+        """Return the commits of the tips that a bot names for the patch."""
+        ids = (self._ids[id] for _, id in patch.applied if id in self._ids)
+        return [commit for id in ids for commit in self._index.get(id, ())]
 
     def _equivalents(self, patches: list[Mailed]) -> dict[Mailed, dict[str | None, bool]]:
         """Return the commits that contain each patch, and for each whether it changes more."""
@@ -153,19 +166,25 @@ def _named_mails(commit: Commit) -> list[str]:
     return _NAMED_MAIL.findall(commit.message or "")
 
 
-def _weigh(patch: Mailed, commit: Commit, equal: dict[str | None, bool]) -> Landing | None:
+def _weigh(
+    patch: Mailed, commit: Commit, equal: dict[str | None, bool], *, is_applied: bool = False
+) -> Landing | None:
     """Return a `Landing` if the evidence shows that `patch` became `commit`, else None."""
     mailed = patch.whole
     subject = bool(mailed.subject) and patch_key(mailed.subject) == patch_key(commit.subject)
     author = same_author(mailed, commit)
     moment = author and mailed.author_date is not None and mailed.author_date == commit.author_date
-    named = patch.name.strip("<>") in _named_mails(commit) or mailed.id == commit.id
+    named = is_applied or patch.name.strip("<>") in _named_mails(commit) or mailed.id == commit.id
     if equal.get(commit.id) is False:
         return Landing(commit, named or moment, 2, subject)
     if commit.lacking:
         return Landing(commit, True, None, subject) if named or (moment and subject) else None
     alike = likeness(mailed, commit)
-    if (named and (subject or alike)) or (moment and (alike >= ALIKE or (subject and alike))):
+    if (
+        is_applied
+        or (named and (subject or alike))
+        or (moment and (alike >= ALIKE or (subject and alike)))
+    ):
         return Landing(commit, True, alike, subject)
     if _time(commit) < patch.notice.when:  # a patch sent later is a new version
         return None
@@ -188,9 +207,11 @@ class States:
     ) -> None:
         """Prepare to judge patches.
 
-        A patch has landed once `tips` lead to it; by default, the `lasting_tips`.
+        A patch has landed once `tips` lead to it; by default, the `lasting_tips`. Without
+        `tips`, a bot's word that it was applied counts too.
         """
         self._repo, self._releases = repo, releases
+        self._is_anywhere = not tips
         self._tips = tips or (lasting_tips(repo) if repo else [])
         self._folders = _top_folders(repo, self._tips) if repo else None
         ends = repo.commits(repo.boundary).values() if repo else ()
@@ -224,6 +245,10 @@ class States:
             record.later = []
             if landed.get(patch):
                 record.state = "landed"
+            elif patch.applied and self._is_anywhere:
+                record.state = "landed"
+                if patch not in shown:
+                    _add_applied(record, *patch.applied[-1])
             elif newer := patch.replacement():
                 record.state = "superseded"
                 record.later.append(Later("superseded", newer.name, subject=newer.notice.subject))
@@ -249,6 +274,16 @@ class States:
         return _PARTIAL if is_unjudged else None
 
 
+def _add_applied(record: Commit, notice: PushNotice, id: str) -> None:
+    """Add a landing for which there is only the word of the bot that sent `notice`."""
+    branch = (notice.ref or "").removeprefix("refs/heads/")
+    record.later = [Later("landed", id, [branch], subject=record.subject)]
+    who = f" by {notice.pusher}" if notice.pusher else ""
+    record.warnings.append(
+        f"only the patchwork bot says that it was applied{who} to {branch} of {notice.repo}"
+    )
+
+
 def _top_folders(repo: Clone, tips: list[str]) -> set[str] | None:
     if repo.lacks_trees or not tips:
         return None
@@ -267,6 +302,8 @@ def _own_landing(patch: Mailed, found: dict[Mailed, list[Landing]]) -> Landing |
         return landing.rank, in_time, sent if in_time else None, version.tags.version * in_time
 
     for landing in found[patch]:
+        if any(same_id(id, landing.commit.id or "") for _, id in patch.applied):
+            return landing
         best, winner = max(
             (
                 (claim(version, other), version)

@@ -16,6 +16,7 @@ from commitlens.regex import lazy_regex
 #: The `likeness` from which one change is taken for an edit of another.
 ALIKE = 0.5
 _NEXT_VERSION = timedelta(days=90)  # within which a version under another subject is looked for
+_NAMESAKES = 20  # patches of one subject among which the next version is looked for
 _ONE_SENDING = timedelta(minutes=10)
 _BRACKETS = lazy_regex(r"(?: *\[[^\]]{0,100}\]){0,10}")
 _RELEASE = lazy_regex(r"\d\.[\dx]")
@@ -44,11 +45,13 @@ class Mailed:
     #: Where to read its lines; None if `notice` has them.
     stored: Stored | None = None
     series: list["Mailed"] = field(default_factory=list, repr=False)
-    #: Its next and its last versions under the same subject.
-    newer: "Mailed | None" = field(default=None, repr=False)
-    older: list["Mailed"] = field(default_factory=list, repr=False)
+    #: All patches of its subject, oldest first, and its own place among them.
+    namesakes: list["Mailed"] = field(default_factory=list, repr=False)
+    place: int = 0
     #: All patches by its author, oldest first.
     authored: list["Mailed"] = field(default_factory=list, repr=False)
+    #: The mails that say it was applied, each with the commit's id.
+    applied: list[tuple[PushNotice, str]] = field(default_factory=list, repr=False)
 
     @property
     def commit(self) -> Commit:
@@ -87,6 +90,41 @@ class Mailed:
             message_id=self.notice.message_id,
             series=place,
         )
+
+    @cached_property
+    def newer(self) -> "Mailed | None":
+        """Its next version under the same subject."""
+        later = self.namesakes[self.place + 1 : self.place + 1 + _NAMESAKES]
+        return next((new for new in later if new._replaces(self)), None)
+
+    @cached_property
+    def older(self) -> list["Mailed"]:
+        """The patches whose `newer` this is."""
+        return [old for old in self._earlier_namesakes() if old.newer is self]
+
+    def _earlier_namesakes(self) -> list["Mailed"]:
+        return self.namesakes[max(self.place - _NAMESAKES, 0) : self.place]
+
+    def _replaces(self, old: "Mailed") -> bool:
+        """Whether this is a new version or a resend of `old`, which has the same subject.
+
+        They must share changed lines or a thread. The author's own next version need not, if it
+        comes soon and shares none with another patch of that subject.
+        """
+        signs = same_author(old.commit, self.commit), not old.paths.isdisjoint(self.paths)
+        is_newer = self.tags.version > old.tags.version
+        if old.series is self.series or not (any(signs) if is_newer else all(signs)):
+            return False
+        if self.notice.in_reply_to == old.name or self._shares_lines(old):
+            return True
+        is_soon = self.notice.when - old.notice.when <= _NEXT_VERSION
+        rivals = (o for o in self._earlier_namesakes() if o.tags.version == old.tags.version)
+        return is_newer and signs[0] and is_soon and not any(map(self._shares_lines, rivals))
+
+    def _shares_lines(self, other: "Mailed") -> bool:
+        if not any(file.added or file.deleted for file in self.commit.files or ()):
+            return self.paths == other.paths  # renames, modes and binary files have no lines
+        return likeness(self.whole, other.whole) > 0
 
     @cached_property
     def successor(self) -> "Mailed | None":
@@ -141,11 +179,15 @@ class Mailed:
         return None
 
 
-def arrange(patches: Iterable[Mailed]) -> list[list[Mailed]]:
-    """Link each patch to its series and its next version. Return the series, the oldest first."""
+def arrange(patches: Iterable[Mailed], applied: Iterable[PushNotice] = ()) -> list[list[Mailed]]:
+    """Link each patch to its series, its versions and the mails that say it was `applied`.
+
+    Returns the series, the oldest first.
+    """
     ordered = sorted(patches, key=lambda patch: (patch.notice.when, patch.tags.version))
     series = _group(ordered)
     _link_by_subject(ordered)
+    _link_applied(series, applied)
     by_author: dict[str | None, list[Mailed]] = {}
     for patch in ordered:
         patch.authored = by_author.setdefault(patch.commit.author.email, [])
@@ -185,16 +227,30 @@ def _group(patches: list[Mailed]) -> list[list[Mailed]]:
 
 
 def _link_by_subject(patches: list[Mailed]) -> None:
-    """Link patches of one subject that also share their author or a file, and both for a resend."""
-    latest: dict[object, list[Mailed]] = {}
-    for new in patches:
+    """Give each patch its namesakes."""
+    by_subject: dict[object, list[Mailed]] = {}
+    for patch in patches:
         # `[PATCH 5.10]` is for another branch than `[PATCH 5.4]`, and does not replace it.
-        releases = frozenset(filter(_RELEASE.search, new.tags.words))
-        namesakes = latest.setdefault((patch_key(new.commit.subject), releases), [])
-        for old in namesakes:
-            signs = same_author(old.commit, new.commit), not old.paths.isdisjoint(new.paths)
-            is_newer = new.tags.version > old.tags.version
-            if old.series is not new.series and (any(signs) if is_newer else all(signs)):
-                old.newer = new
-                new.older.append(old)
-        namesakes[:] = [*(old for old in namesakes[-20:] if not old.newer), new]
+        releases = frozenset(filter(_RELEASE.search, patch.tags.words))
+        patch.namesakes = by_subject.setdefault((patch_key(patch.commit.subject), releases), [])
+        patch.place = len(patch.namesakes)
+        patch.namesakes.append(patch)
+
+
+def _link_applied(series: list[list[Mailed]], applied: Iterable[PushNotice]) -> None:
+    """Give each row of `applied` to the patch of that subject in the series that it answers."""
+    threads: dict[str | None, list[Mailed]] = {}
+    for group in series:
+        cover = group[0].notice.in_reply_to if group[0].tags.total else None
+        for name in {cover, *(patch.notice.message_id for patch in group)} - {None}:
+            threads.setdefault(name, []).extend(group)
+    for notice in applied:
+        version = tags_of(notice.subject or "").version
+        waiting = sorted(
+            threads.get(notice.in_reply_to, ()), key=lambda p: p.tags.version != version
+        )
+        for row in notice.revisions:
+            key = patch_key(row.subject)
+            if patch := next((p for p in waiting if patch_key(p.commit.subject) == key), None):
+                waiting.remove(patch)
+                patch.applied.append((notice, row.id))

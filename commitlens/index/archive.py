@@ -24,7 +24,7 @@ from commitlens.index.codec import (
 from commitlens.index.identity import IDENTITY, Identity
 from commitlens.index.schema import is_stale, open_index, reader_of, skipped_in, storage_errors
 from commitlens.index.words import identifier_query
-from commitlens.model import EventNotice, Notice, PushNotice
+from commitlens.model import PATCHWORK_BOT, EventNotice, Notice, PushNotice
 from commitlens.notices import read_notices
 
 if TYPE_CHECKING:
@@ -233,6 +233,12 @@ class Archive(ExitStack):
         """Every mailed patch, oldest first. `Stored.whole` gives its lines."""
         found = self._pushes("n.type = 'push' AND n.ref IS NULL", [], files)
         return (stored for stored in found if stored.notice.emitter == "format-patch")
+
+    def applied(self) -> Iterator[PushNotice]:
+        """Yield the notices that name the commits which mailed patches became, oldest first."""
+        where = "n.type = 'push' AND n.ref IS NOT NULL AND instr(n.record, ?)"
+        found = (stored.notice for stored in self._pushes(where, [PATCHWORK_BOT]))
+        return (notice for notice in found if notice.emitter == PATCHWORK_BOT)
 
     def by_message_id(self, id: str) -> list[Stored]:
         """The pushes and patches of the mail with this Message-ID, with or without its brackets."""

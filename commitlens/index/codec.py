@@ -31,9 +31,9 @@ from commitlens.model import (
 )
 
 #: Raise this when the same mail gives other notices or other rows; `ingest` then derives anew.
-READER_VERSION = 6
+READER_VERSION = 7
 #: Stamps of earlier releases. The first command to open such an index derives it anew.
-RELEASED = ("1-facaa298", "4-facaa298", "5-facaa298")
+RELEASED = ("1-facaa298", "4-facaa298", "5-facaa298", "6-facaa298")
 #: The verb of a mention that comes with the commit's details, as opposed to a summary row.
 DESCRIBED = "described"
 REBUILD = "run `commitlens ingest --rebuild`"

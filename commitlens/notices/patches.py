@@ -27,6 +27,7 @@ _HEADER = lazy_regex(
 _SCISSORS = lazy_regex(r"\n(?=[^\n]{0,200}?(?:>8|8<|>%|%<))(?!>[^8%])[^\n]{8,200}+(?=\n)")
 _PERFORATION = lazy_regex(r"(?:-|>8|8<|>%|%<)(?:-|>8|8<|>%|%<|[ \t])*+")
 _ADDRESS = lazy_regex(r"<([^<>]*+)>(?!.*<)|(?<![^\s(])([^\s()<>\"]++(?<=[^@]) at [\w.-]++|\S+@\S+)")
+_LIST_POST = lazy_regex(r"<mailto:([^>?]++)")
 _QUOTING = lazy_regex(r'\\(.)|"([^"\\]*+(?:\\.[^"\\]*+)*+)"|(\([^()"]*+"[^()]*+)')
 
 
@@ -67,7 +68,7 @@ def _commit(message: Message, text: str, is_reply: bool) -> Commit | None:
     if diff.files is None:
         description, diff = above, parse_diff(text)
     description = f"{description}\n".partition("\n---\n")[0]
-    commit.author = _author(headers.header("from"))
+    commit.author = _author(headers.header("from")) if "from" in own else _sender(message)
     commit.author_date = parse_date(own["date"]) if "date" in own else message.date
     set_message(commit, f"{subject[tags.end() if tags else 0 :]}\n\n{description.strip()}")
     set_diff(commit, diff)
@@ -118,6 +119,30 @@ def _is_untagged_patch(description: str) -> bool:
         "\n---\n" in description and any(find_diffstats(description))
     )
     return (has_rule or "\nSigned-off-by: " in description) and "\nAuthor:" not in description
+
+
+def _sender(message: Message) -> Person:
+    """Return who wrote a mail, even if a list has put its own address into From."""
+    sender = _author(message.header("from"))
+    post = _LIST_POST.search(message.header("list-post"))
+    is_list = bool(post and sender.email and post[1].casefold() == sender.email.casefold())
+    name, via, _ = (sender.name or "").rpartition(" via ")
+    name = name.strip("'") if via else sender.name or ""
+    if (original := _author(message.header("x-original-from"))).email:
+        return Person(original.name or name or None, original.email)
+    if not (via or is_list):
+        return sender
+    from email.utils import getaddresses
+
+    lists = {address.casefold() for address in (sender.email, post and post[1]) if address}
+    # Where replies go to the list, Mailman puts the author into Cc.
+    for header in ("reply-to", "cc"):
+        for written, address in getaddresses([message.headers.get(header, "")[:2000]]):
+            other = Message("", {"name": written}).header("name")
+            is_author = other == name or (header == "reply-to" and not (other and via))
+            if "@" in address and address.casefold() not in lists and is_author:
+                return Person(other or name or None, address)
+    return Person(name or None) if is_list else sender
 
 
 def _author(header: str) -> Person:

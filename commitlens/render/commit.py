@@ -167,6 +167,9 @@ def commit_text(commit: Commit, screen: Screen, *, fold: bool = True) -> Iterato
     )
     if files:
         yield from file_lines(files, screen, fold=fold)
+    if commit.push_files:
+        yield from ("", screen.paint(f"The whole push: {size(commit.push_files)}", "bold"))
+        yield from file_lines(commit.push_files, screen, fold=fold)
     yield from meaning_lines(commit, screen)
     if commit.symbols and _needs_identifiers(commit):
         yield from ("", screen.paint("Identifiers", "bold"))
@@ -198,6 +201,9 @@ def commit_markdown(commit: Commit, *, fold: bool = True) -> Iterator[str]:
     yield from api_markdown(commit, commit.id)
     if commit.files:
         yield from file_table(commit.files, cut="files" in commit.cut)
+    if commit.push_files:
+        yield from ("", "The mail gives the files only for the whole push.")
+        yield from file_table(commit.push_files)
     yield from meaning_markdown(commit)
     if commit.symbols and _needs_identifiers(commit):
         yield from ("", "### Identifiers", "")

@@ -173,3 +173,36 @@ def test_a_patch_for_another_repository_is_not_pending_here(inbox):
     inbox.send("a", ("Add surge", {"src/tide.py": START + SURGE}))
     inbox.sent = [mail.replace(b"src/", b"net/") for mail in inbox.sent]
     assert (inbox.states(), inbox.states(pending=True)) == ({"a1": (None,)}, {})
+
+
+def bot_mail(answered, *rows):
+    summary = "".join(f"  - {title}\n    https://git.example.org/c/{id}\n" for title, id in rows)
+    return (
+        f"From: bot@example.org\nSubject: Re: [PATCH] Add\nIn-Reply-To: <{answered}@example.org>\n\n"
+        "Hello:\n\nThis series was applied to harbour/tides.git (next)\n"
+        "by Mira Example <mira@example.org>:\n\n> Why.\n\n"
+        f"Here is the summary with links:\n{summary}  - Other\n    (no matching commit)\n"
+    ).encode()
+
+
+def test_the_patchwork_bot_tells_what_a_patch_became(inbox):
+    inbox.send("a", ("Add the moon", {"moon.py": MOON}), ("Add surge", {"s.py": SURGE}))
+    inbox.send("b", ("Add the moon", {"moon.py": MOON + "CYCLES = 13\n"}), version=2)
+    id, elsewhere = inbox.repo.commit("Rewritten", {"moon.py": "PHASES = 8\n"}), "d4" * 6
+    inbox.sent.append(bot_mail("a1", ("[1/2] Add the moon", id[:12]), ("Add surge", elsewhere)))
+    assert inbox.states(fate=True) == {
+        "a1": ("landed", ("landed", id, True)),
+        "a2": ("landed", ("landed", elsewhere, None)),
+        "b1": ("pending",),
+    }
+    assert inbox.states(False)["a1"] == ("landed", ("landed", id[:12], None))
+    assert inbox.states(where=commitlens.Filter(branches=["main"]))["a2"] == ("pending",)
+    (push,) = commitlens.pushes(mail=inbox.mail, repo=False)
+    assert (push.pusher, push.repo, push.ref) == ("Mira Example", "tides", "refs/heads/next")
+
+
+def test_a_subject_alone_supersedes_nothing(inbox):
+    inbox.send("a", ("Mend a typo", {"moon.py": MOON}))
+    inbox.send("b", ("Mend a typo", {"moon.py": SURGE}))
+    inbox.send("c", ("Mend a typo", {"moon.py": SURGE + "X = 1\n"}), version=2)
+    assert inbox.states() == {"a1": ("pending",), "b1": superseded("c1"), "c1": ("pending",)}

@@ -4,7 +4,8 @@ A module has `read(message)`, which returns no notice for mail that is not its o
 constants. They must be literals, since they are read from its source: importing a mailer compiles
 its patterns, and most runs need only one.
 
-CLUES    Strings of which its text has at least one. For any other text it is not loaded.
+CLUES    Strings of which its text has at least one, or names of headers in lower case. For any
+         other mail it is not loaded.
 TURN     When it is tried. The lowest comes first, and the first that answers wins.
 OPENING  A pattern for how its text begins, which is where a page of several mails is split.
 """
@@ -61,7 +62,8 @@ def _reader(name: str) -> Reader:
 
 def read_message(message: Message, source: str | None) -> Sequence[Notice]:
     """Return the notices of the first mailer that knows `message`, with what its headers tell."""
-    likely = (m for m in mailers() if any(clue in message.body for clue in m.clues))
+    body, headers = message.body, message.headers
+    likely = (m for m in mailers() if any(clue in body or clue in headers for clue in m.clues))
     notices = next(filter(None, (_reader(mailer.name)(message) for mailer in likely)), ())
     parent = _MESSAGE_ID.search(message.header("in-reply-to"))  # some clients add a comment
     for notice in notices:

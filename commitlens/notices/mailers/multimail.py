@@ -12,6 +12,7 @@ in repository <url or name>
 import re
 
 from commitlens.diff.loose import CUT_MARK
+from commitlens.diff.parse import files_from_diffstat
 from commitlens.mail.message import Message
 from commitlens.model import HEX, PushNotice, Revision, Verb, object_id, same_id
 from commitlens.notices.common import ref_action, whole_lines, without_footer
@@ -46,6 +47,7 @@ _SENTENCE = lazy_regex(
     r"| *(?:replaces|length|by|on) "
 )
 _SUMMARY_END = lazy_regex(r"^(?:Summary of changes:|Detailed log of |Graph of new)", re.MULTILINE)
+_CHANGES = "\nSummary of changes:\n"
 _TAG_MESSAGE = lazy_regex(r"^-{71}$", re.MULTILINE)
 _SUPPRESSED = lazy_regex(r"\n\.\.\. (\d+) lines suppressed \.\.\.\s*+\Z")
 _FORCED = ("This update added new revisions after undoing", "This update removed existing")
@@ -91,10 +93,12 @@ def read(message: Message) -> list[PushNotice]:
         known = (*subjects, title[1]) if title else tuple(subjects)
         notice.commits = [read_commit(first[1], text[first.end() :], truncated, known)]
     elif first:  # the option that puts the whole log into the summary mail
-        log = text.partition("\nSummary of changes:\n")[0]
+        log = text.partition(_CHANGES)[0]
         notice.commits = read_commits(log, truncated=truncated)
     elif intro["what"] == "commit":
         notice.cut.append("commits")
+    if intro["what"] == "change" and _CHANGES in text:
+        notice.files = files_from_diffstat(text.rpartition(_CHANGES)[2])
     _use_full_ids(notice)
     return [notice]
 

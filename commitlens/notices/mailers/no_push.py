@@ -10,7 +10,8 @@ from commitlens.regex import lazy_regex
 
 TURN = 30
 _SVN = lazy_regex(
-    r"\s*+Author: [^\n]*+\n(?:Date|Revision): [^\n]*+\n(?:New Revision|Modified prop)"
+    r"\s*+Author: [^\n]*+\n(?:Date|Revision): [^\n]*+\n"
+    r"(?:New Revision(?!: *+[0-9a-f]{40})|Modified prop)"
 )
 _DISCUSSION = lazy_regex(r"\s*+GitHub user \S+ [a-z ]{1,40} discussion:")
 _REPLY = lazy_regex(r"(?:\[(?![^\]]{0,60}PATCH)[^\]]{0,60}\] *)?(?:[Rr][Ee]|AW|SV|F[Ww][Dd]?): ")

@@ -17,8 +17,7 @@ hooks/post-receive
 
 import re
 
-from commitlens.diff.parse import parse_diff
-from commitlens.diff.stat import find_diffstats
+from commitlens.diff.parse import files_from_diffstat
 from commitlens.mail.message import Message
 from commitlens.model import HEX, Commit, PushAction, PushNotice, Revision, object_id
 from commitlens.notices.common import without_footer
@@ -79,8 +78,7 @@ def read(message: Message) -> list[PushNotice]:
         )
     if end or not log:
         changes = text[end.end() - 1 if end else 0 :].partition(_SUMMARY)[2]
-        if stat := next(find_diffstats(changes), None):
-            notice.files = parse_diff(changes[stat.end :], stat).files
+        notice.files = files_from_diffstat(changes)
     notice.old = object_id(message.header("x-git-oldrev")) or notice.old
     notice.new = object_id(message.header("x-git-newrev")) or notice.new
     return [notice]
