@@ -45,12 +45,14 @@ _NAME = lazy_regex(r"[\w][^\s,]{0,300}+")
 _SENTENCES = lazy_regex(
     r"The following commit has been merged into the\s++(?P<ref>\S++)\s++branch\s++of\s++"
     r"(?P<repo>[^\s:]++):|"
-    r"(?i:(?:the |a )?(?:following |new )commits?\b[^\n]{0,100}:"
+    r"(?i:new commits?:|(?:the following|a new) commit[^\n]{0,20} (?:been|was|were) "
+    r"(?:merged|pushed|added|committed|made)\b[^\n]{0,200}"
     r"|the (?:branch \S++|\S++ branch)[^\n]{0,100} (?:has been|was) updated[^\n]{0,100}"
     r"|this is an automat[^\n]{0,150}"
     rf"|git commit (?P<id>{_ID})(?: by [^\n]{{1,200}})?|committed on \d[^\n]{{0,60}}"
     r"|(?:[^\s>]++ ){0,4}pushed [^\n]{0,100}\bbranch [^\n]{1,200})(?=\n)"
 )
+_ANNOUNCING = ("new commit", "a new commit", "the following", "git commit")
 _SAID = {
     "ref": r"\bbranch ['\"`]?(?!(?:has|was|of|in)\b)(\w[^\s'\"`,:]*+)(?<!\.)|^The (\S+) branch ",
     "pusher": r"(?:updated|[Pp]ushed) by (\S+?)(?:[:.]?$| (?:in)?to )",
@@ -59,6 +61,7 @@ _SAID = {
 _FILLER = lazy_regex(
     r"[ \t]*+\n|>?[-=*#_]{3,}+ *+\n"
     r"| [^\n|]{1,500}+\|[^\n]*+\n| \d{1,9} files? changed[^\n]*+\n"
+    r"| (?:(?:create|delete) mode|mode change|rename|copy) [^\n]*+\n"
 )
 _BLANK = lazy_regex(r"(?:[ \t]*+\n)*+")
 _MOST_FIELDS = 30
@@ -89,16 +92,13 @@ def read_head(text: str, start: int = 0) -> Head:
             position = filler.end()
         if blank := _BLANK.match(text, position):
             position = blank.end()
-        may_announce = position == before or "id" not in head.values
-        if (
-            may_announce
-            and "Author" not in head.values
-            and (end := _take_sentence(head, text, position))
-        ) or (end := _take_fields(head, text, position)) > position:
-            position = end
-        else:
+        may_announce = "Author" not in head.values and (
+            position == before or "id" not in head.values
+        )
+        end = _take_sentence(head, text, position) if may_announce else None
+        if (end := end or _take_fields(head, text, position)) == position:
             break
-        head.end = position
+        head.end = position = end
     return head
 
 
@@ -118,7 +118,7 @@ def _take_sentence(head: Head, text: str, position: int) -> int | None:
             said.setdefault(name, found[found.lastindex or 0])
     head.values = said | head.values
     head.labels.append("")
-    head.announces |= "commit" in sentence[0].lower() or "ref" in said
+    head.announces |= "ref" in said or sentence[0].lower().startswith(_ANNOUNCING)
     return text.find("\n", sentence.end()) + 1
 
 

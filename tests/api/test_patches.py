@@ -178,7 +178,7 @@ def test_a_patch_for_another_repository_is_not_pending_here(inbox):
 def bot_mail(answered, *rows):
     summary = "".join(f"  - {title}\n    https://git.example.org/c/{id}\n" for title, id in rows)
     return (
-        f"From: bot@example.org\nSubject: Re: [PATCH] Add\nIn-Reply-To: <{answered}@example.org>\n\n"
+        f"From: bot@example.org\nSubject: Re: [PATCH]\nIn-Reply-To: <{answered}@example.org>\n\n"
         "Hello:\n\nThis series was applied to harbour/tides.git (next)\n"
         "by Mira Example <mira@example.org>:\n\n> Why.\n\n"
         f"Here is the summary with links:\n{summary}  - Other\n    (no matching commit)\n"

@@ -107,6 +107,7 @@ def test_quoted_pasted_or_sent_as_a_patch_it_is_no_push(name):
         f"Commit: {B}\nBranch: main\nAuthor: {ADA}\nStatus: failed\n\nSee the log.\n",
         f"tree: https://git.example.org/tides main\nhead: {A}\ncommit: {B} {TITLE}\n\n{DIFF}",
         f"Link: {LINK}\n\nThat one needs this too:\n\n{DIFF}",
+        f"The following commit broke the main branch here:\n\n{LOG}{CHANGE}",
         f"commit {B} upstream.\n\n{BODY}\n{CHANGE}",
     ],
 )

@@ -127,7 +127,8 @@ def _is_announcement(message: Message, head: Head, commit: Commit) -> bool:
     is_titled = _has_title(message.subject, commit.subject or "")
     is_named = is_titled or not message.subject or values["id"][:7] in message.subject
     if not commit.files:  # a build's result names a commit, its author and its branch too
-        return "Author" in values and is_dated and is_titled and (is_placed or "url" in values)
+        is_linked = is_titled and (is_placed or "url" in values)
+        return "Author" in values and is_dated and (head.announces or is_linked)
     if is_placed or "url" in values:
         return is_placed or ("Author" in values and is_named) or _says_commit(message.subject)
     # Git's own output is also what a person would paste, from a mail program or into a thread.
