@@ -115,11 +115,13 @@ class Mailed:
         is_newer = self.tags.version > old.tags.version
         if old.series is self.series or not (any(signs) if is_newer else all(signs)):
             return False
-        if self.notice.in_reply_to == old.name or self._shares_lines(old):
+        if self.notice.in_reply_to == old.name:
             return True
-        is_soon = self.notice.when - old.notice.when <= _NEXT_VERSION
-        rivals = (o for o in self._earlier_namesakes() if o.tags.version == old.tags.version)
-        return is_newer and signs[0] and is_soon and not any(map(self._shares_lines, rivals))
+        if is_newer and signs[0] and self.notice.when - old.notice.when <= _NEXT_VERSION:
+            rivals = (o for o in self._earlier_namesakes() if o.tags.version == old.tags.version)
+            if not any(rival is not old and self._shares_lines(rival) for rival in rivals):
+                return True
+        return self._shares_lines(old)
 
     def _shares_lines(self, other: "Mailed") -> bool:
         if not any(file.added or file.deleted for file in self.commit.files or ()):
