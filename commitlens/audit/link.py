@@ -7,13 +7,15 @@ from commitlens.git.changes import with_patches
 from commitlens.git.clone import Clone
 from commitlens.history.announced import Announced
 from commitlens.history.copies import find_equal, first_paths, touching
-from commitlens.model import Commit, Link, LinkStatus
+from commitlens.model import PATCHWORK_BOT, Commit, Link, LinkStatus
 
 
 def check(mail: Announced, true: Commit, repo: Clone) -> Commit:
     """Return the clone's commit with the mail's facts and a `link`. `true` needs its patches."""
     versions = mail.versions(patches=True)
     for_git_am = any(notice.emitter == "format-patch" for notice in mail.notices)
+    if all(notice.emitter == PATCHWORK_BOT for notice in mail.notices):
+        versions = [Commit(mail.id)]  # the bot gives the patch's subject, not the commit's
     verdicts = [compare(version, true, repo, for_git_am=for_git_am) for version in versions]
     mismatches = [problem for problems, _ in verdicts for problem in problems]
     status: LinkStatus = "differs" if mismatches else "verified" if mail.descriptions else "present"

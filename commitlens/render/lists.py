@@ -40,7 +40,7 @@ def push_headline(push: PushNotice) -> str:
         place = f" {'at' if push.new else 'from'} {short(id)}" if id else ""
         return f"{who} {push.action} {ref}{place}"
     if not (push.ref or push.pusher):
-        return "a diff" if push.emitter == "diff" else "a patch"
+        return {"diff": "a diff", "general": "a commit"}.get(push.emitter or "", "a patch")
     ends = f" {short(push.old)} -> {short(push.new)}" if push.old and push.new else ""
     gained = any(not row.is_removal for row in push.revisions)
     verb = "force-pushed" if gained or not push.revisions else "rewound"
