@@ -14,7 +14,7 @@ from urllib.parse import urlencode
 from commitlens.model import Commit, Pin
 from commitlens.notes.entries import TITLES
 from commitlens.render.page.periods import Period, periods_between
-from commitlens.render.page.rows import IMPORTED, Facet, Row, line
+from commitlens.render.page.rows import IMPORTED, Areas, Facet, Row, line
 
 _TICKS = 6
 
@@ -116,21 +116,22 @@ def sizes(commits: Sequence[Commit], rows: Sequence[Row]) -> tuple[Size, dict[st
 
     A merge's files repeat those of its commits, so merges are left out, as imported history is.
     """
-    whole, areas = Size(), dict[str | None, Size]()
+    whole, areas = Size(), dict[str, Size]()
+    known = Areas(c for c, row in zip(commits, rows, strict=True) if IMPORTED not in row["kind"])
     for commit, row in zip(commits, rows, strict=True):
         if commit.is_merge or IMPORTED in row["kind"]:
             continue
         whole.uncounted += commit.files is None
         for file in commit.files or ():
-            if (name := file.component or file.area) not in areas:
-                areas[name] = Size()
-            for size in (areas[name], whole):
+            names = known.of(file) or ["unknown"]
+            areas |= {name: Size() for name in names if name not in areas}
+            for size in (*(areas[name] for name in names), whole):
                 size.roles[file.role or "other"] += 1
                 size.added += file.added or 0
                 size.deleted += file.deleted or 0
                 size.uncounted += file.added is None and not file.binary
-    ordered = sorted(areas.items(), key=lambda pair: (-pair[1].roles.total(), pair[0] or ""))
-    return whole, {line(name or "unknown"): size for name, size in ordered}
+    ordered = sorted(areas.items(), key=lambda pair: (-pair[1].roles.total(), pair[0]))
+    return whole, {line(name): size for name, size in ordered}
 
 
 def _axis_top(peak: int) -> int:

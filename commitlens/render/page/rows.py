@@ -11,7 +11,7 @@ from markupsafe import Markup, escape
 
 from commitlens.explain.report import Report
 from commitlens.markup import clean, ref_name, short, when
-from commitlens.model import Commit
+from commitlens.model import Commit, FileChange
 from commitlens.render.data import totals
 
 _LONGEST_LINE = 2000
@@ -73,16 +73,37 @@ class Row(TypedDict):
     mark: list[str]
 
 
+class Areas:
+    """The areas that some commits touch. As for `log --area`, each includes its sub-folders."""
+
+    def __init__(self, commits: Iterable[Commit]) -> None:
+        places = {(f.component, f.area) for commit in commits for f in commit.files or ()}
+        names = {component or area for component, area in places}
+        self._around: dict[tuple[str | None, str | None], list[str]] = {}
+        for place in places:
+            outer = (
+                name.rsplit("/", depth)[0]
+                for name in filter(None, place)
+                for depth in range(name.count("/") + 1)
+            )
+            self._around[place] = [name for name in dict.fromkeys(outer) if name in names]
+
+    def of(self, file: FileChange) -> list[str]:
+        """Return a file's own area, and then the others that contain it."""
+        return self._around[file.component, file.area]
+
+
 def rows_of(report: Report, commits: Sequence[Commit]) -> list[Row]:
     imported = report.imported()
-    return [_row(report, commit, commit.id in imported) for commit in commits]
+    areas = Areas(commit for commit in commits if commit.id not in imported)
+    return [_row(report, commit, commit.id in imported, areas) for commit in commits]
 
 
 def author_of(commit: Commit) -> str:
     return (commit.mapped_author or commit.author).name or "unknown"
 
 
-def _row(report: Report, commit: Commit, imported: bool) -> Row:
+def _row(report: Report, commit: Commit, imported: bool, areas: Areas) -> Row:
     files = () if imported else commit.files or ()
     landed, flags = report.landed.get(commit.id or ""), report.flags.get(short(commit.id), [])
     later = [event.relation for event in commit.later or ()]
@@ -95,7 +116,7 @@ def _row(report: Report, commit: Commit, imported: bool) -> Row:
         also=line(f"{number} {commit.author.name or ''}"),
         flags=flags,
         kind=[IMPORTED if imported else commit.kind],
-        area=_distinct(file.component or file.area for file in files),
+        area=_distinct(name for file in files for name in areas.of(file)),
         role=_distinct(file.role for file in files),
         author=[line(author_of(commit))],
         pusher=_distinct(push.pusher for push in commit.pushes),

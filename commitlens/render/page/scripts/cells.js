@@ -1,5 +1,5 @@
 // How a commit looks in each column of the table.
-import { shortId } from "./data.js";
+import { shortId, uniqueId } from "./data.js";
 import { make, number } from "./dom.js";
 
 export const lineCounts = ([added, deleted]) => [
@@ -16,10 +16,11 @@ export const markTags = ({ mark, flags }) =>
 const below = (text) => text && make("span", { className: "below" }, text);
 const firstFew = (names) =>
   names.length > 4 ? `${names.slice(0, 3).join(", ")} and ${names.length - 3} more` : names.join(", ");
+const innermost = (areas) => areas.filter((area) => !areas.some((other) => other.startsWith(`${area}/`)));
 
 export const CELLS = {
-  id: (row) => make("a", { className: "id", href: `#commit=${shortId(row)}` }, shortId(row) || "none"),
-  subject: (row) => [make("bdi", {}, row.subject), ...markTags(row), below(firstFew(row.area))],
+  id: (row) => make("a", { className: "id", href: `#commit=${uniqueId(row)}` }, shortId(row) || "none"),
+  subject: (row) => [make("bdi", {}, row.subject), ...markTags(row), below(firstFew(innermost(row.area)))],
   kind: kindLabel,
   author: (row) => row.author,
   pusher: ({ pusher, branch }) => [pusher.join(", "), below(branch.length && `to ${firstFew(branch)}`)],

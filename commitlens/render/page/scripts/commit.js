@@ -1,6 +1,6 @@
 // The panel that shows one commit: #commit=1a2b3c4
 import { kindLabel, lineCounts, markTags } from "./cells.js";
-import { detailsOf, rows, shortId } from "./data.js";
+import { FEWEST_DIGITS, detailsOf, hasId, rows, uniqueId } from "./data.js";
 import { byId, counted, idle, make } from "./dom.js";
 import { select } from "./query.js";
 import { changeView, currentView, onView } from "./view.js";
@@ -27,8 +27,19 @@ function fileList(files) {
   return [make("h3", {}, counted(files.length, "file")), list];
 }
 
+/** Say why `id` opens no commit, and list those that it may mean. */
+function notOne(id, found) {
+  if (id.length < FEWEST_DIGITS) {
+    const hint = `An id needs at least ${FEWEST_DIGITS} digits. The address may have been cut.`;
+    return [panelTitle("This id is too short to name a commit"), make("p", {}, hint)];
+  }
+  if (!found.length) return [panelTitle("This report has no such commit")];
+  const item = (row) =>
+    make("li", {}, make("a", { className: "id", href: `#commit=${row.id}` }, uniqueId(row)), " ", row.subject);
+  return [panelTitle(`${found.length} commits begin with ${id}`), make("ul", { className: "entries" }, found.map(item))];
+}
+
 async function contentOf(row) {
-  if (!row) return [panelTitle("This report has no such commit")];
   const { facts, body, files } = await detailsOf(row);
   return [
     panelTitle(row.subject),
@@ -42,8 +53,9 @@ async function contentOf(row) {
 onView(async (view) => {
   if (!view.commit) return panel.close();
   const id = view.commit.toLowerCase();
-  const row = rows.find((row) => row.id && (row.id.startsWith(id) || id.startsWith(row.id)));
-  const content = await contentOf(row);
+  const found = rows.filter((row) => hasId(row, id));
+  const row = found.length === 1 ? found[0] : found.find((row) => row.id === id);
+  const content = row ? await contentOf(row) : notOne(id, found);
   if (currentView().commit !== view.commit) return; // the view moved on meanwhile
 
   const { matches } = select(view);
@@ -58,7 +70,7 @@ onView(async (view) => {
   panel.scrollTop = 0;
 });
 
-const stepTo = (row) => row && changeView({ commit: shortId(row) }, { step: false });
+const stepTo = (row) => row && changeView({ commit: uniqueId(row) }, { step: false });
 const closePanel = () => changeView({ commit: "" });
 
 byId("previous-commit").addEventListener("click", () => stepTo(neighbours[0]));

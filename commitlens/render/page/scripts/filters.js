@@ -2,19 +2,21 @@
 import { rows } from "./data.js";
 import { byId, counted, number } from "./dom.js";
 import { FACETS, FILTERS, NO_FILTERS, alphabetical, kindSearched, select } from "./query.js";
-import { addressOf, changeView, currentView, onView } from "./view.js";
+import { hasMessages, readMessages } from "./search.js";
+import { addressOf, changeView, currentView, onView, showView } from "./view.js";
 
 const form = byId("filters");
 const FEW_OPTIONS = 50;
+let awaited;
 
 /** Offer the values that would leave some commits, each with how many. */
 function offerValues(facet, view, { whole }) {
-  const counts = select(view).counts[facet];
+  const { matches, counts: { [facet]: counts } } = select(view);
   const chosen = view[facet] ? [view[facet]] : [];
   const values = new Set([...chosen, ...(whole || counts.size <= FEW_OPTIONS ? counts.keys() : [])]);
   const options = [...values]
     .sort(alphabetical)
-    .map((value) => new Option(`${value} (${number(counts.get(value) ?? 0)})`, value));
+    .map((value) => new Option(`${value} (${number(counts.get(value) ?? matches.length)})`, value));
   const menu = form.elements[facet];
   const offered = [...menu.options].slice(1);
   const same = options.length === offered.length && options.every((o, n) => o.isEqualNode(offered[n]));
@@ -22,11 +24,14 @@ function offerValues(facet, view, { whole }) {
   menu.value = view[facet] ?? "";
 }
 
+const hasInnerAreas = (name) => rows.some((row) => row.area.some((area) => area.startsWith(`${name}/`)));
+
 function describe(view) {
   const words = {
     q: () => (kindSearched(view) ? `kind ${kindSearched(view)}` : `matching ${view.q}`),
     from: () => `from ${view.from.replace(/T(\d\d)$/, " $1:00")}`,
     to: () => `to ${view.to.replace(/T(\d\d)$/, " $1:59")}`,
+    area: () => `area ${view.area}${hasInnerAreas(view.area) ? " with its sub-folders" : ""}`,
     own: () => "without imported history",
   };
   return FILTERS.filter((name) => view[name]).map((name) => words[name]?.() ?? `${name} ${view[name]}`);
@@ -43,6 +48,10 @@ onView((view) => {
     control.classList.toggle("set", Boolean(value));
   }
   const described = describe(view);
+  if (view.q && !hasMessages) {
+    described.push("still reading messages and paths");
+    awaited ??= readMessages().then(showView);
+  }
   const share = described.length ? `${number(select(view).matches.length)} of ` : "";
   byId("tally").textContent = share + counted(rows.length, "commit");
   byId("described").textContent = described.join(" · ");

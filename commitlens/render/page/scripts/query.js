@@ -1,6 +1,6 @@
 // The rows that a view selects, in its order.
 import { rows } from "./data.js";
-import { searchFor } from "./search.js";
+import { hasMessages, searchFor } from "./search.js";
 
 export const FACETS = ["kind", "area", "role", "author", "pusher", "branch", "mark"];
 export const FILTERS = ["q", "from", "to", "own", ...FACETS];
@@ -27,6 +27,8 @@ function testsOf(view) {
     q: kind ? (row) => row.kind[0] === kind : searchFor(q ?? ""),
   };
   for (const facet of FACETS) tests[facet] = (row) => row[facet].includes(view[facet]);
+  const folder = view.area?.replace(/\/*$/, "/");
+  tests.area = (row) => row.area.some((area) => `${area}/`.startsWith(folder));
   return Object.entries(tests).filter(([name]) => view[name]);
 }
 
@@ -48,7 +50,7 @@ let lastResult = {};
 
 /** Return the `matches`, and the `counts` of matches that each value of each facet would give. */
 export function select(view) {
-  const key = JSON.stringify([...FILTERS, "sort"].map((name) => view[name]));
+  const key = JSON.stringify([hasMessages, ...[...FILTERS, "sort"].map((name) => view[name])]);
   if (lastResult.key === key) return lastResult;
   const tests = testsOf(view);
   const counts = Object.fromEntries(FACETS.map((facet) => [facet, new Map()]));
