@@ -32,6 +32,8 @@ TITLES: dict[Kind, str] = {
     "ci": "CI",
     "other": "Other changes",
 }
+#: How the warning begins that an author's note is about a reverted change.
+STALE_NOTE = "left out a note"
 
 
 @dataclass(slots=True)

@@ -50,7 +50,10 @@ class Change:
 
 
 def entries_of(change: Change, forge: Forge | None) -> list[Entry]:
-    """Return an entry for each of the change's notes, or else one from its subject."""
+    """Return an entry for each of the change's notes, or else one from its subject.
+
+    Breaks that none of several notes names get an entry from the subject too.
+    """
     notes = [note for note in change.notes if not note.hides]
     entries = [_noted(change, note, forge) for note in notes] or [_unnoted(change)]
     closed = closed_issues(change.words, forge.home if forge else None) if not entries[1:] else []
@@ -64,6 +67,10 @@ def entries_of(change: Change, forge: Forge | None) -> list[Entry]:
             *entry.tickets,
             *(Ticket(f"#{n}", forge.issue(n) if forge else None) for n in issues),
         ]
+    told = any(entry.breaking and not entry.unannounced for entry in entries)
+    named = [api for entry in entries for api in entry.api_changes or ()]
+    if not told and (unnamed := [api for api in change.breaks if api not in named]):
+        entries.append(_unnoted(replace(change, api_changes=unnamed)))
     return entries
 
 

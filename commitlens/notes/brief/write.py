@@ -18,7 +18,7 @@ from commitlens.notes.brief.evidence import Evidence
 from commitlens.notes.brief.net import release_changes
 from commitlens.notes.brief.next_version import next_version
 from commitlens.notes.corrections import Corrections
-from commitlens.notes.entries import Changelog, Entry, contacts_of
+from commitlens.notes.entries import STALE_NOTE, Changelog, Entry, contacts_of
 from commitlens.notes.past.api import broke_api_before, builds_program
 from commitlens.notes.past.learn import Habits
 from commitlens.notes.past.listing import THRESHOLD
@@ -208,6 +208,9 @@ class Brief:
             touching = (u for u in listed if _touches(u, change.path))
             if unit := unit_of.get(change.commit) if change.commit else next(touching, None):
                 api.setdefault(unit.id, []).append(change)
+        for omitted in selection.omitted:
+            if omitted.code == "reverted" and omitted.id in filed:
+                self._drop_stale_notes(selection.all[omitted.id], omitted.reason, filed)
         wanted = [
             unit
             for unit in units
@@ -218,6 +221,19 @@ class Brief:
         ]
         self._project.load([unit.commit for unit in wanted], Detail.PATHS, place=False)
         return [Change(u, entry_of(u), written.get(u.id, []), api.get(u.id, [])) for u in wanted]
+
+    def _drop_stale_notes(self, unit: Unit, reason: str, filed: dict[str, list[Written]]) -> None:
+        """Take a reverted change out of `filed` if its notes were written apart from it.
+
+        Such notes are often made from the log, and so list what the release does not have.
+        """
+        own, notes = {commit.id for commit in (unit.commit, *unit.members)}, filed[unit.id]
+        if not any(note.commit in own for note in notes):
+            del filed[unit.id]
+            self._warn(
+                f"{STALE_NOTE} in {notes[0].source}: its change {unit.id[:7]}"
+                f" ({unit.commit.subject}) was {reason}"
+            )
 
     def _filed(self, net: Changes) -> list[Written]:
         """Return the notes that the span adds to files, each with its commit."""
