@@ -65,6 +65,7 @@ def flags_of(
     ]
     marks += [(o.id, "discarded") for o in notes.omitted if o.code == "discarded"]
     marks += [(c.commit, "breaks API") for c in api_changes if c.breaking and c.commit]
+    marks += [(c.commit, "may break API") for c in api_changes if c.breaking is None and c.commit]
     marks += [(id, "reverted later") for id in reverted]
     if audit:
         marks += [(id, "unannounced") for id in audit.unannounced]

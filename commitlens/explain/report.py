@@ -21,6 +21,7 @@ from commitlens.explain.findings import (
 )
 from commitlens.explain.folders import LocalFolders
 from commitlens.git.clone import contact_of
+from commitlens.git.gitmodules import Submodule
 from commitlens.history.filters import Filter
 from commitlens.history.ranges import origin_of, split_range
 from commitlens.history.relations import add_later
@@ -28,7 +29,9 @@ from commitlens.model import EPOCH, ApiChange, Commit, Dependency, FileChange, P
 from commitlens.notes.changelog import write_changelog
 from commitlens.notes.entries import Changelog
 from commitlens.notes.writer import Request
-from commitlens.pins.moves import attribute, without_merged
+from commitlens.pins.finder import PinFinder
+from commitlens.pins.impact import add_impact
+from commitlens.pins.moves import Entries, Move, attribute, without_merged
 from commitlens.pins.steps import may_hide_a_move
 from commitlens.project.changes import Changes, attribute_api
 from commitlens.project.lookup import is_about_mail, push_history
@@ -117,6 +120,7 @@ def gather_report(project: Project, range: str | None, where: Filter) -> Report:
     ]
     if project.repo:
         _add_fate(project, report)
+        _add_impact(project, report)
     report.suspects = suspect_pins(report.moves, notes.submodules)
     report.flags = flags_of(
         report.suspects, notes, audit, report.api_changes or [], report.reverted
@@ -191,6 +195,32 @@ def _add_fate(project: Project, report: Report) -> None:
             f"later reverts, fixes and backports were looked for only of the newest"
             f" {MOST_FOLLOWED:,} commits; `log --fate` follows them all"
         )
+
+
+def _add_impact(project: Project, report: Report) -> None:
+    """Set `impact` on each pin's net move, where the pinned history is at hand."""
+    repo, notes = project.clone("a report"), report.changelog
+    pins = [pin for pin in notes.submodules if pin.change == "forward" or pin.goes_back]
+    if not pins:
+        return
+    moves = [
+        Move(
+            Submodule(pin.old_path or pin.path, pin.name, pin.old_url, None, pin.old, pin.kind),
+            Submodule(pin.path, pin.name, pin.url, None, pin.new, pin.kind),
+            Entries(),
+        )
+        for pin in pins
+    ]
+    PinFinder(project).clones.measure(moves, nested=False)
+    ends = [notes.ends[1]] if notes.ends else (c.id for c in report.every_commit() if c.id)
+    end = next(filter(None, map(repo.try_resolve, ends)), None)
+    ours = repo.tree(end).blobs if end else None
+    for pin, move in zip(pins, moves, strict=True):
+        add_impact(move, repo, ours, project.config)
+        pin.impact = move.impact
+        if move.impact_reason:
+            reason = move.impact_reason.removesuffix(", or pass --fetch")
+            report.warnings.append(f"the impact of {pin.key} is not fully known: {reason}")
 
 
 def _audit_range(project: Project, commits: list[Commit], notes: Changelog) -> Audit | None:

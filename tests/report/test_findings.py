@@ -252,3 +252,28 @@ def test_activity_takes_the_period_that_fits(repo, write, days, unit, last):
     assert f"Commits landed per {unit} " in section(path, "charts")
     columns = re.findall(r'class="column" href="#commits&amp;(.*?)"', path.read_text("utf-8"))
     assert columns[1:] == [last.replace("&", "&amp;")]
+
+
+def test_a_change_that_may_break_is_never_called_compatible(repo, write):
+    repo.commit("Start", {"include/sea.h": "void tide(long height);\n"})
+    repo.commit("Widen the tide", {"include/sea.h": "void tide(int height);\nvoid ebb(void);\n"})
+    changes = commitlens.report("HEAD^..HEAD", repo=repo).api_changes
+    assert {change.name: change.breaking for change in changes} == {"tide": None, "ebb": False}
+    path = write("HEAD^..HEAD", "--repo", repo)
+    assert "1 finding needs attention Public API 1 change may break" in section(path, "attention")
+    compatible = section(path, "changes").partition("These are compatible:")[2]
+    assert ("ebb" in compatible, "tide" in compatible) == (True, False)
+
+
+def test_a_bump_shows_what_it_breaks_from_one_end_to_the_other(repo, write, tmp_path):
+    lens = Repo(tmp_path / "lens")
+    for names in (["focus", "blur"], ["blur"], ["focus"]):
+        code = "".join(f"def {name}(): ...\n" for name in names)
+        repo.pin("lens", lens.commit("Grind", {"lens/__init__.py": code}))
+        repo.commit("Move the lens")
+    path = write("HEAD~2..HEAD", "--repo", repo, "--submodule-repo", f"lens={lens.path}")
+    text = section(path, "changes")
+    assert "Impact overall: we use none of 1 break" in text
+    assert "breaks lens.blur: function was removed" in text
+    assert "lens.focus" not in text
+    assert "Impact" not in section(write("HEAD~2..HEAD", "--repo", repo), "changes")

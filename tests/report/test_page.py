@@ -102,6 +102,22 @@ def test_paper_has_the_notes_in_full_and_the_table_as_filtered(long_report, visi
     assert (len(shown(page)), page.locator("details[open]").count()) == (50, 0)
 
 
+def test_an_open_commit_prints_alone_and_whole(repo, write, visit):
+    lines = "\n".join(f"Line {n}." for n in range(200))
+    id = repo.commit(f"Trim the wick\n\n{lines}", {"wick.py": "a = 1\n"})
+    sheets, text = printed(visit(write("--repo", repo), f"#commit={id}"))
+    assert sheets > 1
+    assert all(words in text for words in (id, "Line 0.", "Line 199.", "wick.py"))
+    assert "Charts" not in text
+
+
+def test_columns_have_their_numbers_on_a_phone_and_on_paper(long_report, visit):
+    page = visit(long_report, viewport=PHONE)
+    for media in ("screen", "print"):
+        page.emulate_media(media=media)
+        assert sum(map(int, page.locator(".column text:visible").all_text_contents())) == 400
+
+
 def test_paper_says_where_a_very_long_table_stops(repo, write, visit):
     add_steps(repo, 2001)
     page = visit(write("--repo", repo))
@@ -112,7 +128,9 @@ def test_paper_says_where_a_very_long_table_stops(repo, write, visit):
 
 def test_the_notes_come_out_as_the_command_writes_them(release, visit, cli, sample):
     page = visit(release, permissions=["clipboard-read", "clipboard-write"])
-    expected = cli("changelog", "v0.1..v0.2", "--repo", sample.repo).out
+    heading, _, body = cli("changelog", "v0.1..v0.2", "--repo", sample.repo).out.partition("\n\n")
+    removal = f"`light.beam.old_reach`: function was removed ({sample.ids['feature'][:7]})"
+    expected = f"{heading}\n\n### Breaks in the public API\n\n- {removal}\n\n{body}"
     page.click("#copy-notes")
     page.wait_for_selector("#export-status:text('Copied')")
     assert page.evaluate("navigator.clipboard.readText()") == expected

@@ -1,10 +1,13 @@
 """Filters, sorting, pages and the charts that lead to them, in a browser."""
 
+from collections import Counter
+
 import pytest
 
+import commitlens
 from fixtures.mailer import Mailer, mbox
 from fixtures.sample import LENS, MAIL
-from tests.report.pages import PHONE, address, open_commit, shown
+from tests.report.pages import PHONE, add_steps, address, open_commit, shown
 
 GUIDE, RANGE = "Write a user guide (#15)", "[LIGHT-7] Add the geographic range (#11)"
 
@@ -35,6 +38,42 @@ def test_a_search_finds_plain_letters_ids_and_phrases(repo, write, visit):
     for words, matches in searches.items():
         page.fill("#search", words)
         assert len(shown(page)) == matches, words
+
+
+def test_a_search_finds_messages_paths_and_whole_numbers(repo, write, visit):
+    repo.commit("Trim the wick (#12)\n\nIt smoked\nat night.", {"lamp/burner.py": "a = 1\n"})
+    id = repo.commit("Oil the gears (#123)", {"gears.py": "a = 1\n"})
+    page = visit(write("--repo", repo))
+    home = "https://github.com/sea/app"
+    searches = {
+        '"smoked at night"': "Trim", "burner.py": "Trim", "#12": "Trim", "#123": "Oil", "#1": "",
+        f"{home}/pull/12/files": "Trim", f"{home}/commit/{id}": "Oil",
+    }  # fmt: skip
+    for words, found in searches.items():
+        page.fill("#search", words)
+        assert " ".join(subject.split()[0] for subject in shown(page)) == found, words
+
+
+def test_an_area_includes_its_sub_folders(repo, write, visit):
+    for path in ("src/a.py", "src/lamp/b.py", "src/lamp/c.py", "srcs/d.py"):
+        repo.commit(f"Add {path}", {path: "a = 1\n"})
+    page = visit(write("--repo", repo))
+    bar = page.locator("#by-area a[href$='area=src']")
+    assert bar.locator(".value").inner_text() == "3"
+    bar.click()
+    assert page.inner_text(".tally p") == "3 of 4 commits area src with its sub-folders"
+
+
+def test_a_cut_address_opens_no_arbitrary_commit(repo, write, visit):
+    add_steps(repo, 2001)  # enough for two ids to begin alike, and for messages to be read late
+    path = write("--repo", repo)
+    [(start, times)] = Counter(c.id[:4] for c in commitlens.log(repo=repo)).most_common(1)
+    assert "too short" in visit(path, f"#commit={start[:3]}").inner_text("dialog[open] h2")
+    page = visit(path, f"#commit={start}&q=steps/1999.py")
+    assert page.inner_text("dialog[open] h2") == f"{times} commits begin with {start}"
+    page.locator("dialog li a").first.click()
+    page.wait_for_selector("dialog h2:text('Fix step')")
+    page.wait_for_selector("#tally:text-is('1 of 2,001 commits')")
 
 
 def test_a_kind_in_the_search_agrees_with_its_chart(repo, write, visit):

@@ -10,27 +10,29 @@ from commitlens.audit.refs import Gap, MovedTag
 from commitlens.audit.verify import Audit
 from commitlens.explain.findings import Removed
 from commitlens.explain.report import Report
-from commitlens.markup import count, short
-from commitlens.model import ApiChange, Push
+from commitlens.markup import count, listing, short
+from commitlens.model import ApiChange, Pin, Push
 from commitlens.render import audit
 from commitlens.render.audit import Finding
 from commitlens.render.lists import push_headline
 from commitlens.render.page.details import later_in_full
 from commitlens.render.page.rows import moment
+from commitlens.semantics.public_api import LANGUAGES
 
 Dated = TypeVar("Dated", Push, Gap, MovedTag)
-
-_LANGUAGES = "Python, Go, Rust, Java and TypeScript"
 
 
 @dataclass(slots=True)
 class Attention:
-    #: How many findings there are. The changes that break the API count as one.
+    #: How many findings there are. The changes that break the API, or may, count as one.
     total: int
     findings: list[Finding]
     #: Each force push, with the commits that it removed.
     forced: list[tuple[Finding, list[Removed]]]
     breaking: list[ApiChange]
+    may_break: list[ApiChange]
+    #: The net moves that break, or may break, a name that we use.
+    bumps: list[Pin]
     reverted: list[Finding]
     #: Commits lost or rewritten for a known reason, other than one of those pushes.
     explained: list[Finding]
@@ -56,8 +58,11 @@ def attention_of(report: Report) -> Attention:
         for c in report.every_commit()
         if c.id in ids
     ]
-    total = len(report.suspects) + len(findings) + len(forced) + len(reverted) + bool(breaking)
-    return Attention(total, findings, forced, breaking, reverted, explained)
+    may_break = [change for change in report.api_changes or () if change.breaking is None]
+    bumps = [p for p in report.changelog.submodules if any(c.uses for c in p.impact or ())]
+    total = len(report.suspects) + len(findings) + len(forced) + len(reverted) + len(bumps)
+    total += bool(breaking or may_break)
+    return Attention(total, findings, forced, breaking, may_break, bumps, reverted, explained)
 
 
 def _in_utc(result: Audit) -> Audit:
@@ -147,16 +152,23 @@ def _pin_checks(report: Report) -> Iterator[Check]:
 
 def _api_checks(report: Report) -> Iterator[Check]:
     title = "API and dependencies"
-    yield from (
-        Check(title, reason[0].upper() + reason[1:]) for reason in dict.fromkeys(report.unjudged)
-    )
+    places: dict[str, list[str]] = {}
+    for text in dict.fromkeys(report.unjudged):
+        place, colon, reason = text.partition(": ")
+        if colon and " " not in place:
+            places.setdefault(reason, []).append(place)
+        else:
+            yield Check(title, text[0].upper() + text[1:])
+    for reason, paths in places.items():
+        paths.sort(key=lambda path: path.count("/"))
+        yield Check(title, f"{listing(paths, 4)}: {reason}")
     if report.unjudged or not report.commits:
         return
     if report.api_changes is None:
         yield Check(title, "They are compared only between the ends of a range `A..B` in a clone.")
     else:
         changes = count(len(report.api_changes), "change")
-        text = f"{changes} to the public names of {_LANGUAGES}, and"
+        text = f"{changes} to the public names of {', '.join(LANGUAGES)}, and"
         yield Check(title, f"{text} {len(report.dependencies or ()):,} to dependencies.", done=True)
 
 

@@ -19,8 +19,6 @@ from commitlens.explain.findings import loses_commits
 from commitlens.explain.report import Report
 from commitlens.markup import count, safe_url, short
 from commitlens.model import Pin
-from commitlens.notes import text as notes_text
-from commitlens.notes.entries import Changelog
 from commitlens.pins import wording
 from commitlens.regex import lazy_regex
 from commitlens.render import audit, pins
@@ -28,6 +26,7 @@ from commitlens.render.changes import api_text
 from commitlens.render.page import charts
 from commitlens.render.page.attention import attention_of, checks_of
 from commitlens.render.page.details import details_of
+from commitlens.render.page.notes import notes_of
 from commitlens.render.page.rows import FACETS, line, moment, prose, rows_of
 
 _STYLES = ("base", "frame", "lists", "charts", "commits", "print")
@@ -82,12 +81,16 @@ def page(report: Report, title: str | None = None) -> str:
     commits = report.every_commit()
     rows = rows_of(report, commits)
     details = details_of(report, commits)
-    versions = {"full": report.changelog} | ({"brief": report.brief} if report.brief else {})
+    listed, attention = {short(commit.id) for commit in commits}, attention_of(report)
+    versions = {
+        name: notes_of(notes, attention.breaking, listed)
+        for name, notes in (("full", report.changelog), ("brief", report.brief))
+        if notes
+    }
     packed = {"rows": pack({"rows": rows, "batch": _BATCH})}
-    packed |= {f"markdown-{name}": pack(_markdown(n)) for name, n in versions.items()}
+    packed |= {f"markdown-{name}": pack(n.markdown) for name, n in versions.items()}
     for number, batch in enumerate(iter(lambda: list(islice(details, _BATCH)), [])):
         packed[f"details-{number}"] = pack(batch)
-    listed = {short(commit.id) for commit in commits}
     tracks = charts.tracks(report.moves, report.changelog.submodules)
     return (
         _environment()
@@ -101,7 +104,7 @@ def page(report: Report, title: str | None = None) -> str:
             packed=packed,
             rows=rows,
             listed=listed,
-            attention=attention_of(report),
+            attention=attention,
             checks=checks_of(report),
             facets={name: charts.bars(rows, name) for name in FACETS},
             activity=charts.activity(rows),
@@ -109,10 +112,6 @@ def page(report: Report, title: str | None = None) -> str:
             tracks=tracks,
         )
     )
-
-
-def _markdown(notes: Changelog) -> str:
-    return notes_text.release_text(notes, notes_text.default_form("markdown")) + "\n"
 
 
 def _ends(pin: Pin) -> str:
@@ -142,7 +141,7 @@ def _environment() -> Environment:
     )
     helpers = (
         count, short, safe_url, moment, prose, wording.movement, wording.entry_changes,
-        api_text, notes_text.empty_text,
+        api_text, pins.impact_rows,
     )  # fmt: skip
     environment.filters |= {helper.__name__: helper for helper in helpers}
     environment.filters |= {
