@@ -7,7 +7,7 @@ only for what it runs.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 if TYPE_CHECKING:
     from commitlens.audit.archive import fetch, ingest, parse

@@ -25,6 +25,7 @@ OUTSIDE = (
     *("GITHUB_", "GITLAB_", "CI_", "JENKINS_", "CHANGE_", "BRANCH_", "TAG_", "BUILDKITE"),
     *("TF_BUILD", "BUILD_", "SYSTEM_PULLREQUEST_", "BITBUCKET_", "CIRCLE"),
     *("TEAMCITY_", "CODEBUILD_"),
+    "PYTHONDONTWRITEBYTECODE",  # or each command that a test starts compiles the package again
 )
 
 

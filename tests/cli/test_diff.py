@@ -56,15 +56,15 @@ Dependencies
   moon  >=1 -> >=2  pyproject.toml
 
 3 files, +3 -2
-  docs
-    A +1 -0 guide.md  docs, Markdown
-  (root)
-    M +1 -1 pyproject.toml  build, TOML
   tide
     M +1 -1 __init__.py  source, Python
             ~ Gauge.read
                 was def read(self, port, unit="m")
                 now def read(self, port, depth=0, unit="m")
+  (root)
+    M +1 -1 pyproject.toml  build, TOML
+  docs
+    A +1 -0 guide.md  docs, Markdown
 """
     )
 
@@ -197,7 +197,7 @@ def test_markdown_and_github(cli, ids, tmp_path, monkeypatch):
     monkeypatch.setenv("GITHUB_OUTPUT", str(tmp_path / "outputs"))
     monkeypatch.setenv("GITHUB_STEP_SUMMARY", str(tmp_path / "summary"))
     step = cli(*arguments, "github")
-    assert step.out.startswith("::error file=tide/__init__.py,title=Breaking change::`tide.Gauge")
+    assert step.out.startswith("::error file=tide/__init__.py,line=2,title=Breaking change::`")
     assert (tmp_path / "outputs").read_text() == "failed=true\nbreaking=1\n"
     assert (tmp_path / "summary").read_text() == text
 

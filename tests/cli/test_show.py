@@ -49,6 +49,10 @@ Links     https://github.com/example/lighthouse/commit/{id[:10]}
 
     It replaces old_reach, which ignored the eye.
 
+Public API
+  breaking  light.beam.old_reach: function was removed
+  new       light.beam.geographic_range: function was added
+
 2 files, +6 -2
   src/light
     M +3 -2 beam.py  source, Python
@@ -56,14 +60,6 @@ Links     https://github.com/example/lighthouse/commit/{id[:10]}
             - old_reach
   tests
     A +3 -0 test_beam.py  test, Python
-
-Public API
-  breaking  light.beam.old_reach: function was removed
-  new       light.beam.geographic_range: function was added
-
-Identifiers
-  removed old_reach
-  added   geographic_range, eye_height, light, beam
 """
     )
 

@@ -36,7 +36,9 @@ _FILE_TITLE = lazy_regex(r"change ?log|release notes", re.IGNORECASE)
 _MOST_WORDS = 4  # beside the version and the date in a heading without markup
 _COMMENT = lazy_regex(r" ?(?<!`)<!--[^<>]*+>")
 _PLACEHOLDER = lazy_regex(
-    r"\W*(?:none|n/?a|tbd|todo|nothing(?: \w+){0,3}|no (?:\w+ ){0,2}changes(?: yet)?)?\W*", re.I
+    r"(?:\[\w{1,20}\])?\W*+"
+    r"(?:none|n/?a|tbd|todo|nothing(?: \w+){0,3}|no (?:\w+ ){0,2}changes(?: yet)?)?\W*+",
+    re.I,
 )
 _LINES_A_RELEASE = 40  # a first guess at how much to read
 

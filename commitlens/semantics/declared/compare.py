@@ -459,7 +459,9 @@ class Comparison:
         shown = self._old.spell(was, old, expand=False), self._new.spell(now, new, expand=False)
         if shown[0] == shown[1]:
             return None
-        message = _difference(verb, *((was, now) if was != now else shown))
+        message = _difference(
+            verb, *((was, now) if was != now else (re.sub(r"\$+", "T", s) for s in shown))
+        )
         before, after = self._old.spell(was, old), self._new.spell(now, new)
         # A type that was renamed may have left an alias.
         meant = (self._new.resolve(name, new.own) for name in _NAME.findall(before))
