@@ -262,3 +262,10 @@ def test_the_next_tag_keeps_what_stands_before_the_version(repo, tag, wanted):
     repo.git("tag", tag)
     repo.commit("Fix the tide", {"src/main.c": "long tide;\n"})
     assert commitlens.changelog(release="auto", repo=repo).version == wanted
+
+
+def test_a_page_of_the_manual_about_changelogs_has_no_notes(repo):
+    project = with_fixes(repo, plain)
+    page = "# Changelogs\n\n## Unreleased\n\n- We fill this heading for you.\n"
+    repo.commit("Explain the heading", {"docs/changelog.md": page})
+    assert [entry.subject for entry in project.notes().entries] == ["Fix the anchor"]

@@ -151,6 +151,8 @@ class NoteFiles:
                 raise ValueError(f"the clone lacks it, or it is over {MAX_NOTES >> 20} MiB")
             if self.is_fragment(path):
                 notes = self._fragments.notes(path, new)
+            elif self._is_manual(path, new):
+                notes = []
             else:
                 notes = gained_notes(path, old, new, shipped)
                 self._commented |= {path} if own_comments(new) else set()
@@ -162,6 +164,14 @@ class NoteFiles:
             for note in notes:
                 take_cited_urls(note, forge)
         return notes
+
+    def _is_manual(self, path: str, text: str) -> bool:
+        """Whether a page is only about changelogs: it names no version, and there is another."""
+        if "/" not in path or any(
+            r.version or r.planned for r in read_changelog(text, path).releases
+        ):
+            return False
+        return changelogs_of(self._blobs, self._folder, self._configured)[:1] not in ([], [path])
 
     def trace(self, notes: Sequence[Written], commits: Sequence[Commit]) -> list[Written]:
         """Return the authors' notes among `notes`, each with the commit that wrote most of it.
