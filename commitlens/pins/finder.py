@@ -55,7 +55,7 @@ class PinFinder:
         if summaries and measured:
             from commitlens.pins.summary import summarise
 
-            summarise(measured)
+            summarise(measured, in_detail=False)
         return [_pins(own) for own in moves]
 
     def across(self, commits: Sequence[Commit]) -> list[Pin]:

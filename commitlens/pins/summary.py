@@ -27,10 +27,11 @@ _MOST_IN_DETAIL = 5
 _LICENCE = r"(?i)(?:licen[cs]es?/.+|(?:licen[cs]e|copying|unlicense|notice|patents)[\w.-]*)"
 
 
-def summarise(moves: Sequence[Move], paths: Sequence[str] = ()) -> None:
+def summarise(moves: Sequence[Move], paths: Sequence[str] = (), *, in_detail: bool = True) -> None:
     """Give a summary to each measured move that gained commits.
 
     With `paths`, it is only of the commits that touch those inside the pinned repository.
+    `in_detail` adds its licences, size and branches, which takes a diff and another walk.
     """
     gaining = [m for m in moves if m.gained and not m.is_ordinary_merge]
     if len(gaining) > MAX_MOVES:
@@ -50,7 +51,7 @@ def summarise(moves: Sequence[Move], paths: Sequence[str] = ()) -> None:
             selection.omit_housekeeping()
             where = Filter(paths=[path.removeprefix(f"{move.last.path}/") for path in paths])
             move.summary = _bump(selection, releases, where)
-            if len(gaining) <= _MOST_IN_DETAIL:
+            if in_detail and len(gaining) <= _MOST_IN_DETAIL:
                 _add_details(move.summary, clone, move, releases, where)
 
 
