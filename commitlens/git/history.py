@@ -152,7 +152,7 @@ class History:
         is_plain = {*walk[1]} - {*_MESSAGES} == {"--topo-order"}
         if (
             is_plain
-            and all(id[0] != "^" for id in walk[0])
+            and all(id.isalnum() for id in walk[0])
             and len(parents) >= len(self._whole.parents)
         ):
             self._whole = graph

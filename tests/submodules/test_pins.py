@@ -248,3 +248,14 @@ def test_a_subtree_that_goes_back_by_a_merge_or_a_revert(repo, lamp):
     assert changes() == ["rewind"]
     repo.commit("Drop", {"vendor/lamp/lamp.c": None})
     assert changes() == ["removed"]
+
+
+def test_a_rewind_along_the_default_branch_is_still_published(repo, lamp):
+    for n in (3, 1):
+        repo.pin("lamp", lamp.ids[n])
+        repo.commit("Pin lamp")
+    for tag in ("v1", "v3"):
+        lamp.git("tag", "-d", tag)
+    rules = ["unpublished", "off-branch"]
+    report = commitlens.submodules("HEAD", fail_on=rules, repo=repo, submodule_repos={"lamp": lamp})
+    assert (report.verdict, report.changes[0].change) == ("passed", "rewind")
