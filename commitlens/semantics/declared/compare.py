@@ -167,14 +167,15 @@ class Comparison:
                 changes.append((change, is_inherited))
 
         def place(change: ApiChange) -> object:
-            return change.path, change.line, change.name.rpartition(".")[2], change.message
+            return change.path, change.line, change.name.rpartition(".")[2]
 
         # What a type inherits from a public one is told only there, and a second export only once.
-        declared = {place(change) for change, is_inherited in changes if not is_inherited}
+        declared = {place(change): change.name for change, inherited in changes if not inherited}
         once: dict[object, ApiChange] = {}
         for change, is_inherited in sorted(changes, key=lambda each: gravity(each[0].breaking)):
-            if not (is_inherited and place(change) in declared):
-                once.setdefault((place(change), is_inherited and change.name), change)
+            key = place(change)
+            change.name = declared.get(key, change.name) if is_inherited else change.name
+            once.setdefault((key, change.message, key in declared or change.name), change)
         return list(once.values())
 
     def _lists(
