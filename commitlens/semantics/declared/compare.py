@@ -7,10 +7,8 @@ kind of difference that has no rule may break.
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 from commitlens.model import ApiChange
-from commitlens.regex import lazy_regex
 from commitlens.semantics.declared.declarations import (
     ALIAS,
     MINIMUM,
@@ -26,140 +24,28 @@ from commitlens.semantics.declared.declarations import (
     Types,
     Verdict,
 )
+from commitlens.semantics.declared.resolve import DEPTH, NAME, Seen, Side, within
 from commitlens.semantics.findings import Finding, gravity
 
-_NAME = lazy_regex(r"(?<![\w'$\"])[^\W\d]\w*+(?:(?:\.|::)[^\W\d]\w*+)*+")
-_SPACE = lazy_regex(r"(?<!\w) +| +(?!\w)")
-_DEPTH = 8  # of aliases, base types and nested types
 #: Each overload is tried against each other. Past this many, only equal ones are paired.
 _MOST_OVERLOADS = 50
 _SHOWN = 60  # characters of a type in a message
 
 
-class _Seen(NamedTuple):
-    """A declaration where users meet it."""
-
-    own: Declaration
-    #: The type parameters in scope, each with what it stands for.
-    generics: dict[str, str]
-    is_inherited: bool = False
-
-
-class _Side:
-    """One version: it resolves aliases and base types."""
-
-    def __init__(self, scope: Scope) -> None:
-        self._scope = scope
-        self._resolved: dict[tuple[str, str], Declaration | None] = {}
-
-    def resolve(self, name: str, user: Declaration) -> Declaration | None:
-        if (key := (name, user.path)) not in self._resolved:
-            self._resolved[key] = self._scope.resolve(name, user)
-        return self._resolved[key]
-
-    def target(self, own: Declaration) -> Declaration:
-        """Return the type that an alias names, if that is in the repository; else `own`."""
-        found = own
-        for _ in range(_DEPTH):
-            name = re.sub(r"[<\[].*[>\]]$", "", found.type or "") if found.generics else found.type
-            if found.kind != ALIAS or not _NAME.fullmatch(name or ""):
-                break
-            if (other := self.resolve(name or "", found)) is None or other is found:
-                break
-            found = other
-        return found
-
-    def spell(self, type: str, seen: _Seen, *, expand: bool = True, depth: int = 0) -> str:
-        """Return `type` in one spelling. Private aliases are replaced; with `expand`, all are."""
-
-        def spelt(match: re.Match[str]) -> str:
-            if (name := match[0]) in seen.generics:
-                return seen.generics[name]
-            if (found := self.resolve(name, seen.own)) is None:
-                return name
-            is_replaced = found.kind == ALIAS and (expand or not found.is_public)
-            if (
-                is_replaced
-                and found.type
-                and not found.generics
-                and depth < _DEPTH
-                and len(type) < 2000
-            ):
-                return self.spell(found.type, _Seen(found, {}), expand=expand, depth=depth + 1)
-            return found.name
-
-        return _SPACE.sub("", _NAME.sub(spelt, type))
-
-    def members(self, seen: _Seen, depth: int = 0) -> tuple[list[_Seen], dict[str, bool]]:
-        """Return a type's members with the inherited ones, and whether each base is resolved."""
-        members = [_within(member, seen.generics) for member in seen.own.members]
-        bases: dict[str, bool] = {}
-        for written in seen.own.bases if depth < _DEPTH else ():
-            name, arguments = _split_arguments(written)
-            base = self.resolve(name, seen.own)
-            base = base and self.target(base)
-            if not base or base.kind == ALIAS:
-                bases[self.spell(name, seen)] = False
-                continue
-            bases |= {base.name: True} if base.is_public else {}
-            given = (self.spell(argument, seen) for argument in arguments)
-            generics = dict(zip((each.name for each in base.generics), given, strict=False))
-            inherited, further = self.members(_Seen(base, generics), depth + 1)
-            names = {member.own.name for member in members}
-            hiding = {self.key(member) for member in members}
-            members += [
-                member._replace(is_inherited=True)
-                for member in inherited
-                if member.own.kind != "constructor"
-                and (
-                    member.own.name not in names
-                    or (member.own.overrides is not None and self.key(member) not in hiding)
-                )
-            ]
-            bases = further | bases
-        return members, bases
-
-    def key(self, seen: _Seen) -> tuple[str, ...]:
-        """Return what tells one overload from another."""
-        return seen.own.name, *(self.spell(each.type, seen) for each in seen.own.parameters or ())
-
-
-def _within(own: Declaration, outer: dict[str, str]) -> _Seen:
-    """Return `own` with its type parameters numbered, so that their names do not count."""
-    named = [each.name for each in own.generics]
-    level = "$" * (1 + (own.parameters is not None))
-    return _Seen(
-        own, outer | {name: f"{level}{n}" for n, name in enumerate(named)} if named else outer
-    )
-
-
-def _split_arguments(type: str) -> tuple[str, list[str]]:
-    """Return `Map` and its two arguments, from `Map<K, List<V>>`."""
-    name, *rest = re.split(r"[<\[]", type, maxsplit=1)
-    arguments, depth = [""], 0
-    for character in rest[0][:-1] if rest else "":
-        depth += (character in "<[({") - (character in ">])}")
-        if character == "," and not depth:
-            arguments.append("")
-        else:
-            arguments[-1] += character
-    return name.strip(), [argument.strip() for argument in arguments if argument.strip()]
-
-
 class Comparison:
     def __init__(self, language: Language, old: Scope, new: Scope) -> None:
-        self._language, self._old, self._new = language, _Side(old), _Side(new)
+        self._language, self._old, self._new = language, Side(old), Side(new)
 
     def changes(self, old: Table, new: Table, unparsed: str) -> list[ApiChange]:
         """Return what differs. `unparsed` is the new version's text that could not be read."""
         self._unparsed = set(re.findall(r"\w+", unparsed))
-        modules: dict[str, tuple[list[_Seen], list[_Seen]]] = {}
+        modules: dict[str, tuple[list[Seen], list[Seen]]] = {}
         for side, table in enumerate((old, new)):
             for (module, name), found in table.items():
                 if module.startswith(REACHED) and (module, name) not in (new, old)[side]:
                     continue
                 named = (each if each.name == name else replace(each, name=name) for each in found)
-                modules.setdefault(module, ([], []))[side].extend(_within(e, {}) for e in named)
+                modules.setdefault(module, ([], []))[side].extend(within(e, {}) for e in named)
         changes = []
         for module, (before, after) in modules.items():
             for change, is_inherited in self._lists("", before, after, None, None):
@@ -179,7 +65,7 @@ class Comparison:
         return list(once.values())
 
     def _lists(
-        self, prefix: str, old: Sequence[_Seen], new: Sequence[_Seen], owner: Declaration | None,
+        self, prefix: str, old: Sequence[Seen], new: Sequence[Seen], owner: Declaration | None,
         outside: tuple[str | None, str | None] | None, doubt: str | None = None,
     ) -> Iterator[tuple[ApiChange, bool]]:  # fmt: skip
         """Yield the changes among the names of a module or type, each with whether it is inherited.
@@ -193,7 +79,7 @@ class Comparison:
             was, now = (
                 [s for s in side.get(name, ()) if s.own.is_public] for side in (before, after)
             )
-            found: list[tuple[_Seen, Finding]] = []
+            found: list[tuple[Seen, Finding]] = []
             if was and now:
                 pairs, gone, came = self._paired(was, now)
                 for one, other in pairs:
@@ -239,14 +125,14 @@ class Comparison:
                 )
 
     @staticmethod
-    def _overload(seen: _Seen) -> str:
+    def _overload(seen: Seen) -> str:
         if seen.own.parameters is None:
             return seen.own.kind
         return f"overload `({', '.join(each.type for each in seen.own.parameters)})`"
 
     def _paired(
-        self, old: list[_Seen], new: list[_Seen]
-    ) -> tuple[list[tuple[_Seen, _Seen]], list[_Seen], list[_Seen]]:
+        self, old: list[Seen], new: list[Seen]
+    ) -> tuple[list[tuple[Seen, Seen]], list[Seen], list[Seen]]:
         """Pair each old overload with the new one that serves it best. Return the others too."""
         if len(old) == len(new) == 1:
             return [(old[0], new[0])], [], []
@@ -258,7 +144,7 @@ class Comparison:
             own = self._old.key(seen)
             same = [other for other, key in zip(new, keys, strict=True) if key == own]
 
-            def rank(other: _Seen, seen: _Seen = seen) -> tuple[int, bool, bool, bool]:
+            def rank(other: Seen, seen: Seen = seen) -> tuple[int, bool, bool, bool]:
                 worst = min(
                     (gravity(f.breaking) for f in self._findings(seen, other, None)), default=3
                 )
@@ -279,15 +165,15 @@ class Comparison:
         return pairs, gone, [seen for seen in fresh if all(seen is not other for _, other in pairs)]
 
     def _pair(
-        self, name: str, old: _Seen, new: _Seen, owner: Declaration | None, doubt: str | None
+        self, name: str, old: Seen, new: Seen, owner: Declaration | None, doubt: str | None
     ) -> Iterator[tuple[ApiChange, bool]]:
         """Yield the gravest changes to one declaration, and those to its members."""
         place = new
         if ALIAS in (old.own.kind, new.own.kind) and (
             old.own.kind != new.own.kind or not self._new.target(new.own).is_public
         ):
-            old = _within(self._old.target(old.own), old.generics)
-            new = _within(self._new.target(new.own), new.generics)
+            old = within(self._old.target(old.own), old.generics)
+            new = within(self._new.target(new.own), new.generics)
         doubt = doubt or old.own.doubt
         findings = list(self._findings(old, new, owner))
         (before, had), (after, has) = self._old.members(old), self._new.members(new)
@@ -319,7 +205,7 @@ class Comparison:
         for finding in (each for each in findings if gravity(each.breaking) == worst):
             yield _change(name, place, _doubted(finding, doubt), old.own)
         is_opaque = ALIAS in (old.own.kind, new.own.kind) and old.own.kind != new.own.kind
-        if (before or after) and name.count(".") < _DEPTH and not is_opaque:
+        if (before or after) and name.count(".") < DEPTH and not is_opaque:
             lost = next((base for base in outside[0] if base not in has), None)
             unknown = lost, next(iter(gained or outside[1]), None)
             for change, is_inherited in self._lists(
@@ -327,7 +213,7 @@ class Comparison:
             ):
                 yield change, is_inherited or place.is_inherited
 
-    def _findings(self, old: _Seen, new: _Seen, owner: Declaration | None) -> Iterator[Finding]:
+    def _findings(self, old: Seen, new: Seen, owner: Declaration | None) -> Iterator[Finding]:
         """Yield each difference between two declarations, apart from members and base types."""
         was, now = old.own, new.own
         if was.kind == MINIMUM:
@@ -380,7 +266,7 @@ class Comparison:
         ):
             yield Finding(_difference("is now written", was.rest, now.rest), None)
 
-    def _signature(self, old: _Seen, new: _Seen) -> Iterator[Finding]:
+    def _signature(self, old: Seen, new: Seen) -> Iterator[Finding]:
         was, now = old.own, new.own
         yield from self._parameters(old, new, was.generics, now.generics, "bound")
         if (was.parameters is None) != (now.parameters is None):
@@ -407,8 +293,8 @@ class Comparison:
 
     def _parameters(
         self,
-        old: _Seen,
-        new: _Seen,
+        old: Seen,
+        new: Seen,
         before: list[Parameter],
         after: list[Parameter],
         position: Position,
@@ -454,7 +340,7 @@ class Comparison:
                 yield finding._replace(parameter=now.name)
 
     def _types(
-        self, old: _Seen, new: _Seen, was: str, now: str, position: Position, verb: str
+        self, old: Seen, new: Seen, was: str, now: str, position: Position, verb: str
     ) -> Finding | None:
         """Return the difference between two types, unless they are written and mean the same."""
         shown = self._old.spell(was, old, expand=False), self._new.spell(now, new, expand=False)
@@ -465,23 +351,23 @@ class Comparison:
         )
         before, after = self._old.spell(was, old), self._new.spell(now, new)
         # A type that was renamed may have left an alias.
-        meant = (self._new.resolve(name, new.own) for name in _NAME.findall(before))
+        meant = (self._new.resolve(name, new.own) for name in NAME.findall(before))
         is_aliased = any(own and own.kind == ALIAS and own.type for own in meant)
-        if after == before or (is_aliased and after == self._new.spell(before, _Seen(new.own, {}))):
+        if after == before or (is_aliased and after == self._new.spell(before, Seen(new.own, {}))):
             return Finding(f"{message}, which is the same type", False)
-        names = set(_NAME.findall(before)) ^ set(_NAME.findall(after))
+        names = set(NAME.findall(before)) ^ set(NAME.findall(after))
         declared = {
             found.name
             for side, seen, type in ((self._old, old, was), (self._new, new, now))
-            for name in _NAME.findall(type)
+            for name in NAME.findall(type)
             if (found := side.resolve(name, seen.own))
         }
         types = Types(before, after, position, frozenset(names - declared))
         return Finding(message, self._language.judge_types(types))
 
 
-def _by_name(members: Sequence[_Seen]) -> dict[str, list[_Seen]]:
-    named: dict[str, list[_Seen]] = {}
+def _by_name(members: Sequence[Seen]) -> dict[str, list[Seen]]:
+    named: dict[str, list[Seen]] = {}
     for seen in members:
         if seen.own.kind != UNREAD:
             named.setdefault(seen.own.name, []).append(seen)
@@ -495,7 +381,7 @@ def _doubted(finding: Finding, why: object) -> Finding:
     return finding._replace(message=f"{finding.message}, but {why}", breaking=None)
 
 
-def _change(name: str, place: _Seen, finding: Finding, old: Declaration) -> tuple[ApiChange, bool]:
+def _change(name: str, place: Seen, finding: Finding, old: Declaration) -> tuple[ApiChange, bool]:
     change = finding.at(name, place.own.path)
     change.line, change.deprecated = (
         place.own.line or None,
