@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from commitlens.config import user_path
 from commitlens.git.trees import Pair
@@ -11,10 +12,14 @@ from commitlens.pins.moves import Move, net_moves, touches_pins, without_merged
 from commitlens.pins.steps import Superproject, step_in_mail, steps_between, steps_of_commits
 from commitlens.project.project import Project
 
+if TYPE_CHECKING:
+    from commitlens.pins.files import FilePins
+
 
 class PinFinder:
-    def __init__(self, project: Project) -> None:
-        self._project = project
+    def __init__(self, project: Project, *, every_kind: bool | None = None) -> None:
+        """By default, pins other than gitlinks are looked at if the history of any is given."""
+        self._project, self._every_kind = project, every_kind
 
     @cached_property
     def clones(self) -> SubmoduleClones:
@@ -32,16 +37,20 @@ class PinFinder:
             project.repo, configured | folders, project.submodule_clone, 0, by_url
         )
 
-    def superproject(self, purpose: str, *, every_kind: bool | None = None) -> Superproject:
-        """Return the clone with its gitlinks, and its other pins if the history of any is given."""
-        project, repo = self._project, self._project.clone(purpose)
+    def superproject(self, purpose: str) -> Superproject:
+        """Return the clone, with the pins that are looked at. Raises if there is no clone."""
+        return Superproject(self._project.clone(purpose), self._others)
+
+    @cached_property
+    def _others(self) -> "FilePins | None":
+        project, every_kind = self._project, self._every_kind
         if every_kind is None:
             every_kind = bool(project.inputs.get("pin_repos") or project.config.pin_repos)
-        if not every_kind:
-            return Superproject(repo)
+        if not (every_kind and project.repo):
+            return None
         from commitlens.pins.files import FilePins
 
-        return Superproject(repo, FilePins(repo, project.config.pin_patterns))
+        return FilePins(project.repo, project.config.pin_patterns)
 
     def add_to(self, commits: Sequence[Commit]) -> None:
         """Set `submodules` on commits that have their files."""

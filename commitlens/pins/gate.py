@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple, Unpack
 
 from commitlens.checks import Check, chosen_rules
@@ -19,7 +19,6 @@ from commitlens.pins.rules import RULES, UNREADABLE, Evidence
 from commitlens.pins.sources import Compared, Found, comparison_for, moves_in, received
 from commitlens.pins.staged import staged as staged_moves
 from commitlens.pins.staged import staged_base
-from commitlens.pins.steps import Superproject
 from commitlens.pins.summary import summarise
 from commitlens.pins.verdict import Judged, judge
 from commitlens.pins.waivers import PIN_TRAILER, TRAILER, is_waived
@@ -130,21 +129,21 @@ def _check(options: Options, inputs: Inputs) -> SubmoduleReport:
                 project.settings_warnings = judging.settings_warnings
             return (judging if rules else project), rules
 
-        def top_of(judging: Project, purpose: str) -> Superproject:
-            return PinFinder(judging).superproject(purpose, every_kind=options.every_kind)
+        finder_of = cache(partial(PinFinder, every_kind=options.every_kind))
 
         if staged:
             repo = project.clone("--staged")
             judging, rules = settle(staged_base(repo, amend), None)
-            found = staged_moves(
-                top_of(judging, "--staged"), PinFinder(judging).clones, message, amend
-            )
+            finder = finder_of(judging)
+            found = staged_moves(finder.superproject("--staged"), finder.clones, message, amend)
         elif pre_receive is not None:
             judging, rules = project, project.config.fail_on if asked is None else asked
             lines = "\n".join(listed(pre_receive)).split("\n")
-            found = received(top_of(project, "--pre-receive"), lines, each=each, rules=rules)
+            found = received(
+                finder_of(project).superproject("--pre-receive"), lines, each=each, rules=rules
+            )
         elif inputs.get("mail") and not range:
-            top = top_of(project, "") if project.repo else None
+            top = finder_of(project).superproject("") if project.repo else None
             holds = top.others.may_hold if top and top.others else may_hold_pins
             found = mailed(project, top, lambda path: options.every_kind and holds(path))
             judging, rules = settle(project.head, None, found.files)
@@ -152,20 +151,21 @@ def _check(options: Options, inputs: Inputs) -> SubmoduleReport:
             repo = project.clone("without --mail, submodules")
             if ends := comparison_for(repo, range, direct=direct, each=each):
                 judging, rules = settle(ends.judge, ends.head)
-                found = moves_in(top_of(judging, ""), ends, rules, each=each)
+                found = moves_in(finder_of(judging).superproject(""), ends, rules, each=each)
             else:
                 judging, rules = settle(project.head, None)
                 found = Found("this push, which deleted its ref")
         found.warnings += judging.settings_warnings
-        return Gate(judging, found, rules, options).run()
+        return Gate(judging, finder_of(judging), found, rules, options).run()
 
 
 class Gate:
-    def __init__(self, project: Project, found: Found, rules: list[str], options: Options) -> None:
+    def __init__(
+        self, project: Project, finder: PinFinder, found: Found, rules: list[str], options: Options
+    ) -> None:
         self._project, self._found, self._rules, self._options = project, found, rules, options
         self._allow = [*project.config.allow, *listed(options.allow)]
-        finder = PinFinder(project)
-        self._top = finder.superproject("", every_kind=options.every_kind) if project.repo else None
+        self._top = finder.superproject("") if project.repo else None
         self._clones, self._keep = finder.clones, project.enter_context
         self._words = {move: words for step, words in found.steps for move in step.moves}
         self._verdicts: dict[Move, Judged] = {}
@@ -231,11 +231,7 @@ class Gate:
         for move in moves:
             clone, url = move.clone, move.last.fetch_url
             is_cached = clone and clone in self._remotes and self._remotes[clone].fetched
-            if (
-                is_cached
-                and url
-                and move.change not in ("added", "removed", "unchanged", "unknown")
-            ):
+            if is_cached and url and move.is_repinned and move.change != "unknown":
                 try:
                     ends = [id or "" for id in move.ends]
                     move.clone = with_files(url, ends, is_needed, self._options.timeout, self._keep)
@@ -260,11 +256,7 @@ class Gate:
         if self._options.staged:
             rows = (row.partition("\t") for row in repo.ask("ls-files", "-sz").split("\0") if row)
             return {path: info.split()[1] for info, _, path in rows if not info.startswith(GITLINK)}
-        heads = (
-            each.head
-            for each in self._found.compared
-            if move.ref in (None, each.source.partition(",")[0])
-        )
+        heads = (each.head for each in self._found.compared if move.ref in (None, each.ref))
         head = move.made_by.id if move.made_by else next(heads, None)
         commit = repo.try_resolve(head) if head else None
         return repo.tree(commit).blobs if commit else None
@@ -273,11 +265,7 @@ class Gate:
         """Return the moves one level inside `moves`, and add to `unseen` where we cannot look."""
         inner = []
         for move in moves:
-            if (
-                move.nested is None
-                and move.last.kind == SUBMODULE
-                and move.change not in ("added", "removed", "unchanged")
-            ):
+            if move.nested is None and move.last.kind == SUBMODULE and move.is_repinned:
                 unseen.append(
                     f"cannot see the pins inside {move.last.path}, as no copy of it has the files"
                     " of both commits; run `git submodule update --init --recursive`"
@@ -338,12 +326,12 @@ class Gate:
             raise GitError("its URL is not known")
         wanted = list(dict.fromkeys(id for move in moves for id in move.ends if id and is_hex(id)))
         with closing(deepening(url, wanted, timeout, self._keep)) as rounds:
-            for cache in rounds:
-                self._remotes[cache] = Remote(cache, fetched=True)
+            for fetched in rounds:
+                self._remotes[fetched] = Remote(fetched, fetched=True)
                 unmeasured = [m for m in moves if m.reason or m.last.kind != SUBMODULE]
-                self._clones.measure_in(cache, unmeasured, nested=False)
+                self._clones.measure_in(fetched, unmeasured, nested=False)
                 for move in moves:
-                    move.clone = cache
+                    move.clone = fetched
                 self._judge(moves)
                 if not any(self._verdicts[move].is_open for move in moves):
                     return

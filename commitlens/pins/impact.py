@@ -32,7 +32,7 @@ def add_impact(
     `ours` has the blob id of each of our files after the change.
     """
     move.impact, move.impact_reason = None, None
-    if move.change in ("added", "removed", "unchanged"):
+    if not move.is_repinned:
         return
     if not (clone := move.clone) or move.change == "unknown":
         move.impact_reason = f"{move.reason}, or pass --fetch"

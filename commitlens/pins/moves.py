@@ -88,6 +88,11 @@ class Move:
         return "unchanged" if self.old.commit == self.new.commit else self.direction
 
     @property
+    def is_repinned(self) -> bool:
+        """Whether it has a commit on each side, and those differ."""
+        return self.change not in ("added", "removed", "unchanged")
+
+    @property
     def is_ordinary_merge(self) -> bool:
         """Whether it is measured from a merge's other parent, and loses nothing of that."""
         return bool(self.parent) and self.change in ("forward", "unchanged", "added")

@@ -8,7 +8,7 @@ from commitlens.errors import GitError, InputError
 from commitlens.git.clone import DEEPEN, REFETCH, Clone
 from commitlens.git.graph import Graph
 from commitlens.history.ranges import split_range
-from commitlens.model import FileChange, object_id
+from commitlens.model import INTERNAL, FileChange, object_id
 from commitlens.pins.ci import current_job
 from commitlens.pins.moves import Move, Step, add_up_to
 from commitlens.pins.ranges import (
@@ -35,6 +35,8 @@ class Compared:
     head: str | None
     #: What named them, such as "the arguments" or a CI service's variables.
     source: str
+    #: In a push to a server, the ref that moves.
+    ref: str | None = field(default=None, metadata=INTERNAL)
 
 
 @dataclass(slots=True)
@@ -273,7 +275,7 @@ def received(
         for move in own.moves:
             move.ref = ref
         found.steps += own.steps
-        found.compared += own.compared
+        found.compared += [replace(compared, ref=ref) for compared in own.compared]
         found.unseen += own.unseen
         found.warnings += own.warnings
     return found
