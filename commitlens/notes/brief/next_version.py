@@ -37,10 +37,9 @@ def _awaited(
     """Return the pre-releases after `last` that hold commits of the span, and have no final yet."""
     done = {release.number.version.release for release in family if release.is_final}
     pending = [r for r in family if r.number > last.number and r.number.version.release not in done]
-    graph = (
-        project.clone("a range").history.graph([*(r.commit for r in pending), f"^{last.commit}"])
-        if pending
-        else None
-    )
+    if not pending:
+        return []
+    tips = [release.commit for release in pending]
+    graph = project.clone("a range").history.graph([*tips, f"^{last.commit}"])
     ids = {commit.id for commit in span.commits}
-    return [r for r in pending if graph and not ids.isdisjoint(graph.reach([r.commit]))]
+    return [r for r in pending if not ids.isdisjoint(graph.reach([r.commit]))]

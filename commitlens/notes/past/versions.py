@@ -18,7 +18,6 @@ from commitlens.notes.entry_form import label_of
 from commitlens.notes.past.releases import PastRelease
 
 PARTS = ("major", "minor", "patch")
-LABELS = ("alpha", "beta", "rc")
 #: What a release may hold, the gravest first: the part that it raises by semantic versioning, how
 #: many past releases that rule outweighs, and its name in a reason.
 _CONTENTS = {
