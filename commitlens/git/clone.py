@@ -106,6 +106,14 @@ def is_repository(folder: Path) -> bool:
     return bare or os.path.exists(folder / ".git")  # noqa: PTH110
 
 
+def _has_promisor(objects: Path, depth: int = 5) -> bool:
+    """Whether an object folder, or one of its alternates, has a pack of a partial clone."""
+    listed = objects / "info" / "alternates"
+    lines = os.fsdecode(listed.read_bytes()).splitlines() if depth and listed.is_file() else []
+    alternates = (_has_promisor(objects / line, depth - 1) for line in lines)
+    return any((objects / "pack").glob("*.promisor")) or any(alternates)
+
+
 class Clone(ExitStack):
     """A work tree, linked worktree or bare repository. Close it to end its git processes."""
 
@@ -133,8 +141,8 @@ class Clone(ExitStack):
         shallow = self.common_dir / "shallow"
         #: The commits at which a shallow clone ends. Git shows them without parents.
         self.boundary = frozenset(shallow.read_text().split() if shallow.exists() else ())
-        #: Whether the clone has fetched with a filter, and so may lack trees or blobs.
-        self.is_partial = any((self.common_dir / "objects" / "pack").glob("*.promisor"))
+        #: Whether the clone may lack trees or blobs: it, or one that it borrows from, has a filter.
+        self.is_partial = _has_promisor(self.common_dir / "objects")
         if not self.work_tree and self.is_partial:  # git would stop for lack of HEAD:.mailmap
             git.options += ["-c", "mailmap.blob="]
         if not folder:  # the variables may be relative to the current folder

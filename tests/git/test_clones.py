@@ -36,6 +36,15 @@ def test_bare_clones_and_linked_worktrees(repo, tmp_path):
         assert counts(commitlens.show(repo=place)) == FILES
 
 
+def test_a_clone_that_borrows_from_a_partial_one_is_partial(repo, tmp_path):
+    history(repo)
+    repo.clone(tmp_path / "blobless", "-n", "--filter=blob:none")
+    repo.git("clone", "-qn", "--shared", tmp_path / "blobless", tmp_path / "borrower")
+    notes = commitlens.changelog(brief=True, repo=tmp_path / "borrower")
+    assert "Fix the line" in [entry.subject for entry in notes.entries]
+    assert any("judged by their diffs" in warning for warning in notes.warnings)
+
+
 def test_sha256(tmp_path, save):
     repo = Repo(tmp_path / "project", "--object-format=sha256")
     id = history(repo)
