@@ -1,5 +1,6 @@
 """A difference between two versions of a definition, before it has a public name and a file."""
 
+import re
 from typing import NamedTuple
 
 from commitlens.model import ApiChange, ApiCode
@@ -11,6 +12,8 @@ class Finding(NamedTuple):
     change: ApiCode = "changed"
     parameter: str | None = None
     base: str | None = None
+    #: Whether it tells of another type for a parameter, a result or a value.
+    is_of_type: bool = False
 
     def at(self, name: str, path: str) -> ApiChange:
         """Return the change that this is to `name`, which the file at `path` defines."""
@@ -25,9 +28,7 @@ def gravity(verdict: bool | None) -> int:
     return 0 if verdict else 1 if verdict is None else 2
 
 
-def added(kind: str, *, breaking: bool = False) -> Finding:
-    return Finding(f"{kind} was added", breaking, "added")
-
-
-def removed(kind: str, caveat: str = "") -> Finding:
-    return Finding(f"{kind} was removed{caveat}", True, "removed")
+def new_minimum(old: str, new: str) -> list[Finding]:
+    """Return the change between two minimum versions of a language, if they differ."""
+    was, now = ([*map(int, re.findall(r"\d{1,9}", each)), 0, 0][:3] for each in (old, new))
+    return [Finding(f"is now {new}, not {old}", None if was < now else False)] * (was != now)

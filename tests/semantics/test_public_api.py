@@ -58,13 +58,14 @@ def in_core(repo, before, after):
         ("a", "a, /", "!f: parameter `a` is now positional-only"),
         ("a", "a, b=1", "f: optional parameter `b` was added"),
         ("*, a=1", "*, n=0, a=1", "f: optional parameter `n` was added"),
-        ("a=1", "a=2", "?f: the default of parameter `a` changed from `1` to `2`"),
+        ("a=1", "a=2", "?f: the default of parameter `a` is now `2`, not `1`"),
         ("a, /", "b, /", None),
         ("__a", "b, /", None),
         ("a: int", "a: 'int'", None),
-        ("a: int", "a: str", "?f: the annotation of parameter `a` changed from `int` to `str`"),
-        ("a: A", "a: A | B", "f: the annotation of parameter `a` changed from `A` to `A | B`"),
-        ("a", "a: int", "f: the annotation of parameter `a` was added"),
+        ("a: int", "a: str", "?f: parameter `a` now takes `str`, not `int`"),
+        ("a: A", "a: A | B", "f: parameter `a` now takes `A | B`, not `A`"),
+        ("a", "a: int", "f: parameter `a` now takes `int`"),
+        ("a, b", "a: int, b: str", "f: its types changed, and allow what they did"),
         ("*args, **kwargs", "*rest, **options", None),
         ("a, _cache=None", "a", None),
     ],
@@ -77,6 +78,7 @@ def test_parameters(repo, before, after, expected):
 METHOD = "\n def m(self): ..."
 PROPERTY = "class A:\n @property\n def p(self): ..."
 RECORD = "from dataclasses import dataclass, field\n@dataclass\nclass A:\n x: int"
+DIAMOND = "class _B(_A): ...\nclass _C(_A):\n def m(self): ...\nclass D(_B, _C): ..."
 OVERLOADS = "@overload\ndef f(a): ...\n@overload\ndef f(a, b): ...\ndef f(*args): ..."
 
 
@@ -92,12 +94,12 @@ OVERLOADS = "@overload\ndef f(a): ...\n@overload\ndef f(a, b): ...\ndef f(*args)
         (
             "class A: ...",
             "def __getattr__(n):\n if n == 'A': return 1\n raise KeyError",
-            ["?A: is now served by `__getattr__`"],
+            ["?A: class is now a name that `__getattr__` serves"],
         ),
         (
             "class A: ...",
             "def __getattr__(n):\n if n == 'B': return 1\n raise AttributeError",
-            ["!A: class was removed", "B: name was added"],
+            ["!A: class was removed", "B: name that `__getattr__` serves was added"],
         ),
         (f"class A:{METHOD}", "class A: ...", ["!A.m: method was removed"]),
         (f"class A:{METHOD}", f"class _B:{METHOD}\nclass A(_B): ...", []),
@@ -110,18 +112,18 @@ OVERLOADS = "@overload\ndef f(a): ...\n@overload\ndef f(a, b): ...\ndef f(*args)
         (
             "class A(KeyError): ...",
             "class A(Exception): ...",
-            ["!A: base class `KeyError` was removed"],
+            ["!A: base type `KeyError` was removed"],
         ),
         (
             "class A:\n def __init__(self): self.p = 1",
             PROPERTY,
-            ["?A.p: attribute is now a property"],
+            ["?A.p: attribute is now a read-only property"],
         ),
-        (PROPERTY, "class A:\n def p(self): ...", ["!A.p: property is now a method"]),
+        (PROPERTY, "class A:\n def p(self): ...", ["!A.p: read-only property is now a method"]),
         (
             f"{PROPERTY}\n @p.setter\n def p(self, v): ...",
             PROPERTY,
-            ["!A.p: property can no longer be set"],
+            ["!A.p: property is now a read-only property"],
         ),
         (
             RECORD,
@@ -132,11 +134,11 @@ OVERLOADS = "@overload\ndef f(a): ...\n@overload\ndef f(a, b): ...\ndef f(*args)
         (
             "class A:\n def __init__(self, x): self.x = x",
             RECORD,
-            ["?A: decorator `dataclass` was added"],
+            ["?A: is now written with `@dataclass`", "A.x: now has type `int`"],
         ),
-        ("N = 1", "N = 2", ["?N: its value changed from `1` to `2`"]),
+        ("N = 1", "N = 2", ["?N: its value is now `2`, not `1`"]),
         ("N = 'a'", 'N = ("a")', []),
-        ("def f(): ...", "@cache\ndef f(): ...", ["?f: decorator `cache` was added"]),
+        ("def f(): ...", "@cache\ndef f(): ...", ["?f: is now written with `@cache`"]),
         ("def f(): ...", "@deprecated('')\ndef f(): ...", ["f: is now deprecated"]),
         ("async def f(): yield", "def f(): return _f()", ["?f: is no longer async"]),
         (
@@ -152,7 +154,37 @@ OVERLOADS = "@overload\ndef f(a): ...\n@overload\ndef f(a, b): ...\ndef f(*args)
             "def f(a, b=0): ...",
             ["f: parameter `b` is now optional", "f: optional parameter `b` was added"],
         ),
-        (OVERLOADS, "def f(a): ...", ["!f: parameter `b` was removed"]),
+        (OVERLOADS, "def f(a): ...", ["!f: overload `(a, b)` was removed"]),
+        (f"class A:{METHOD}", f"class A:\n @abstractmethod{METHOD}", ["!A.m: is now required"]),
+        (
+            f"class A:\n @staticmethod{METHOD}",
+            "class A:\n def m(_, self): ...",
+            ["!A.m: static method is now a method"],
+        ),
+        (
+            "class A(Sea):\n def __init__(self, a): ...",
+            "class A(Sea): ...",
+            ["?A: constructor is now a constructor that cannot be read"],
+        ),
+        (
+            "class A(dict): ...\nclass B(A): ...",
+            "class A: ...\nclass B(A): ...",
+            [
+                "!A: base type `dict` was removed",
+                "?A: constructor that cannot be read is now a constructor",
+            ],
+        ),
+        (
+            f"class A:{METHOD}\nclass B(A): ...",
+            f"class A:{METHOD}\nclass B: ...",
+            ["!B: base type `A` was removed"],
+        ),
+        (f"class A:{METHOD}", "A = make()", ["?A: class is now a variable"]),
+        (
+            f"class _A:\n def m(self, a): ...\n{DIAMOND}",
+            f"class _A:\n def m(self, b): ...\n{DIAMOND}",
+            [],
+        ),
     ],
 )
 def test_definitions(repo, before, after, expected):

@@ -81,7 +81,9 @@ class DeclaredApi:
                 " it changed, and its syntax is not known"
             )
         unparsed = " ".join(own.rest for own in edited)
-        found = Comparison(language, *scopes).changes(tables[0], tables[1], unparsed)
+        found = Comparison(language, scopes[0].resolve, scopes[1].resolve).changes(
+            tables[0], tables[1], unparsed
+        )
         if lacking:
             warn(
                 f"the public API of {listing(sorted(lacking), 3)} is unknown: the content is not"

@@ -16,16 +16,21 @@ from commitlens.semantics.declared.declarations import (
     UNREAD,
     WILDCARD,
     Declaration,
-    Language,
     Parameter,
     Position,
-    Scope,
+    Rules,
     Table,
     Types,
     Verdict,
 )
-from commitlens.semantics.declared.resolve import DEPTH, NAME, Seen, Side, within
-from commitlens.semantics.findings import Finding, gravity
+from commitlens.semantics.declared.named import (
+    compare_by_name,
+    is_offered,
+    pair_by_name,
+    takes_names,
+)
+from commitlens.semantics.declared.resolve import DEPTH, NAME, Base, Resolve, Seen, Side, within
+from commitlens.semantics.findings import Finding, gravity, new_minimum
 
 #: Each overload is tried against each other. Past this many, only equal ones are paired.
 _MOST_OVERLOADS = 50
@@ -33,10 +38,10 @@ _SHOWN = 60  # characters of a type in a message
 
 
 class Comparison:
-    def __init__(self, language: Language, old: Scope, new: Scope) -> None:
-        self._language, self._old, self._new = language, Side(old), Side(new)
+    def __init__(self, rules: Rules, old: Resolve, new: Resolve) -> None:
+        self._rules, self._old, self._new = rules, Side(old), Side(new)
 
-    def changes(self, old: Table, new: Table, unparsed: str) -> list[ApiChange]:
+    def changes(self, old: Table, new: Table, unparsed: str = "") -> list[ApiChange]:
         """Return what differs. `unparsed` is the new version's text that could not be read."""
         self._unparsed = set(re.findall(r"\w+", unparsed))
         modules: dict[str, tuple[list[Seen], list[Seen]]] = {}
@@ -53,14 +58,16 @@ class Comparison:
                 changes.append((change, is_inherited))
 
         def place(change: ApiChange) -> object:
-            return change.path, change.line, change.name.rpartition(".")[2]
+            what = change.message.partition(", but ")[0]
+            return change.path, change.line, change.name.rpartition(".")[2], what
 
         # What a type inherits from a public one is told only there, and a second export only once.
-        declared = {place(change): change.name for change, inherited in changes if not inherited}
+        declared = {place(change): change for change, inherited in changes[::-1] if not inherited}
         once: dict[object, ApiChange] = {}
         for change, is_inherited in sorted(changes, key=lambda each: gravity(each[0].breaking)):
             key = place(change)
-            change.name = declared.get(key, change.name) if is_inherited else change.name
+            if is_inherited and key in declared:
+                change.name, change.module = declared[key].name, declared[key].module
             once.setdefault((key, change.message, key in declared or change.name), change)
         return list(once.values())
 
@@ -121,14 +128,14 @@ class Comparison:
                 )
             for seen, finding in found:
                 yield _change(
-                    prefix + name, seen, _doubted(finding, doubt or seen.own.doubt), seen.own
+                    prefix + name, seen, _doubted(finding, doubt or seen.own.doubt), seen.own, owner
                 )
 
     @staticmethod
     def _overload(seen: Seen) -> str:
         if seen.own.parameters is None:
             return seen.own.kind
-        return f"overload `({', '.join(each.type for each in seen.own.parameters)})`"
+        return f"overload `({', '.join(each.type or each.name for each in seen.own.parameters)})`"
 
     def _paired(
         self, old: list[Seen], new: list[Seen]
@@ -177,34 +184,23 @@ class Comparison:
         doubt = doubt or old.own.doubt
         findings = list(self._findings(old, new, owner))
         (before, had), (after, has) = self._old.members(old), self._new.members(new)
-        outside = [[base for base, is_known in side.items() if not is_known] for side in (had, has)]
+        outside = [
+            [name for name, base in side.items() if not base.is_known] for side in (had, has)
+        ]
         gained = [base for base in outside[1] if base not in had]
-        for base in (base for base in had if base not in has):
-            if self._language.is_nominal:
-                finding = Finding(
-                    f"base type `{base}` was removed", True, "base-removed", base=base
-                )
-                others = gained if had[base] else gained or outside[1]
-                findings.append(_doubted(finding, others and f"`{others[0]}` may have it"))
-            elif not had[base]:
-                findings.append(
-                    Finding(
-                        f"no longer has the members of `{base}`", None, "base-removed", base=base
-                    )
-                )
-        for base in (base for base in has if base not in had):
-            verdict = (
-                None
-                if base in gained
-                and old.own.is_exhaustive
-                and old.own.kind in ("interface", "trait")
-                else False
-            )
-            findings.append(Finding(f"has a new base type `{base}`", verdict, base=base))
+        findings += self._bases(old.own, had, has) if old.own.kind == new.own.kind or has else ()
         worst = min((gravity(finding.breaking) for finding in findings), default=0)
-        for finding in (each for each in findings if gravity(each.breaking) == worst):
-            yield _change(name, place, _doubted(finding, doubt), old.own)
-        is_opaque = ALIAS in (old.own.kind, new.own.kind) and old.own.kind != new.own.kind
+        # A call that names its arguments may meet one of these and not the others.
+        by_name = takes_names(old.own.parameters, new.own.parameters)
+        if (harmless := [f for f in findings if f.is_of_type and f.breaking is False])[1:]:
+            findings = [finding for finding in findings if finding not in harmless]
+            findings.append(Finding("its types changed, and allow what they did", False))
+        for finding in findings:
+            if gravity(finding.breaking) == worst or (by_name and finding.parameter):
+                yield _change(name, place, _doubted(finding, doubt), old.own, owner)
+        is_opaque = old.own.kind != new.own.kind and (
+            ALIAS in (old.own.kind, new.own.kind) or not (before and after)
+        )
         if (before or after) and name.count(".") < DEPTH and not is_opaque:
             lost = next((base for base in outside[0] if base not in has), None)
             unknown = lost, next(iter(gained or outside[1]), None)
@@ -213,20 +209,41 @@ class Comparison:
             ):
                 yield change, is_inherited or place.is_inherited
 
+    def _bases(
+        self, old: Declaration, had: dict[str, Base], has: dict[str, Base]
+    ) -> Iterator[Finding]:
+        """Yield the bases that came or went. Those of a public base are told there."""
+        outside = [name for name, base in has.items() if not base.is_known]
+        gained = [name for name in outside if name not in had]
+        for name, base in had.items():
+            if name in has:
+                continue
+            if self._rules.is_nominal and base.is_nearest:
+                lost = Finding(f"base type `{name}` was removed", True, "base-removed", base=name)
+                others = gained if base.is_known else gained or outside
+                yield _doubted(lost, others and f"`{others[0]}` may have it")
+            elif not (self._rules.is_nominal or base.is_known):
+                message = f"no longer has the members of `{name}`"
+                yield Finding(message, None, "base-removed", base=name)
+        is_implemented = old.is_exhaustive and old.kind in ("interface", "trait")
+        for name, base in has.items():
+            is_risky = is_implemented and name in gained
+            if name not in had and (base.is_nearest or is_risky):
+                yield Finding(
+                    f"has a new base type `{name}`", None if is_risky else False, base=name
+                )
+
     def _findings(self, old: Seen, new: Seen, owner: Declaration | None) -> Iterator[Finding]:
         """Yield each difference between two declarations, apart from members and base types."""
         was, now = old.own, new.own
         if was.kind == MINIMUM:
-            if was.type != now.type:
-                numbers = [
-                    list(map(int, re.findall(r"\d{1,9}", each.type or ""))) for each in (was, now)
-                ]
-                yield Finding(
-                    f"is now {now.type}, not {was.type}", None if numbers[0] < numbers[1] else False
-                )
+            yield from new_minimum(was.type or "", now.type or "")
             return
         if was.kind != now.kind:
-            yield Finding(f"is now {'an' if now.kind[0] in 'aeiou' else 'a'} {now.kind}", None)
+            yield Finding(
+                f"{was.kind} is now {'an' if now.kind[0] in 'aeiou' else 'a'} {now.kind}",
+                self._rules.kinds.get((was.kind, now.kind)),
+            )
             if ALIAS in (was.kind, now.kind):
                 return
         for words, text, verdict in (
@@ -243,12 +260,12 @@ class Comparison:
             yield Finding("is now required", now.required)
         if now.deprecated and not was.deprecated:
             yield Finding("is now deprecated", False)
-        if now.doubt and not was.doubt:
+        if now.doubt and not was.doubt and was.kind == now.kind:
             yield Finding(f"is now in doubt, as {now.doubt}", None)
         if was.condition != now.condition:
             yield Finding(
                 _difference("now depends on", was.condition, now.condition),
-                self._language.judge_types(
+                self._rules.judge_types(
                     Types(was.condition, now.condition, "condition", frozenset())
                 ),
             )
@@ -261,18 +278,28 @@ class Comparison:
                 and finding.breaking is False
             )
             yield finding._replace(breaking=None) if is_risky else finding
+        yield from self._rules.judge_more(was, now)
+        if was.kind != now.kind and (was.kind, now.kind) in self._rules.kinds:
+            return
+        if was.value and now.value is not None and was.value != now.value:
+            yield Finding(_difference("its value is now", was.value, now.value), None)
         if was.rest != now.rest and self._old.spell(was.rest, old) != self._new.spell(
             now.rest, new
         ):
-            yield Finding(_difference("is now written", was.rest, now.rest), None)
+            yield Finding(
+                _difference(
+                    "is now written" + " with" * (not (was.rest and now.rest)), was.rest, now.rest
+                ),
+                None,
+            )
 
     def _signature(self, old: Seen, new: Seen) -> Iterator[Finding]:
         was, now = old.own, new.own
         yield from self._parameters(old, new, was.generics, now.generics, "bound")
         if (was.parameters is None) != (now.parameters is None):
-            yield Finding(
-                "can now be called" if was.parameters is None else "is no longer a function", None
-            )
+            if was.kind == now.kind:
+                is_value = was.parameters is None
+                yield Finding("can now be called" if is_value else "is no longer a function", None)
             return
         yield from self._parameters(
             old, new, was.parameters or [], now.parameters or [], "parameter"
@@ -289,7 +316,7 @@ class Comparison:
                     f"its type is {'now' if was.type is None else 'no longer'} written out", None
                 )
         elif finding := self._types(old, new, was.type, now.type, position, verb):
-            yield finding
+            yield finding._replace(is_of_type=True)
 
     def _parameters(
         self,
@@ -306,7 +333,12 @@ class Comparison:
                 f"{noun} {at + 1}" if parameter.name in ("", "_") else f"{noun} `{parameter.name}`"
             )
 
-        if len(before) != len(after):
+        pairs = list(zip(before, after, strict=False))
+        if takes_names(before, after):
+            paired = pair_by_name(before, after)
+            yield from compare_by_name(before, after, paired)
+            pairs = [(was, now) for was, now in paired.items() if is_offered(was)]
+        elif len(before) != len(after):
             is_added = len(after) > len(before)
             short, long = sorted((before, after), key=len)
             names = [each.name for each in short]
@@ -314,7 +346,7 @@ class Comparison:
             verdict: Verdict = True
             if is_added and all(each.optional for each in after[len(before) :]):
                 verdict = (
-                    self._language.optional_parameter
+                    self._rules.optional_parameter
                     if at >= len(before) and position == "parameter"
                     else None
                     if at < len(before)
@@ -331,13 +363,17 @@ class Comparison:
                 yield Finding(f"{kind} was removed", verdict, "parameter-removed", long[at].name)
             if verdict or at < len(short):
                 return
-        for at, (was, now) in enumerate(zip(before, after, strict=False)):
+        for at, (was, now) in enumerate(pairs):
             if was.optional != now.optional:
                 text = f"{named(now, at)} is now {'optional' if now.optional else 'required'}"
-                yield Finding(text, not now.optional, parameter=now.name)
+                yield Finding(text, not now.optional, parameter=was.name)
+            elif was.default != now.default:
+                verb = f"the default of {named(now, at)} is now"
+                text = _difference(verb, was.default, now.default)
+                yield Finding(text, None, parameter=was.name)
             verb = f"{named(now, at)} now {'takes' if position == 'parameter' else 'needs'}"
             if finding := self._types(old, new, was.type, now.type, position, verb):
-                yield finding._replace(parameter=now.name)
+                yield finding._replace(parameter=was.name, is_of_type=True)
 
     def _types(
         self, old: Seen, new: Seen, was: str, now: str, position: Position, verb: str
@@ -363,7 +399,7 @@ class Comparison:
             if (found := side.resolve(name, seen.own))
         }
         types = Types(before, after, position, frozenset(names - declared))
-        return Finding(message, self._language.judge_types(types))
+        return Finding(message, self._rules.judge_types(types))
 
 
 def _by_name(members: Sequence[Seen]) -> dict[str, list[Seen]]:
@@ -381,11 +417,13 @@ def _doubted(finding: Finding, why: object) -> Finding:
     return finding._replace(message=f"{finding.message}, but {why}", breaking=None)
 
 
-def _change(name: str, place: Seen, finding: Finding, old: Declaration) -> tuple[ApiChange, bool]:
+def _change(
+    name: str, place: Seen, finding: Finding, old: Declaration, owner: Declaration | None
+) -> tuple[ApiChange, bool]:
     change = finding.at(name, place.own.path)
-    change.line, change.deprecated = (
-        place.own.line or None,
-        old.deprecated and finding.change != "added",
+    change.line = place.own.line or None
+    change.deprecated = finding.change != "added" and (
+        old.deprecated or bool(owner and owner.deprecated)
     )
     return change, place.is_inherited
 
@@ -402,5 +440,6 @@ def _difference(verb: str, old: str, new: str) -> str:
             "..." * bool(start) + s[start : start + _SHOWN] + "..." * bool(s[start + _SHOWN :])
             for s in (old, new)
         )
-    before, after = (f"`{text}`" if text else "nothing" for text in (old, new))
-    return f"{verb} {after}, not {before}"
+    if not (old and new):
+        return f"{verb} `{new}`" if new else f"{verb.replace('now', 'no longer')} `{old}`"
+    return f"{verb} `{new}`, not `{old}`"

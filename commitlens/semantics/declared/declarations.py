@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Protocol
 
+from commitlens.semantics.findings import Finding
 from commitlens.semantics.trees import Tree
 
 #: True if old code certainly fails, False if it certainly does not, and None if it may.
 Verdict = bool | None
 #: Where a type is written. A "value" is read and written, as a field is.
 Position = Literal["parameter", "result", "value", "alias", "bound", "condition"]
+#: How a call gives an argument. "places" and "names" take all the others, as *args and **kwargs.
+Passing = Literal["place", "either", "name", "places", "names"]
 
 #: Kinds that the comparison knows. Any other is only a word in its messages.
 ALIAS = "alias"  # `type` is what it stands for
@@ -26,6 +29,9 @@ class Parameter(NamedTuple):
     type: str
     #: Whether a call may leave it out.
     optional: bool = False
+    passing: Passing = "place"
+    #: What stands for it where it is left out, if a change of that is to be told.
+    default: str = ""
 
 
 @dataclass(slots=True)
@@ -53,12 +59,16 @@ class Declaration:
     assurances: frozenset[str] = frozenset()
     #: Whatever else is written, except bodies and comments. A change to it may break.
     rest: str = ""
+    #: The value of a variable: "" if it has none, and None if that is not known.
+    value: str | None = None
     #: Whether users spell out all its members: they implement it, construct it or match on it.
     is_exhaustive: bool = False
     #: The verdict on adding this member to an exhaustive owner.
     required: Verdict = False
     #: Whether a base type outside the repository has this member too; None if unknown.
     overrides: bool | None = None
+    #: True where the language itself has put a base's member among those of a type.
+    is_inherited: bool = False
     deprecated: bool = False
     #: Why no break of it or of its members is certain, such as "it depends on a macro".
     doubt: str | None = None
@@ -105,16 +115,29 @@ class Types(NamedTuple):
     outside: frozenset[str]
 
 
-class Language(NamedTuple):
-    #: Returns the declarations of a source file or manifest, given its content and path. It must
-    #: include private types and imports, as a file whose result is unchanged is not looked into.
-    read: Callable[[bytes, str], list[Declaration]]
-    scope: Callable[[Sources], Scope]
+@dataclass(frozen=True, kw_only=True)
+class Rules:
+    """Where languages differ in what breaks."""
+
     judge_types: Callable[[Types], Verdict]
     #: Whether code can depend on a base type as such, and not only on its members.
     is_nominal: bool = False
     #: The verdict on a new parameter that calls may leave out.
     optional_parameter: Verdict = False
+    #: The verdict on a declaration of one kind that becomes another. Any other pair may break.
+    kinds: Mapping[tuple[str, str], Verdict] = field(default_factory=dict)
+    #: Yields the differences of two declarations that none of their common fields holds.
+    judge_more: Callable[[Declaration, Declaration], Iterable[Finding]] = lambda *_: ()
+
+
+@dataclass(frozen=True)
+class Language(Rules):
+    """A language whose files are read one by one."""
+
+    #: Returns the declarations of a source file or manifest, given its content and path. It must
+    #: include private types and imports, as a file whose result is unchanged is not looked into.
+    read: Callable[[bytes, str], list[Declaration]]
+    scope: Callable[[Sources], Scope]
     #: Whether only the project's layout tells if a path is public. Its scope alone reads it then.
     needs_layout: Callable[[str], bool] = lambda _: False
     #: Returns the paths that may still declare these names, which the changed files have lost.

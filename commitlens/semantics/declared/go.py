@@ -296,4 +296,4 @@ def judge_types(types: Types) -> Verdict:
     return None if types.position == "parameter" and is_wider else True
 
 
-LANGUAGE = Language(read, _Packages, judge_types, optional_parameter=None)
+LANGUAGE = Language(read, _Packages, judge_types=judge_types, optional_parameter=None)

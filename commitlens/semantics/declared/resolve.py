@@ -1,10 +1,11 @@
 """Resolve aliases, base types and type parameters in one version of a project."""
 
 import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 from commitlens.regex import lazy_regex
-from commitlens.semantics.declared.declarations import ALIAS, Declaration, Scope
+from commitlens.semantics.declared.declarations import ALIAS, Declaration
 
 NAME = lazy_regex(r"(?<![\w'$\"])[^\W\d]\w*+(?:(?:\.|::)[^\W\d]\w*+)*+")
 _SPACE = lazy_regex(r"(?<!\w) +| +(?!\w)")
@@ -20,16 +21,27 @@ class Seen(NamedTuple):
     is_inherited: bool = False
 
 
+class Base(NamedTuple):
+    #: False if it lies outside the repository.
+    is_known: bool
+    #: False if the type has it only through another public base.
+    is_nearest: bool = True
+
+
+#: As `Scope.resolve`.
+Resolve = Callable[[str, Declaration], Declaration | None]
+
+
 class Side:
     """One version: it resolves aliases and base types."""
 
-    def __init__(self, scope: Scope) -> None:
-        self._scope = scope
+    def __init__(self, resolve: Resolve) -> None:
+        self._resolve = resolve
         self._resolved: dict[tuple[str, str], Declaration | None] = {}
 
     def resolve(self, name: str, user: Declaration) -> Declaration | None:
         if (key := (name, user.path)) not in self._resolved:
-            self._resolved[key] = self._scope.resolve(name, user)
+            self._resolved[key] = self._resolve(name, user)
         return self._resolved[key]
 
     def target(self, own: Declaration) -> Declaration:
@@ -65,18 +77,18 @@ class Side:
 
         return _SPACE.sub("", NAME.sub(spelt, type))
 
-    def members(self, seen: Seen, depth: int = 0) -> tuple[list[Seen], dict[str, bool]]:
-        """Return a type's members with the inherited ones, and whether each base is resolved."""
+    def members(self, seen: Seen, depth: int = 0) -> tuple[list[Seen], dict[str, Base]]:
+        """Return a type's members with the inherited ones, and all its bases."""
         members = [within(member, seen.generics) for member in seen.own.members]
-        bases: dict[str, bool] = {}
+        bases: dict[str, Base] = {}
         for written in seen.own.bases if depth < DEPTH else ():
             name, arguments = _split_arguments(written)
             base = self.resolve(name, seen.own)
             base = base and self.target(base)
             if not base or base.kind == ALIAS:
-                bases[self.spell(name, seen)] = False
+                bases[self.spell(name, seen)] = Base(is_known=False)
                 continue
-            bases |= {base.name: True} if base.is_public else {}
+            bases |= {base.name: Base(is_known=True)} if base.is_public else {}
             given = (self.spell(argument, seen) for argument in arguments)
             generics = dict(zip((each.name for each in base.generics), given, strict=False))
             inherited, further = self.members(Seen(base, generics), depth + 1)
@@ -91,7 +103,9 @@ class Side:
                     or (member.own.overrides is not None and self.key(member) not in hiding)
                 )
             ]
-            bases = further | bases
+            if base.is_public:
+                further = {key: own._replace(is_nearest=False) for key, own in further.items()}
+            bases = further | bases | {key: own for key, own in further.items() if own.is_nearest}
         return members, bases
 
     def key(self, seen: Seen) -> tuple[str, ...]:
@@ -103,9 +117,8 @@ def within(own: Declaration, outer: dict[str, str]) -> Seen:
     """Return `own` with its type parameters numbered, so that their names do not count."""
     named = [each.name for each in own.generics]
     level = "$" * (1 + (own.parameters is not None))
-    return Seen(
-        own, outer | {name: f"{level}{n}" for n, name in enumerate(named)} if named else outer
-    )
+    generics = outer | {name: f"{level}{n}" for n, name in enumerate(named)} if named else outer
+    return Seen(own, generics, own.is_inherited)
 
 
 def _split_arguments(type: str) -> tuple[str, list[str]]:

@@ -1,78 +1,31 @@
-"""Compare the annotations, decorators and values of two versions of a definition."""
+"""Tell whether code that suited one annotation suits another."""
 
 import ast
 import builtins
 import collections.abc
-from collections.abc import Iterator
 
 from commitlens.regex import lazy_regex
-from commitlens.semantics.findings import Finding
-from commitlens.semantics.python.outline import RESULT, VALUE, Details
+from commitlens.semantics.declared.declarations import Types, Verdict
 
-#: Decorators that `compare` judges by their effect, or that leave every call as it was.
-_KNOWN_DECORATORS = {
-    "property", "cached_property", "staticmethod", "classmethod", "setter", "deleter", "overload",
-    "override", "no_type_check", "wraps",
-}  # fmt: skip
 _QUALIFIER = lazy_regex(r"\b(?:\w++\.)++(?=\w)")
 _GENERIC = lazy_regex(r"\b(?:List|Dict|Set|FrozenSet|Tuple|Type)\b")
-_MAX_SHOWN = 40
 
 
-def compare_details(old: Details, new: Details, *, same_kind: bool) -> Iterator[Finding]:
-    """Yield what differs, apart from parameters' names and defaults."""
-    if new.deprecated and not old.deprecated:
-        yield Finding("is now deprecated", False)
-    if not same_kind:
-        return
-    was, now = ({d.partition("(")[0]: d for d in side.decorators} for side in (old, new))
-    for name in was | now:
-        if was.get(name) != now.get(name) and name.rpartition(".")[2] not in _KNOWN_DECORATORS:
-            if "deprecat" in name.lower():
-                continue
-            if name in was and name in now:
-                yield Finding(f"the arguments of decorator `{name}` changed", None)
-            else:
-                is_relaxed = name in was and name.endswith(("abstractmethod", "final"))
-                message = f"decorator `{name}` was {'added' if name in now else 'removed'}"
-                yield Finding(message, False if is_relaxed else None)
-    if old.value and new.value and old.value != new.value:
-        yield Finding(f"its value changed{from_to(old.value, new.value)}", None)
-    elif old.value and not new.value:
-        yield Finding("no longer has a value", None)
-    yield from _annotations(old.annotations, new.annotations)
+def judge_types(types: Types) -> Verdict:
+    """Return False if a parameter takes at least what it did, or a result gives at most that.
 
-
-def from_to(old: str, new: str) -> str:
-    """Return " from `old` to `new`", or nothing if one of them is long."""
-    return f" from `{old}` to `{new}`" if max(len(old), len(new)) <= _MAX_SHOWN else ""
-
-
-def _annotations(old: dict[str, str], new: dict[str, str]) -> Iterator[Finding]:
-    """Yield each annotation that may not suit old code, or else one finding for all the rest."""
-    changed = [key for key in old if key in new and old[key] != new[key]]
-    risky = [key for key in changed if not _suits(key, old[key], new[key])]
-    for key in risky or changed[:1]:
-        subject = {RESULT: "its result", VALUE: "its value"}.get(key, f"parameter `{key}`")
-        if not risky and len(changed) > 1:
-            yield Finding("its annotations changed, and allow what they did", False)
-            return
-        verb = f"changed{from_to(old[key], new[key])}"
-        verb = "was added" if not old[key] else verb if new[key] else "was removed"
-        parameter = None if key in (RESULT, VALUE) else key
-        message = f"the annotation of {subject} {verb}"
-        yield Finding(message, None if risky else False, parameter=parameter)
-
-
-def _suits(key: str, old: str, new: str) -> bool:
-    """Whether a parameter takes at least what it did, or a result gives at most that."""
-    if not (old and new):
-        return True
-    before, after = _alternatives(old), _alternatives(new)
-    narrow, wide = (after, before) if key in (RESULT, VALUE) else (before, after)
-    return bool(wide & {"Any", "object"}) or all(
+    Python does not enforce annotations, so no change of one is a certain break.
+    """
+    if types.position == "alias":
+        return None
+    if not (types.old and types.new):
+        return False
+    before, after = _alternatives(types.old), _alternatives(types.new)
+    narrow, wide = (before, after) if types.position == "parameter" else (after, before)
+    suits = wide & {"Any", "object"} or all(
         any(_is_within(one, other) for other in wide) for one in narrow
     )
+    return False if suits else None
 
 
 def _is_within(narrow: str, wide: str) -> bool:

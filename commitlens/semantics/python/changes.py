@@ -1,19 +1,23 @@
 """Compare the modules that a diff touches, and report each change under one name."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import griffe
 
 from commitlens.git.trees import Blobs
 from commitlens.model import ApiChange
 from commitlens.regex import lazy_regex
+from commitlens.semantics.declared.compare import Comparison
+from commitlens.semantics.declared.declarations import Table
 from commitlens.semantics.findings import gravity
-from commitlens.semantics.python.compare import Comparison, Found
+from commitlens.semantics.python.declare import CONSTRUCTOR
 from commitlens.semantics.python.layout import Source
+from commitlens.semantics.python.names import Names
 from commitlens.semantics.python.outline import MAX_BYTES, Outline, is_private
+from commitlens.semantics.python.rules import RULES
 from commitlens.semantics.python.signatures import last_name
 from commitlens.semantics.python.tree import Module, Tree, Unreadable
 
@@ -40,7 +44,7 @@ class Versions:
     def changes(self) -> list[ApiChange]:
         """Return the changes, the breaks first."""
         touched = [source for source in set(self._old) ^ set(self._new) if source.shipped]
-        found: list[Found] = []
+        found: list[ApiChange] = []
         for root in sorted({source.root for source in touched}):
             found += self._under(root, {source.name for source in touched if source.root == root})
         if unsearched := sorted(self._unsearched - self._warned):
@@ -49,11 +53,11 @@ class Versions:
                 f"could not search {unsearched[0]}{more} for re-exports of the Python API: "
                 f"missing from the clone, or over {MAX_BYTES >> 20} MiB"
             )
-        return _once_each(found)
+        return sorted(found, key=lambda change: (gravity(change.breaking), change.name))
 
     def changes_to(self, names: Iterable[str]) -> list[ApiChange]:
         """Return the changes to these dotted names, and perhaps to others beside them."""
-        found: list[Found] = []
+        found: list[ApiChange] = []
         for root in {source.root for source in set(self._old) ^ set(self._new) if source.shipped}:
             old, new = self._trees(root)
             wanted: dict[str, set[str]] = defaultdict(set)
@@ -67,10 +71,29 @@ class Versions:
                     for inner in old.sources.keys() ^ new.sources.keys():
                         if f"{inner}.".startswith(f"{module}."):
                             wanted.setdefault(inner, set())
-            for module, members in wanted.items():
-                with suppress(Unreadable, RecursionError):
-                    found += Comparison(old, new).module(module, members)
-        return list(map(_told, found))
+            found += self._compare(old, new, wanted)
+        return found
+
+    def _compare(self, old: Tree, new: Tree, wanted: dict[str, set[str]]) -> list[ApiChange]:
+        """Return the changes to these names of each module, and to which names it has."""
+        names = Names(old, new)
+        tables: tuple[Table, Table] = {}, {}
+        # A change is told under the first name that leads to it, so the shortest comes first.
+        for module in sorted(wanted, key=lambda name: (name.count("."), len(name), name)):
+            try:
+                for key, found in names.of(module, wanted[module]):
+                    for table, own in zip(tables, found, strict=True):
+                        table |= {key: own} if own else {}
+            except Unreadable:
+                continue
+            except RecursionError:
+                source = old.sources.get(module) or new.sources[module]
+                self._skip(source, "its imports or classes are nested too deeply")
+        changes = Comparison(RULES, *(side.resolve for side in names.declarers)).changes(*tables)
+        for change in changes:
+            dotted = f"{change.module}.{change.name}".lstrip(".")
+            change.name, change.module = dotted.removesuffix(f".{CONSTRUCTOR}"), None
+        return changes
 
     def _trees(self, root: str) -> tuple[Tree, Tree]:
         def tree(sources: list[Source], gone: set[str]) -> Tree:
@@ -80,7 +103,7 @@ class Versions:
         old = tree(self._old, set())
         return old, tree(self._new, old.sources.keys() - {source.name for source in self._new})
 
-    def _under(self, root: str, touched: set[str]) -> Iterator[Found]:
+    def _under(self, root: str, touched: set[str]) -> list[ApiChange]:
         old, new = self._trees(root)
         changed = {}
         for module in sorted(touched):
@@ -88,19 +111,12 @@ class Versions:
                 if (names := self._changed_names(old, new, module)) is not None:
                     changed[module] = names
         if not changed:
-            return
+            return []
         others = [s for s in new.sources.values() if s.root == root and s.shipped]
         modules, names = reach((old, new), changed, others, self._text)
-        comparison = Comparison(old, new)
-        for module in sorted(modules):
-            source = old.sources.get(module) or new.sources[module]
-            if source.shipped and not is_private(module):
-                try:
-                    yield from comparison.module(module, names)
-                except Unreadable:
-                    continue
-                except RecursionError:
-                    self._skip(source, "its imports or classes are nested too deeply")
+        sources = (old.sources.get(module) or new.sources[module] for module in modules)
+        public = (s.name for s in sources if s.shipped and not is_private(s.name))
+        return self._compare(old, new, dict.fromkeys(public, names))
 
     def _load(self, source: Source) -> Module:
         if source not in self._modules:
@@ -150,26 +166,6 @@ class Versions:
             for tree in (old, new):
                 names |= tree.public_names(module)
         return names
-
-
-def _told(one: Found) -> ApiChange:
-    if not (one.doubt and one.change.breaking):
-        return one.change
-    return replace(one.change, message=f"{one.change.message}, but {one.doubt}", breaking=None)
-
-
-def _once_each(found: Iterable[Found]) -> list[ApiChange]:
-    """Keep each change under its shortest name, and on the class that defines the member."""
-
-    def rank(one: Found) -> tuple[bool, int, bool, int, str]:
-        name = one.change.name
-        renamed = name.rpartition(".")[2] != one.definition.rpartition(".")[2]
-        return one.inherited, name.count("."), renamed, len(name), name
-
-    best: dict[tuple[str, str], ApiChange] = {}
-    for one in sorted(found, key=rank):
-        best.setdefault((one.definition, one.change.message), _told(one))
-    return sorted(best.values(), key=lambda change: (gravity(change.breaking), change.name))
 
 
 _STATEMENT = lazy_regex(

@@ -1,11 +1,13 @@
 """Changes to the oldest version of Python that a project supports."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from posixpath import dirname
 
 from commitlens.git.trees import Blobs
 from commitlens.model import ApiChange, FileChange
 from commitlens.regex import lazy_regex
+from commitlens.semantics.findings import new_minimum
 
 _REQUIREMENT = lazy_regex(
     r"(?m)^(?:[^#\n]{0,200}?(?:requires-python|python_requires)[\"']?|python) *+= *+[\"']?"
@@ -27,11 +29,5 @@ def minimum_changes(manifests: Sequence[FileChange], blobs: Blobs) -> Iterator[A
         if match := _REQUIREMENT.search(after):
             new[dirname(file.path)] = match[1], file.path, after.count("\n", 0, match.start()) + 1
     for folder, (now, path, line) in new.items():
-        was = old.get(folder, now)
-        if _numbers(was) != _numbers(now):
-            verdict = None if _numbers(was) < _numbers(now) else False
-            yield ApiChange("python", f"is now {now}, not {was}", verdict, path, line=line)
-
-
-def _numbers(version: str) -> list[int]:
-    return [*map(int, version.split(".")), 0, 0][:3]
+        for finding in new_minimum(old.get(folder, now), now):
+            yield replace(finding.at("python", path), line=line)

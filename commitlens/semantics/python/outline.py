@@ -52,6 +52,9 @@ class Details:
     annotations: dict[str, str] = field(default_factory=dict)
     value: str = ""
     deprecated: bool = False
+    #: Whether `await` or `async for` may take what a plain function returns.
+    may_be_awaited: bool = field(default=False, compare=False)
+    is_generator: bool = field(default=False, compare=False)
     members: dict[str, list["Details"]] = field(default_factory=dict)
 
 
@@ -92,29 +95,9 @@ class Outline:
             found = found[-1].members.get(name, []) if found else []
         return found, found[-1].line + self.offsets[path[0]] if found else None
 
-    def may_return_awaitable(self, line: int | None) -> bool:
-        """Whether the plain function at `line` may give what `await` or `async for` can take."""
-        for node in ast.walk(self._tree):
-            if isinstance(node, ast.FunctionDef) and node.lineno == line:
-                if set(map(_last, node.decorator_list)) - {"staticmethod", "classmethod"}:
-                    return True
-                if _text(node.returns).partition("[")[0].lower() in _PLAIN_TYPES:
-                    return False
-                results = (s.value for s in _flatten(node.body) if isinstance(s, ast.Return))
-                return any(isinstance(result, _OF_ANY_TYPE) for result in results)
-        return True
-
     def uses(self, name: str) -> bool:
         """Whether the module's own functions or classes refer to `name`."""
         return name in self._used
-
-    def is_async_generator(self, line: int | None) -> bool:
-        """Whether the `async def` at `line` yields."""
-        for node in ast.walk(self._tree):
-            if isinstance(node, ast.AsyncFunctionDef) and node.lineno == line:
-                values = (getattr(statement, "value", None) for statement in _flatten(node.body))
-                return any(isinstance(value, ast.Yield) for value in values)
-        return False
 
     @cached_property
     def _tree(self) -> ast.Module:
@@ -219,6 +202,7 @@ def _details(body: list[ast.stmt], in_class: bool = False) -> dict[str, list[Det
             elif isinstance(node, _Function):
                 own.annotations = {a.arg: _annotation(a.annotation) for a in _arguments(node)}
                 own.annotations[RESULT] = _annotation(node.returns)
+                own.may_be_awaited, own.is_generator = _results(node, own.annotations[RESULT])
             else:
                 own.annotations[VALUE] = _annotation(getattr(node, "annotation", None))
                 own.value = _text(getattr(node, "value", None))
@@ -226,6 +210,17 @@ def _details(body: list[ast.stmt], in_class: bool = False) -> dict[str, list[Det
             is_minor = is_accessor or (others and _wraps(node, name))
             others.insert(0 if is_minor else len(others), own)
     return found
+
+
+def _results(node: _Function, result: str) -> tuple[bool, bool]:
+    """Return whether a function may return something to await, and whether it yields."""
+    body = list(_flatten(node.body))
+    is_wrapped = bool(set(map(_last, node.decorator_list)) - {"staticmethod", "classmethod"})
+    is_open = result.partition("[")[0].lower() not in _PLAIN_TYPES and any(
+        isinstance(each, ast.Return) and isinstance(each.value, _OF_ANY_TYPE) for each in body
+    )
+    yields = any(isinstance(getattr(each, "value", None), ast.Yield) for each in body)
+    return is_wrapped or is_open, yields
 
 
 def _text(node: ast.expr | None) -> str:

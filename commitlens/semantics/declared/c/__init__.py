@@ -10,5 +10,10 @@ from commitlens.semantics.declared.c.statements import read
 from commitlens.semantics.declared.declarations import Language
 
 LANGUAGE = Language(
-    read, Headers, judge_types, is_nominal=True, needs_layout=needs_layout, repeats=repeats
+    read,
+    Headers,
+    judge_types=judge_types,
+    is_nominal=True,
+    needs_layout=needs_layout,
+    repeats=repeats,
 )

@@ -9,4 +9,4 @@ from commitlens.semantics.declared.java.erasure import judge_types
 from commitlens.semantics.declared.java.packages import Packages
 from commitlens.semantics.declared.java.reader import read
 
-LANGUAGE = Language(read, Packages, judge_types, is_nominal=True)
+LANGUAGE = Language(read, Packages, judge_types=judge_types, is_nominal=True)

@@ -222,7 +222,7 @@ def _implicit(node: Node, own: Declaration) -> Iterator[Declaration]:
             promises=_variadic(node), demands=own.demands, overrides=False,
         )  # fmt: skip
     written = {each.name for each in own.members if each.kind == "method" and not each.parameters}
-    for name, type, _ in components:
+    for name, type, *_ in components:
         if name not in written:
             yield Declaration(
                 name, "method", own.path, own.line, True, type, [],

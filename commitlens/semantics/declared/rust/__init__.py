@@ -16,4 +16,4 @@ def read(source: bytes, path: str) -> list[Declaration]:
     return read_items(source, path)
 
 
-LANGUAGE = Language(read, Api, judge_types)
+LANGUAGE = Language(read, Api, judge_types=judge_types)

@@ -32,7 +32,7 @@ def declare(
     bounds = spelt_bounds(item, spell)
     own.generics = [
         Parameter(name, ", ".join(bound for on, bound in bounds if on == name), is_optional)
-        for name, _, is_optional in item.generics
+        for name, _, is_optional, *_ in item.generics
     ]
     names = {each.name for each in item.generics} | ({"Self"} if item.kind == "trait" else set())
     others = sorted({*outer, *(f"{on}: {bound}" for on, bound in bounds if on not in names)})

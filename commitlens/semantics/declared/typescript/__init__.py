@@ -5,4 +5,4 @@ from commitlens.semantics.declared.typescript.assignable import judge_types
 from commitlens.semantics.declared.typescript.modules import Modules
 from commitlens.semantics.declared.typescript.reader import read
 
-LANGUAGE = Language(read, Modules, judge_types)
+LANGUAGE = Language(read, Modules, judge_types=judge_types)
