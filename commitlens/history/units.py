@@ -269,6 +269,8 @@ class Selection:
                 continue
             seen.add(id)
             unit = self.units[id]
+            if merge and _is_forks_own(unit.commit, merge.commit, self._owner):
+                unit.commit.pull_request = unit.commit.pull_request_url = None
             yield unit.commit, merge
             parents = [
                 p if p in self.units else full.get(p[:7], p) for p in unit.commit.parents or ()
@@ -297,6 +299,14 @@ class Selection:
             key = next(origins_of(commit)), paths_of(commit)
             if commit.author_date and first.setdefault(key, unit.id) != unit.id:
                 self.omit(unit.id, "duplicate", f"the same change as {first[key][:7]}")
+
+
+def _is_forks_own(commit: Commit, merge: Commit, owner: str | None) -> bool:
+    """Whether a commit's number is of a fork's pull request, as it is far below its merge's."""
+    if not (commit.pull_request and 10 * commit.pull_request < (merge.pull_request or 0)):
+        return False
+    read = read_merge(merge.subject or "", merge.message or "")
+    return bool(read and read.owner and read.owner.lower() != (owner or "").lower())
 
 
 def _is_plain_merge(commit: Commit) -> bool:

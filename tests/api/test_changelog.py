@@ -130,6 +130,16 @@ def test_a_merged_pull_request_is_one_entry_under_its_title(released):
     assert subjects(commitlens.changelog("HEAD", repo=released)) == ["Add a foghorn"]
 
 
+def test_a_forks_own_pull_requests_are_part_of_the_one_that_brings_them(released):
+    released.git("checkout", "-qb", "topic")
+    change(released, "Try a horn (#2)")
+    change(released, "Tune the horn (#4)")
+    released.git("checkout", "-q", "main")
+    released.merge("topic", "Merge pull request #900 from noor/topic\n\nAdd a foghorn")
+    found = [(e.subject, e.pull_request) for e in entries(notes_of(released))]
+    assert found == [("Add a foghorn", 900)]
+
+
 def test_a_plain_merge_leaves_its_commits_listed(released):
     released.git("checkout", "-qb", "topic")
     change(released, "Add a bell")
