@@ -3,6 +3,7 @@ import pytest
 from tests.semantics.declared import compared, verdicts
 
 MODULE = {"go.mod": "module example.org/sea\n\ngo 1.21\n"}
+HIDDEN = "type t struct{}\n"
 READER = "type R interface {\nRead() int\n%s}"
 
 
@@ -44,6 +45,10 @@ def source(code):
         ),
         ("const (\nA = iota\nB\n)", "const (\nA = iota\nC\nB\n)", ["fine C", "may B"]),
         ("const A = 1", "var A = 1", ["breaks A"]),
+        (HIDDEN + "func (t) M() {}", HIDDEN, []),
+        (f"{HIDDEN}func F() *t {{}}\nfunc (t) M() {{}}", HIDDEN + "func F() *t {}", ["may t.M"]),
+        (f"{HIDDEN}var V = &t{{}}\nfunc (t) M() {{}}", HIDDEN + "var V = &t{}", ["may t.M"]),
+        (HIDDEN + "func F() *t {}", "type u struct{}\nfunc F() *u {}", ["may F"]),
     ],
 )
 def test_verdicts(repo, old, new, wanted):
@@ -54,6 +59,22 @@ def test_verdicts(repo, old, new, wanted):
 def test_a_move_breaks_only_if_it_leaves_the_package(repo, path, wanted):
     code = source("func F() {}")
     assert verdicts(repo, MODULE | {"a.go": code}, {"a.go": None, path: code}) == wanted
+
+
+@pytest.mark.parametrize(
+    ("use", "wanted"),
+    [
+        ("type T = core.Gauge", ["breaks T.Read"]),
+        ("type T struct{ *core.Gauge }", ["breaks T.Read"]),
+        ("func F() core.Gauge {}", ["may Gauge.Read"]),
+        ("func f() core.Gauge {}", []),
+    ],
+)
+def test_an_internal_type_counts_where_a_package_exposes_it(repo, use, wanted):
+    path, gauge = "internal/core/a.go", "package core\n\ntype Gauge struct{}\n"
+    user = source(f'import "example.org/sea/internal/core"\n\n{use}')
+    old = MODULE | {"a.go": user, path: gauge + "func (Gauge) Read() {}\n"}
+    assert verdicts(repo, old, {path: gauge}) == wanted
 
 
 def test_the_module_path_and_the_minimum_version(repo):

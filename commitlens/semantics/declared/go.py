@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING
 from commitlens.semantics.declared.declarations import (
     ALIAS,
     MINIMUM,
+    REACHED,
     UNREAD,
     Declaration,
     Language,
@@ -25,6 +26,7 @@ from commitlens.semantics.declared.declarations import (
     Types,
     Verdict,
 )
+from commitlens.semantics.declared.resolve import NAME
 from commitlens.semantics.declared.syntax import children, code, comments_above, line_of, top_level
 from commitlens.semantics.grammars import GRAMMARS, field, text
 
@@ -32,6 +34,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 _SYNONYMS = {"interface{}": "any", "uint8": "byte", "int32": "rune"}
+_TYPES = ("struct", "interface", "type", ALIAS)
 _ERROR = Declaration(
     "error", "interface", "", is_exhaustive=True,
     members=[Declaration("Error", "method", "", type="string", parameters=[], required=True)],
@@ -207,13 +210,57 @@ class _Packages:
 
     def table(self, changed: Collection[str]) -> Table:
         table: Table = {}
-        for path in (path for path in changed if _is_importable(path)):
-            folder = posixpath.dirname(path)
+        for path in filter(_is_importable, changed):
             if path.endswith("go.mod"):
                 table |= {(path, own.name): [own] for own in self._sources.declarations(path)}
-            else:
-                table |= {(folder, name): found for name, found in self._package(folder).items()}
+        folders = {posixpath.dirname(path) for path in changed if path.endswith(".go")}
+        internal = {folder for folder in folders if not _is_importable(f"{folder}/")}
+        for folder in sorted(folders - internal | self._exposing(internal)):
+            # The other version may not expose the same packages, so only shared names are compared.
+            module = folder if folder in folders else REACHED + folder
+            table |= {(module, name): found for name, found in self._package(folder).items()}
+        for own in self._reached([own for found in table.values() for own in found]):
+            shown = replace(own, is_public=True, doubt="users cannot name the type")
+            table[REACHED + posixpath.dirname(own.path), own.name] = [shown]
         return table
+
+    def _exposing(self, internal: set[str]) -> set[str]:
+        """Return the importable packages that mention a type of these internal ones."""
+        found: set[str] = set()
+        for hidden in internal:
+            named = self._package(hidden).items()
+            types = [name for name, (own, *_) in named if own.is_public and own.kind in _TYPES]
+            mention = re.compile(rf"\.(?:{'|'.join(types)})\b")
+            found.update(
+                folder
+                for folder, paths in (self._files.items() if types else ())
+                if _is_importable(f"{folder}/")
+                for source in map(self._sources.text, paths)
+                if f'/{posixpath.basename(hidden)}"' in source and mention.search(source)
+            )
+        return found
+
+    def _reached(self, declared: list[Declaration]) -> Iterator[Declaration]:
+        """Yield the unexported and internal types that public declarations lead to.
+
+        One that is only embedded or aliased is left out, as its members show under the other name.
+        """
+        users, seen = [own for own in declared if own.is_public], set[tuple[str, str]]()
+        for user in users:
+            users += (
+                each
+                for each in user.members
+                if each.is_public
+                and (each.parameters is not None or (each.type or "").lstrip("*") not in user.bases)
+            )
+            merged = [*user.bases, *[user.type] * (user.kind == ALIAS)]
+            written = [each.type for each in (*user.generics, *(user.parameters or ()))]
+            written += [*user.bases, user.type or "", user.rest * (user.kind == "variable")]
+            for name in NAME.findall(" ".join(written)):
+                if (own := self.resolve(name, user)) and not own.is_public:
+                    users += [own] * ((own.path, own.name) not in seen)
+                    seen.add((own.path, own.name))
+                    yield from [own] * (name not in merged)
 
     def _read_package(self, folder: str) -> dict[str, list[Declaration]]:
         """Return a package's declarations by name, the types with their methods."""
@@ -241,8 +288,10 @@ class _Packages:
                 next((own.rest for own in imports if own.name == package), ""), user.path
             )
         found = self._package(folder).get(name, ()) if folder is not None else ()
-        types = (own for own in found if own.kind in ("struct", "interface", "type", ALIAS))
-        return next(types, _ERROR if name == "error" else None)
+        own = next(
+            (own for own in found if own.kind in _TYPES), _ERROR if name == "error" else None
+        )
+        return own if not own or _is_importable(own.path) else replace(own, is_public=False)
 
     def _folder_of(self, imported: str, path: str) -> str | None:
         """Return the folder of an imported package, if it is in the module that has `path`."""
@@ -288,6 +337,10 @@ def judge_types(types: Types) -> Verdict:
     same_shape = re.sub(r"[\w.]+", "", types.old) == re.sub(r"[\w.]+", "", types.new)
     is_one_name = any(re.fullmatch(r"\w+\.\w+", type) for type in (types.old, types.new))
     if any("." in name for name in types.outside) and (same_shape or is_one_name):
+        return None
+    # Users cannot write an unexported name, so they may not notice another.
+    differing = set(NAME.findall(types.old)) ^ set(NAME.findall(types.new))
+    if same_shape and any(name[0].islower() for name in differing - types.outside - {"error"}):
         return None
     # Calls may still compile where a parameter became an interface or variadic.
     is_wider = types.new in ("any", f"...{types.old}") or (

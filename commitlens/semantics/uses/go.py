@@ -5,6 +5,7 @@ from posixpath import basename, dirname, join
 
 from commitlens.model import ApiChange
 from commitlens.regex import lazy_regex
+from commitlens.semantics.declared.declarations import REACHED
 from commitlens.semantics.uses.references import Files, Name, Projects, Reference
 from commitlens.semantics.uses.scopes import DeclaredReader, Scope, block
 from commitlens.semantics.uses.tokens import GO, Tokens, is_word
@@ -21,11 +22,12 @@ class GoReader(DeclaredReader):
         self._imports: dict[str, set[str]] = {}
         #: The name of the package at each import path.
         self._packages: dict[str, str] = {}
-        for folder, path in {change.module or "": change.path for change in changes}.items():
+        for module, path in {change.module or "": change.path for change in changes}.items():
+            folder = module.removeprefix(REACHED)
             paths = {_import_path(side, folder) for side in (projects.old, projects.new)} - {""}
             paths = paths or {_import_path(projects.ours, join(projects.mount, folder))} - {""}
             clause = _PACKAGE.search(projects.old.text(path) or projects.new.text(path))
-            self._imports[folder] = paths
+            self._imports[module] = paths
             self._packages |= {each: clause[1] if clause else basename(each) for each in paths}
 
     def names(self, change: ApiChange) -> list[Name]:
