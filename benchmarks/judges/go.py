@@ -1,4 +1,7 @@
-"""apidiff: `go install golang.org/x/exp/cmd/apidiff@latest`."""
+"""apidiff: `go install golang.org/x/exp/cmd/apidiff@latest`.
+
+It judges modules whose own code needs only the standard library.
+"""
 
 import re
 import subprocess
@@ -9,20 +12,42 @@ from commitlens.model import ApiChange
 
 
 def breaks(old: Path, new: Path) -> list[str]:
+    """A new module path is one break, `module`. The code is then compared under the old path."""
+    before, after = _module_path(old), _module_path(new)
+    for file in [*old.rglob("*_test.go"), *new.rglob("*_test.go")]:
+        file.unlink()
+    for file in new.rglob("*.go") if before != after else ():
+        imports = rb'"' + re.escape(after.encode()) + rb'(?=["/])'
+        file.write_bytes(re.sub(imports, f'"{before}'.encode(), file.read_bytes()))
+    _stub_removed_packages(old, new)
     for folder in (old, new):
-        manifest = folder / "go.mod"
-        if not (
-            module := manifest.exists() and re.search(r"(?m)^module (\S+)", manifest.read_text())
-        ):
-            raise CannotJudgeError("it has no go.mod")
-        _apidiff(folder, "-w", "api.export", module[1].strip('"'))
+        # The requirements, which only tests need, are left out.
+        version = re.findall(r"(?m)^go \S+$", (folder / "go.mod").read_text())
+        (folder / "go.mod").write_text("\n".join([f"module {before}", *version, ""]))
+        _apidiff(folder, "-w", "api.export", before)
     report = _apidiff(new, "-incompatible", str(old / "api.export"), "api.export")
-    names = re.findall(r"(?m)^- (?!package )(?:\./[\w./-]+?\.(?=[A-Z(]))?([^:,]+)", report)
-    return [re.sub(r"\[.*\]|[(*)]", "", name) for name in names if "internal/" not in name]
+    names = re.findall(r"(?m)^- (?:[\w./-]*/[\w-]+\.)?([^:,]+)", report)
+    return [re.sub(r"\[.*\]|[(*)]", "", name) for name in names] + ["module"] * (before != after)
 
 
 def covers(change: ApiChange) -> bool:
-    return change.path.endswith(".go")
+    return change.path.endswith(".go") or change.name == "module"
+
+
+def _module_path(folder: Path) -> str:
+    manifest = folder / "go.mod"
+    if match := manifest.exists() and re.search(r'(?m)^module "?([^\s"]+)', manifest.read_text()):
+        return match[1]
+    raise CannotJudgeError("it has no go.mod")
+
+
+def _stub_removed_packages(old: Path, new: Path) -> None:
+    """Leave an empty package for each that is gone, so that apidiff names what it exported."""
+    for file in old.rglob("*.go"):
+        folder = new / file.parent.relative_to(old)
+        if not any(folder.glob("*.go")):
+            folder.mkdir(parents=True, exist_ok=True)
+            (folder / "stub.go").write_text("package stub\n")
 
 
 def _apidiff(folder: Path, *arguments: str) -> str:
