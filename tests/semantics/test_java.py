@@ -177,3 +177,9 @@ def test_changed_unknown_syntax_is_told(repo):
     code = "public class A {\n  public void odd(%s # a) {}\n}"
     (warning,) = compared(repo, files(A=code % "int"), files(A=code % "long")).unjudged
     assert "A.java:3" in str(warning)
+
+
+def test_a_final_class_may_gain_clone(repo):
+    old = files(A="public final class A {}")
+    new = files(A="public final class A { public A clone() {} }")
+    assert verdicts(repo, old, new) == ["may A.clone"]

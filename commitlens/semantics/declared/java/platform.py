@@ -102,4 +102,7 @@ def _small_types() -> dict[str, Declaration]:
         for base, names in _EXCEPTIONS.items()
         for name in names.split()
     )
-    return {own.name: own for own in read(source.encode(), "")}
+    types = {own.name: own for own in read(source.encode(), "")}
+    clone = next(own for own in types["Object"].members if own.name == "clone")
+    clone.doubt = "only a subclass could use the inherited one"
+    return types
