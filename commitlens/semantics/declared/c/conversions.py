@@ -34,6 +34,8 @@ def _shape(type: str) -> _Shape:
 
 def judge_types(types: Types) -> Verdict:
     """A type breaks where no implicit conversion can bridge the difference."""
+    if types.position == "condition":  # it is harmless to depend on fewer directives
+        return False if not types.new or types.old.startswith(f"{types.new} #") else None
     old, new = _shape(types.old), _shape(types.new)
     if types.position == "bound" or any(re.search(r"\$|\bauto\b|\.\.\.", t) for t in types[:2]):
         return None

@@ -1,5 +1,6 @@
 """Tell a declarator's name from its type, and both from the macros around them."""
 
+from itertools import takewhile
 from typing import NamedTuple
 
 from commitlens.regex import lazy_regex
@@ -17,11 +18,12 @@ _SPECIFIERS = frozenset({
 _ATTRIBUTES = frozenset({"__attribute__", "__declspec", "alignas", "_Alignas"})
 _NO_NAMES = BUILT_IN | _QUALIFIERS | _SPECIFIERS | TAGS | _ATTRIBUTES | {
     "auto", "decltype", "typeof", "noexcept", "throw", "requires", "typename", "sizeof",
+    "_Atomic",
 }  # fmt: skip
 #: A macro whose name shows that it only adorns a declaration.
 ADORNMENT = lazy_regex(
     r"(?i)API|EXPORT|EXTERN|DLL|PUBLIC|DEPRECAT|ATTR(?!S)|INLINE|CONSTEXPR|NODISCARD|UNUSED"
-    r"|NORETURN|CDECL|CALL\b|VISIB|GUARDED|ALIGN|PACKED|NONNULL|RESTRICT|^__"
+    r"|NORETURN|CDECL|CALL\b|VISIB|GUARDED|ALIGN|PACKED|NONNULL|RESTRICT|_DECL_|^__(?!int)"
 )
 
 
@@ -129,10 +131,15 @@ def type_of(tokens: list[Token], *, is_typed: bool = True) -> tuple[str, list[st
             units[-1].append(token)
         elif token.text not in TAGS and token.text != "typename" and token.text[0] != '"':
             units.append([token])
+    # Before the name of a type, an adornment is a macro however it is spelt.
+    head = [unit[0] for unit in takewhile(lambda unit: unit[0].is_word, units)]
+    named = (n for n, word in enumerate(head) if word.text in BUILT_IN or _is_name(word))
+    first = next((n for n in named if not (head[n].is_macro or ADORNMENT.search(head[n].text))), 0)
     marks = [
         unit
-        for unit, after in zip(units, [*units[1:], [Token(";")]], strict=False)
+        for at, (unit, after) in enumerate(zip(units, [*units[1:], [Token(";")]], strict=False))
         if (unit[0].is_macro and after[0].text not in ("::", "<"))
+        or (at < first and _is_name(unit[0]))
         or unit[0].text in _SPECIFIERS
         or unit[0].text in _ATTRIBUTES
         or (unit[0].text == "[" and unit[0].inner and unit[0].inner[0].text == "[")

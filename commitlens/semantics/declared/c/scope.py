@@ -143,7 +143,7 @@ class Headers:
         space, own = max(
             found, key=lambda e: (not _is_forward(e[1]), e[1].path == user.path, len(e[0]))
         )
-        if own.kind == ALIAS and own.doubt and "#" in own.rest:
+        if own.kind == ALIAS and own.doubt and "#" in own.condition + own.rest:
             return None  # what it stands for depends on the build
         full_name = f"{space}::{own.name}".lstrip(":")
         return replace(own, name=full_name, is_public=not _PRIVATE.search(space))
@@ -160,5 +160,5 @@ def _distinct(found: list[Declaration]) -> list[Declaration]:
         return [replace(found[0], rest="; ".join(dict.fromkeys(own.rest for own in found)))]
     for own in sorted(found, key=lambda each: (not each.is_public, -len(each.assurances))):
         types = tuple(each.type for each in own.parameters or ())
-        distinct.setdefault((own.kind, types, own.type, own.rest, own.promises), own)
+        distinct.setdefault((own.kind, types, own.type, own.rest, own.condition, own.promises), own)
     return list(distinct.values())

@@ -35,6 +35,7 @@ _PRAGMA = lazy_regex(
 )
 _IS_CPP = lazy_regex(rb"(?m)^[ \t]*+(?:namespace \w++\s*+[{:]|template ?<|public:)")
 _UNSEEN = frozenset({"inline", "extern", "typedef", "friend", "override", "register"})
+_SYNONYMS = {"throw()": "noexcept", "noexcept(true)": "noexcept"}
 _IMPLIED = "the compiler may supply it"
 _MOST_TOKENS = 500  # in a statement, outside its brackets
 _MOST_WORK = 10_000  # tokens looked at again to tell a statement's initializers from its body
@@ -169,6 +170,7 @@ class _Reader:
             if listed:
                 own.generics, notes = generics(listed)
                 own.assurances |= set(notes)
+                own.doubt = own.doubt if listed.inner else "it is a specialization"
             if others := [each.text for each in whole if each.text[0] == "#"]:
                 own.rest, own.doubt = " ".join([own.rest, *others]), "it depends on `#if`"
         if "friend" in texts:
@@ -248,6 +250,9 @@ class _Reader:
                 own.bases.append(name.removeprefix("::"))
         own.members = self.block(body.inner or [], own, body.condition)
         own.is_exhaustive = "final" not in own.demands
+        for each in own.members if any(each.required for each in own.members) else ():
+            if each.kind == "constructor":  # only subclasses call it in either case
+                each.demands -= {"protected"}
         if self._is_cpp and all(each.kind not in ("constructor", WILDCARD) for each in own.members):
             implied = Declaration("constructor", "constructor", own.path, own.line, parameters=[])
             own.members.append(replace(implied, overrides=False))
@@ -342,6 +347,8 @@ class _Reader:
             own = self._new(name.text + arguments, kind, name)
             own.doubt = "it is a specialization" if arguments else None
             own.type, initial = type.replace("(^)", ""), written(value)
+            if "constexpr" in marks and "*" not in type and not type.startswith("const "):
+                own.type = f"const {own.type}"
             if owner and "static" not in marks and initial.startswith(("=", "{")):
                 own.assurances = frozenset({f"initialized to `{initial.removeprefix('=')}`"})
             elif not is_version(own.name, initial):
@@ -363,7 +370,7 @@ def _delete(own: Declaration) -> None:
 
 def _marked(own: Declaration, marks: list[str]) -> Declaration:
     """Return `own`, with each of its specifiers, attributes and macros in the field for it."""
-    for mark in sorted(set(marks) - _UNSEEN):
+    for mark in sorted({_SYNONYMS.get(mark, mark) for mark in marks} - _UNSEEN):
         if "deprecated" in mark.lower():
             own.deprecated = True
         elif mark in ("static", "const", "virtual") and own.kind != "destructor":

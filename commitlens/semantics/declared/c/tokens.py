@@ -24,6 +24,8 @@ _DIRECTIVE = lazy_regex(r"# ?(\w*+) ?(.*)", re.S)
 _DEFINE = lazy_regex(r"(\w++)(?:\(([^()]*+)\))? ?(.*)", re.S)
 _UNDEFINED = lazy_regex(r"(?:ifndef |if ! ?defined ?\(? ?)(\w++) ?\)?")
 _IS_CPP = lazy_regex(r"if(?:def| defined)? ?\(? ?__cplusplus ?\)?(?: ?\|\|.*)?")
+#: Where it is false, an `#include` supplies no names. So it cannot make up for a removal.
+_OPT_IN = lazy_regex(r"(?<!of )#(?:ifdef|if|elif) (?!!|__has_include)")
 _MACRO = lazy_regex(r"_*+[A-Z][A-Z0-9_]{2,}+|__(?!int\d)[a-z_]++(?<!_t)|_[A-Z][a-z]\w*_")
 _VERSION = lazy_regex(
     r"(?:\b|_)(?:VER|VERSION|VERNUM|MAJOR|MINOR|PATCH|PATCHLEVEL|SONAME)(?:\b|_)|Version$"
@@ -119,7 +121,7 @@ class Header:
                 self._define(define, offset)
         elif word == "undef" and not branch.condition:
             self.macros = [own for own in self.macros if own.name != rest]
-        elif word == "include":
+        elif word == "include" and not _OPT_IN.search(branch.condition):
             self.includes.append(Declaration(rest, "include", self.path, is_public=False))
         self._previous = directive
 
@@ -162,7 +164,10 @@ def is_version(name: str, value: str) -> bool:
 def under(condition: str, own: Declaration) -> Declaration:
     """Return `own`, in doubt if a directive or its name gives a reason."""
     if condition:
-        own.rest = f"{own.rest} {condition}".strip()
+        if own.kind == "macro":  # its definitions are compared together
+            own.rest = f"{own.rest} {condition}".strip()
+        else:
+            own.condition = f"{condition} {own.condition}".strip()
         own.doubt = own.doubt or f"it depends on `#{condition.rpartition('#')[2][:60]}`"
     elif own.name.startswith("_"):
         own.doubt = own.doubt or "its name marks it as internal"
