@@ -53,7 +53,7 @@ def breaks(old: Path, new: Path) -> list[str]:
         if not is_own and any(f"{base}.{member}" in found for base in before.get(owner, ())):
             return True
         written = " ".join(form for form in before.get(name, ()) if _WRITTEN in form)
-        is_kept = not any(_WRITTEN in form or form in _WORDS for form in lost.get(name, ()))
+        is_kept = not any(form.startswith((_WRITTEN, *_WORDS)) for form in lost.get(name, ()))
         return is_kept and not (causes - {member}).isdisjoint(re.findall(r"\w+", written))
 
     return [name for name in found if not is_echo(name)]
@@ -185,7 +185,7 @@ def _add(cursor: Cursor, prefix: str, api: Api) -> None:
             "public": cursor.access_specifier == AccessSpecifier.PUBLIC,
             "static": cursor.is_static_method(),
             "virtual": cursor.is_virtual_method(),
-            "converting": cursor.is_converting_constructor(),
+            f"converting {type}": cursor.is_converting_constructor(),
         }
         forms.update(["own", type, _WRITTEN + written.spelling], filter(properties.get, properties))
         if kind == "TYPEDEF_DECL":

@@ -174,6 +174,12 @@ def test_a_declaration_in_another_header_is_not_removed(repo, old, new, wanted):
     assert verdicts(repo, old | {HEADER: "int f();\n"}, new | {HEADER: "\n"}) == wanted
 
 
+@pytest.mark.parametrize(("build", "wanted"), [("part/CMakeLists.txt", "breaks"), ("a.txt", "may")])
+def test_a_further_include_folder_is_certain_only_with_its_own_build(repo, build, wanted):
+    old = {HEADER: "int g();", "part/include/part.h": "int f();", build: "\n"}
+    assert verdicts(repo, old, {"part/include/part.h": "\n"}) == [f"{wanted} f"]
+
+
 def test_unknown_syntax_costs_one_declaration(repo):
     diff = compared(repo, {HEADER: "int f();\n1 + 1;\n"}, {HEADER: "\n1 + 2;\n"})
     assert [(change.name, change.breaking) for change in diff.api_changes] == [("f", True)]

@@ -42,7 +42,7 @@ class Layout:
         self._sources = sources
         headers = sorted(p for p in sources.tree if p.endswith(_HEADERS) and not _FOREIGN.search(p))
         included = [path for path in headers if not is_outside_include(path)]
-        roots = tuple(set(map(_root, included)))
+        self._roots = roots = tuple(set(map(_root, included)))
         inner = tuple(f"{root}src/" for root in roots)
         self._included = {path for path in included if not f"/{path}".startswith(inner)}
         #: The headers that have no `include` folder beside or above them.
@@ -54,6 +54,12 @@ class Layout:
         if path in self._included:
             return not _PRIVATE.search(f"/{path}".partition("/include/")[2])
         return path in self._offered and not _PRIVATE.search(path)
+
+    def is_secondary(self, path: str) -> bool:
+        """Whether a header is in a further `include` folder, of a part with no build of its own."""
+        root = _root(path)
+        has_build = f"{root[1:]}CMakeLists.txt" in self._sources.tree
+        return path in self._included and root != "/" and "/" in self._roots and not has_build
 
     @cached_property
     def _offered(self) -> set[str]:

@@ -53,7 +53,7 @@ class Headers:
     def table(self, changed: Collection[str]) -> Table:
         table: Table = defaultdict(list)
         for path in sorted(self._layout.headers.intersection(changed)):
-            is_public = self._layout.is_public(path)
+            is_public, is_secondary = self._layout.is_public(path), self._layout.is_secondary(path)
             for name, found in self._named(path).items():
                 for space, own in found:
                     if own.kind == "include":
@@ -63,6 +63,8 @@ class Headers:
                         doubt = "a public header may include it"
                         table[space, name].append(replace(own, is_public=False, doubt=doubt))
                     elif not _PRIVATE.search(space) and not self._is_defined_apart(space, own):
+                        if is_secondary:
+                            own = replace(own, doubt="its header may not be installed")
                         table[space, name].append(own)
         return {key: _distinct(found) for key, found in table.items()}
 
