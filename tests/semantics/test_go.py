@@ -77,6 +77,12 @@ def test_an_internal_type_counts_where_a_package_exposes_it(repo, use, wanted):
     assert verdicts(repo, old, {path: gauge}) == wanted
 
 
+def test_a_namesake_from_another_package_is_another_type(repo):
+    user = source('import "example.org/sea/{0}"\n\nfunc F() {0}.T')
+    old = MODULE | {f"{name}/t.go": f"package {name}\n\ntype T int\n" for name in "ab"}
+    assert verdicts(repo, old | {"f.go": user.format("a")}, {"f.go": user.format("b")}) == ["may F"]
+
+
 def test_the_module_path_and_the_minimum_version(repo):
     new = {"go.mod": "module example.org/sea/v2\n\ngo 1.23\n"}
     assert verdicts(repo, MODULE, new) == ["breaks module", "may go"]

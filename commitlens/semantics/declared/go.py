@@ -291,7 +291,11 @@ class _Packages:
         own = next(
             (own for own in found if own.kind in _TYPES), _ERROR if name == "error" else None
         )
-        return own if not own or _is_importable(own.path) else replace(own, is_public=False)
+        if own and not _is_importable(own.path):
+            return replace(own, is_public=False)
+        # Two packages may each have a type of this name.
+        qualifier = posixpath.basename(folder or "") or package
+        return replace(own, name=f"{qualifier}.{name}") if own and package else own
 
     def _folder_of(self, imported: str, path: str) -> str | None:
         """Return the folder of an imported package, if it is in the module that has `path`."""
@@ -338,9 +342,10 @@ def judge_types(types: Types) -> Verdict:
     is_one_name = any(re.fullmatch(r"\w+\.\w+", type) for type in (types.old, types.new))
     if any("." in name for name in types.outside) and (same_shape or is_one_name):
         return None
-    # Users cannot write an unexported name, so they may not notice another.
+    # Users cannot write an unexported name, and a declaration may have moved to another package.
     differing = set(NAME.findall(types.old)) ^ set(NAME.findall(types.new))
-    if same_shape and any(name[0].islower() for name in differing - types.outside - {"error"}):
+    bare = [name.rpartition(".")[2] for name in differing - types.outside - {"error"}]
+    if same_shape and any(name[0].islower() or bare.count(name) > 1 for name in bare):
         return None
     # Calls may still compile where a parameter became an interface or variadic.
     is_wider = types.new in ("any", f"...{types.old}") or (
