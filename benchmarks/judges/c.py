@@ -1,9 +1,9 @@
 """Clang's view of the public headers: `pip install libclang`.
 
-A name is broken if it is gone, if one of its canonical types is, or if it is no longer
-`public`, `static`, `virtual` or implicit. That counts changes which
-an implicit conversion hides from most callers, except a new default argument, a new result and a
-parameter that becomes a pointer or reference to `const`. System headers are found through `g++`.
+A name is broken if it is gone, if one of its canonical types is, or if it is no longer `public`,
+`static`, `virtual` or implicit. That counts changes which an implicit conversion hides from most
+callers, except a new default argument, a new result and a parameter that becomes a pointer or
+reference to `const`. System headers are found through `g++`.
 """
 
 import re
@@ -132,6 +132,14 @@ def _rename_members(typedef: Cursor, prefix: str, api: Api) -> None:
             api[f"{prefix}{typedef.spelling}.{name.removeprefix(tag)}"] = api.pop(name)
 
 
+def _macro_arity(cursor: Cursor) -> list[str]:
+    """Return the number of parameters, if `cursor` is a macro that has a fixed number."""
+    tokens = list(cursor.get_tokens())
+    head = "".join(token.spelling for token in tokens[1:]).partition(")")[0]
+    is_called = head[:1] == "(" and tokens[0].extent.end.offset == tokens[1].extent.start.offset
+    return [f"{len(re.findall(r'[(,][^,]', head))} parameters"] * (is_called and "..." not in head)
+
+
 def _add(cursor: Cursor, prefix: str, api: Api) -> None:
     kind, name = cursor.kind.name, cursor.spelling
     if kind in ("STRUCT_DECL", "CLASS_DECL"):  # a specialization has its arguments
@@ -171,7 +179,7 @@ def _add(cursor: Cursor, prefix: str, api: Api) -> None:
     elif kind == "ENUM_CONSTANT_DECL" or (
         kind == "MACRO_DEFINITION" and not re.search(r"_H(?:PP)?_*$|_INCLUDED|_H_\w+$", name)
     ):
-        api[prefix + name].add("named")
+        api[prefix + name].update(["named", *_macro_arity(cursor)])
     elif kind in (*_FUNCTIONS, *_VALUES) and cursor.semantic_parent == cursor.lexical_parent:
         type = re.sub(r"\((?:unnamed|anonymous)[^)]*\)", "", cursor.type.get_canonical().spelling)
         forms = api[prefix + ("constructor" if kind == "CONSTRUCTOR" else name)]
