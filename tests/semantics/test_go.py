@@ -83,6 +83,12 @@ def test_a_namesake_from_another_package_is_another_type(repo):
     assert verdicts(repo, old | {"f.go": user.format("a")}, {"f.go": user.format("b")}) == ["may F"]
 
 
+def test_a_parameter_may_widen_to_an_interface_of_another_package(repo):
+    user = source('import "example.org/sea/a"\n\nfunc F(a.{})')
+    old = MODULE | {"a/t.go": "package a\n\ntype T int\ntype I any\n", "f.go": user.format("T")}
+    assert verdicts(repo, old, {"f.go": user.format("I")}) == ["may F"]
+
+
 def test_the_module_path_and_the_minimum_version(repo):
     new = {"go.mod": "module example.org/sea/v2\n\ngo 1.23\n"}
     assert verdicts(repo, MODULE, new) == ["breaks module", "may go"]

@@ -349,7 +349,7 @@ def judge_types(types: Types) -> Verdict:
         return None
     # Calls may still compile where a parameter became an interface or variadic.
     is_wider = types.new in ("any", f"...{types.old}") or (
-        types.new.isidentifier() and types.new not in types.outside
+        NAME.fullmatch(types.new) and types.new not in types.outside
     )
     return None if types.position == "parameter" and is_wider else True
 
