@@ -1,6 +1,6 @@
 """apidiff: `go install golang.org/x/exp/cmd/apidiff@latest`.
 
-It judges modules whose own code needs only the standard library.
+It judges modules whose own code needs only the standard library and what is vendored.
 """
 
 import re
@@ -21,9 +21,10 @@ def breaks(old: Path, new: Path) -> list[str]:
         file.write_bytes(re.sub(imports, f'"{before}'.encode(), file.read_bytes()))
     _stub_removed_packages(old, new)
     for folder in (old, new):
-        # The requirements, which only tests need, are left out.
-        version = re.findall(r"(?m)^go \S+$", (folder / "go.mod").read_text())
-        (folder / "go.mod").write_text("\n".join([f"module {before}", *version, ""]))
+        # Requirements that are not vendored are left out, as only tests may need them.
+        kept = r"(?m)^(?!module ).+" if (folder / "vendor").is_dir() else r"(?m)^go \S+$"
+        lines = re.findall(kept, (folder / "go.mod").read_text())
+        (folder / "go.mod").write_text("\n".join([f"module {before}", *lines, ""]))
         _apidiff(folder, "-w", "api.export", before)
     report = _apidiff(new, "-incompatible", str(old / "api.export"), "api.export")
     names = re.findall(r"(?m)^- (?:[\w./-]*/[\w-]+\.)?([^:,]+)", report)
