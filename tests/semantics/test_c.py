@@ -61,6 +61,19 @@ OPENS = "#define SEA_BEGIN_NAMESPACE namespace sea { inline namespace v2 {\n"
         (GUARDED.format("A_H", "int f();"), GUARDED.format("B_H", ""), ["breaks f"]),
         ("#ifdef X\nint f();\n#endif", "", ["may f"]),
         ("int f();", "#ifdef X\nint f();\n#endif", ["may f"]),
+        ("#ifdef X\nint f();\n#endif", "int f();", ["fine f"]),
+        ("int f();", "#include <tide/all.h>", ["may f"]),
+        ("int f();", "#ifdef X\n#include <tide/all.h>\n#endif", ["breaks f"]),
+        ("sea_export char *f();", "sea_nodiscard sea_export char *f();", ["fine f"]),
+        ("struct s { _Atomic(int) a; int b; };", "struct s { _Atomic(int) a; };", ["breaks s.b"]),
+        ("const int a = 1;", "constexpr int a = 1;", ["fine a"]),
+        ("void f() throw();", "void f() noexcept;", []),
+        ("template <> void swap(A &a, A &b);", "", ["may swap"]),
+        (
+            "struct A { A(); virtual void f() = 0; };",
+            "struct A { virtual void f() = 0; protected: A(); };",
+            [],
+        ),
         ("#if 0\nint f(;\n#endif\nint g();", "", ["breaks g"]),
         ("int f();", "DECLARE(f)\n", ["fine DECLARE(f)", "may f"]),
         ("int f();", "#include <other/f.h>\n", ["may f"]),
@@ -159,6 +172,12 @@ def test_which_headers_are_public(repo, path, others, is_public):
 )
 def test_a_declaration_in_another_header_is_not_removed(repo, old, new, wanted):
     assert verdicts(repo, old | {HEADER: "int f();\n"}, new | {HEADER: "\n"}) == wanted
+
+
+@pytest.mark.parametrize(("build", "wanted"), [("part/CMakeLists.txt", "breaks"), ("a.txt", "may")])
+def test_a_further_include_folder_is_certain_only_with_its_own_build(repo, build, wanted):
+    old = {HEADER: "int g();", "part/include/part.h": "int f();", build: "\n"}
+    assert verdicts(repo, old, {"part/include/part.h": "\n"}) == [f"{wanted} f"]
 
 
 def test_unknown_syntax_costs_one_declaration(repo):

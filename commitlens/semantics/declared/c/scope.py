@@ -53,7 +53,7 @@ class Headers:
     def table(self, changed: Collection[str]) -> Table:
         table: Table = defaultdict(list)
         for path in sorted(self._layout.headers.intersection(changed)):
-            is_public = self._layout.is_public(path)
+            is_public, is_secondary = self._layout.is_public(path), self._layout.is_secondary(path)
             for name, found in self._named(path).items():
                 for space, own in found:
                     if own.kind == "include":
@@ -63,6 +63,8 @@ class Headers:
                         doubt = "a public header may include it"
                         table[space, name].append(replace(own, is_public=False, doubt=doubt))
                     elif not _PRIVATE.search(space) and not self._is_defined_apart(space, own):
+                        if is_secondary:
+                            own = replace(own, doubt="its header may not be installed")
                         table[space, name].append(own)
         return {key: _distinct(found) for key, found in table.items()}
 
@@ -143,7 +145,7 @@ class Headers:
         space, own = max(
             found, key=lambda e: (not _is_forward(e[1]), e[1].path == user.path, len(e[0]))
         )
-        if own.kind == ALIAS and own.doubt and "#" in own.rest:
+        if own.kind == ALIAS and own.doubt and "#" in own.condition + own.rest:
             return None  # what it stands for depends on the build
         full_name = f"{space}::{own.name}".lstrip(":")
         return replace(own, name=full_name, is_public=not _PRIVATE.search(space))
@@ -160,5 +162,5 @@ def _distinct(found: list[Declaration]) -> list[Declaration]:
         return [replace(found[0], rest="; ".join(dict.fromkeys(own.rest for own in found)))]
     for own in sorted(found, key=lambda each: (not each.is_public, -len(each.assurances))):
         types = tuple(each.type for each in own.parameters or ())
-        distinct.setdefault((own.kind, types, own.type, own.rest, own.promises), own)
+        distinct.setdefault((own.kind, types, own.type, own.rest, own.condition, own.promises), own)
     return list(distinct.values())
