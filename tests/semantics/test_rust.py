@@ -4,9 +4,11 @@ from tests.semantics.declared import compared, verdicts
 
 MANIFEST = '[package]\nname = "sea"\nedition = "2021"\n'
 CRATE = {"Cargo.toml": MANIFEST}
+F = "pub fn f() {}"
 G = "pub struct G(u8); "
 SEALED = "mod p { pub trait S {} } pub trait T: p::S { %s }"
 FROM = "macro_rules! m { ($($t:ty),*) => { $(impl From<$t> for G { fn from(_: $t) {} })* } }"
+LEAK = "mod p { pub enum E { %s } } pub fn f() -> p::E {}"
 METHOD = "pub struct G<T>(T); impl%s { pub fn f(%s) {} }"
 
 # ruff: noqa: E501
@@ -67,6 +69,35 @@ CHANGES = [
     ("macro_rules! m { () => { n!(~ ~) } } pub fn f() {}", "macro_rules! m { () => { n!(~) } }", ["breaks f"]),
     (G + "impl G { pub fn a(@) {} pub fn b() {} }", G + "impl G { pub fn a(@) {} }", ["breaks G.b"]),
     ("pub mod a { pub use super::*; } pub use a::*; pub fn f() {}", "pub mod a {}", ["breaks a", "breaks f"]),
+    ("pub fn f() {}", "mod f { pub fn f() {} } pub use f::f;", []),
+    ("pub fn f() {}", "pub fn f() -> u8 {}", ["breaks f"]),
+    ("pub fn f() -> u8 {}", "#[cfg(a)] type N = u16; #[cfg(not(a))] type N = u8; pub fn f() -> N {}", ["may f"]),
+    ("pub fn f<T>() where u8: TryFrom<T>, <u8 as TryFrom<T>>::Error: Send {}", "pub fn f<T: TryInto<u8>>() where <T as TryInto<u8>>::Error: Send {}", ["fine f"]),
+    ("pub fn f<T: Into<u8>>() {}", "pub fn f<T>() where u8: From<T> {}", ["may f"]),
+    ("pub fn f<T: Fn(u8)>() {}", "pub fn f<T: FnOnce(u8)>() {}", ["fine f"]),
+    ("pub fn f<T: AsRef<str>>() {}", "pub fn f<T: AsRef<str> + Send>() {}", ["breaks f"]),
+    ("pub struct G<T: Copy>(T); impl<T: Copy> X for G<T> {}", "pub struct G<T>(T); impl<T: Copy> X for G<T> {}", ["fine G"]),
+    (METHOD % ("<T> G<T>", ""), "pub struct G<T, S = u8>(T); impl<T, S: Copy> G<T, S> { pub fn f() {} }", ["fine G", "fine G.default(2)", "may G.f"]),
+    (G + "impl<A> From<Vec<A>> for G {}", G + "impl<B: Send> From<Vec<B>> for G {}", ["breaks G.impl(From)"]),
+    (G + "impl<A> From<[A; 2]> for G {}", G + "impl<const N: usize, A> From<[A; N]> for G {}", ["fine G.impl(From)"]),
+    ("pub struct G<T>(T); impl X for G<u8> {}", "pub struct G<T>(T); impl<T: Copy> X for G<T> {}", ["may G.impl(X)"]),
+    (G + "impl G { pub fn default() -> G {} }", "#[derive(Default)] " + G, ["fine G.impl(Default)", "may G.default"]),
+    (G + "impl G { pub fn len(&self) {} }", G + "impl Deref for G { type Target = str; }", ["fine G.impl(Deref)", "may G.len"]),
+    (G, "#[repr(C)] " + G, ["fine G"]),
+    ("#[non_exhaustive] pub enum E { A, C, D }", "#[non_exhaustive] pub enum E { A, B, C, D }", ["fine E.B", "may E.C"]),
+    (LEAK % "A", LEAK % "A, B", ["fine E.B"]),
+]
+#: The old and the new features, and the old and the new condition of a function.
+GATES = [
+    ("a = []", "a = []", "all()", 'feature = "a"', ["breaks f"]),
+    ("", 'default = ["std"]\nstd = []', "all()", 'feature = "std"', ["breaks f"]),
+    ("std = []", "std = []", "all()", 'feature = "std"', ["may f"]),
+    ('a = ["b"]\nb = []', 'a = ["b"]\nb = []', 'feature = "a"', 'feature = "b"', ["fine f"]),
+    ('a = ["b"]\nb = []', 'a = ["b"]\nb = []', 'feature = "b"', 'feature = "a"', ["breaks f"]),
+    ("a = []", 'a = ["b"]\nb = []', 'feature = "a"', 'feature = "b"', ["fine f"]),
+    ("", "a = []", "all()", 'not(feature = "a")', ["fine f"]),
+    ("a = []", "a = []", "all()", 'any(unix, feature = "a")', ["may f"]),
+    ("a = []\nb = []", "a = []\nb = []", 'all(feature = "a", feature = "b")', "any()", ["may f"]),
 ]
 # fmt: on
 
@@ -120,6 +151,32 @@ def test_features_and_the_minimum_version(repo):
     new = MANIFEST + 'rust-version = "1.70"\n[features]\nstd = []\nnew = []\n'
     found = verdicts(repo, {"Cargo.toml": old, "src/lib.rs": G}, {"Cargo.toml": new})
     assert found == ["breaks default", "breaks old", "fine new", "may rust-version"]
+
+
+@pytest.mark.parametrize(("had", "has", "old", "new", "wanted"), GATES)
+def test_a_condition_is_judged_by_what_features_turn_on(repo, had, has, old, new, wanted):
+    before, after = (
+        {"Cargo.toml": f"{MANIFEST}[features]\n{features}\n", "src/lib.rs": f"#[cfg({test})] {F}"}
+        for features, test in ((had, old), (has, new))
+    )
+    assert [each for each in verdicts(repo, before, after) if each.endswith(" f")] == wanted
+
+
+def test_a_condition_is_judged_with_those_around_it(repo):
+    manifest = {"Cargo.toml": MANIFEST + "[features]\na = []\n"}
+    gate = '#[cfg(feature = "a")]'
+    old = f"{gate} pub mod m {{ {F} }} pub fn g() {{}}"
+    new = f"pub mod m {{ {gate} {F} }} {gate} pub fn g() {{}}"
+    new += '#[cfg(not(feature = "a"))] pub const fn g() {}'
+    found = verdicts(repo, manifest | {"src/lib.rs": old}, {"src/lib.rs": new})
+    assert found == ["fine f", "fine m", "may g"]
+
+
+def test_an_optional_dependency_is_a_feature_unless_another_uses_it(repo):
+    old = MANIFEST + "[dependencies]\na = { optional = true }\nb = { optional = true }\n"
+    old += '[features]\nc = ["b/std"]\n'
+    new = {"Cargo.toml": MANIFEST + "[features]\nc = []\n"}
+    assert verdicts(repo, {"Cargo.toml": old, "src/lib.rs": G}, new) == ["breaks a", "may b"]
 
 
 def test_a_changed_member_that_does_not_parse_is_named_by_its_line(repo):

@@ -11,13 +11,14 @@ from functools import cache
 from commitlens.semantics.declared.declarations import (
     ALIAS,
     MINIMUM,
+    REACHED,
     WILDCARD,
     Declaration,
     Sources,
     Table,
 )
 from commitlens.semantics.declared.rust import members
-from commitlens.semantics.declared.rust.conditions import condition, merged
+from commitlens.semantics.declared.rust.conditions import condition, merged, placed
 from commitlens.semantics.declared.rust.crates import TYPES, Binding, Crate, Crates, Definition
 from commitlens.semantics.declared.rust.items import Item
 from commitlens.semantics.declared.rust.signatures import (
@@ -55,9 +56,9 @@ class Api:
                 elif own.kind == "feature" and is_api:
                     table[f"{package} features", own.name].append(own)
             if is_api:
-                for module, own in self._crate(crate):
-                    table[package + module, own.name].append(own)
-        return {key: merged(found) for key, found in table.items()}
+                for (module, name), found in self._crate(crate).items():
+                    table[module + package if module == REACHED else package + module, name] = found
+        return dict(table)
 
     def resolve(self, name: str, user: Declaration) -> Declaration | None:
         """Return the type that is spelt `name`, or that the crate exports under that name."""
@@ -70,32 +71,43 @@ class Api:
         if not found or found[0].item.kind not in TYPES:
             return None
         own, is_public = self._declaration(found[0]), self._is_public(found[0])
+        if own.kind == ALIAS and own.type and found[0].parent:  # it may differ by `cfg`
+            aliases = (e for e in found[0].parent.inside[own.name] if e.item.kind == ALIAS)
+            types = {self._declaration(each).type or "" for each in aliases}
+            own = replace(own, type=" | ".join(sorted(types)))
         return replace(own, name=self._name_of(found[0]), is_public=is_public)
 
-    def _crate(self, crate: Crate) -> Iterator[tuple[str, Declaration]]:
-        """Yield each declaration that a crate exports, with its module."""
+    def _crate(self, crate: Crate) -> Table:
+        """Return the declarations that a crate exports."""
         root = crate.root.item
         promises = ["usable without `std`"] * bool(root.marked("no_std"))
         promises += [f"imported as `{root.name}`"]
         name = crate.settings.get("package") or "crate"
-        yield " root", Declaration(name, "crate", crate.path, 1, promises=frozenset(promises))
+        own = Declaration(name, "crate", crate.path, 1, promises=frozenset(promises))
+        table, outer = {(" root", name): [own]}, dict[str, frozenset[str]]()
         shown = []
         for path, name, binding, module in self._exports(crate):
-            if own := self._exported(name, binding, module):
-                shown += [own] * own.is_public
-                yield path, own
+            if each := self._exported(name, binding, module):
+                shown += [each] * each.is_public
+                table.setdefault((path, each.name), []).append(each)
+                outer[path] = module.conditions & outer.get(path, module.conditions)
+        for key, found in table.items():
+            table[key] = placed(merged(found), condition(outer.get(key[0], ())), crate.features)
         # Users can call the methods of a type that they get from the API and cannot name.
         seen = set()
         for own in shown:
             shown += [member for member in own.members if member.is_public]
             is_given = own.kind != ALIAS and own.type
             for name in re.findall(r"\w+(?:::\w+)*", own.type or "") if is_given else ():
-                for each in list(self._spelt.get(name, ())):
-                    is_value = each.item.kind in ("struct", "enum") and each.item.is_public
-                    if is_value and each not in seen and not self._is_public(each):
-                        seen.add(each)
-                        shown.append(leaked := self._declaration(each))
-                        yield " unnamed", replace(leaked, doubt="users cannot name it")
+                for held in list(self._spelt.get(name, ())):
+                    is_value = held.item.kind in ("struct", "enum") and held.item.is_public
+                    if is_value and held not in seen and not self._is_public(held):
+                        seen.add(held)
+                        shown.append(leaked := self._declaration(held))
+                        leaked = replace(leaked, is_exhaustive=False, doubt="users cannot name it")
+                        found = placed([leaked], condition(held.conditions), crate.features)
+                        table.setdefault((REACHED, leaked.name), []).extend(found)
+        return table
 
     def _exported(self, name: str, binding: Binding, module: Definition) -> Declaration | None:
         target, giver = binding.target, binding.giver

@@ -11,7 +11,7 @@ from posixpath import basename, dirname, join, normpath
 from commitlens.semantics.declared.declarations import ALIAS, WILDCARD, Sources
 from commitlens.semantics.declared.rust.items import Item
 from commitlens.semantics.declared.rust.macros import Macros
-from commitlens.semantics.declared.rust.manifest import SETTING, SIBLING
+from commitlens.semantics.declared.rust.manifest import ENABLES, SETTING, SIBLING
 
 TYPES = ("struct", "enum", "union", "trait", ALIAS)
 _DEPTH = 24  # of modules, and of imports that lead to imports
@@ -113,7 +113,8 @@ class Crates:
         if (key := (module, name)) in self._found:
             return self._found[key]
         if key in self._open or len(self._open) > 2 * _DEPTH:
-            return []
+            # In `mod a; use a::a;`, the import needs the module of its own name.
+            return [_bound(own) for own in module.inside.get(name, ()) if own.item.kind != "use"]
         self._open.add(key)
         found = [each for own in module.inside.get(name, ()) for each in self._bindings(own)]
         for glob, source in () if found else self.globs(module):
@@ -206,6 +207,11 @@ class Crate:
         self.manifest = sources.declarations(join(folder, "Cargo.toml"))
         self.settings = {own.name: own.rest for own in self.manifest if own.kind == SETTING}
         self.siblings = {own.name: own.rest for own in self.manifest if own.kind == SIBLING}
+        self.features = {"": frozenset[str]()} | {
+            own.name: frozenset(f'feature="{name}"' for name in own.rest.split())
+            for own in self.manifest
+            if own.kind == ENABLES
+        }
         self.path = normpath(join(folder, self.settings.get("root", "src/lib.rs")))
         self.is_library = self.path in sources.tree
         #: Every item, once `root` has been read.

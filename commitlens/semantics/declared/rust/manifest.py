@@ -9,7 +9,8 @@ from commitlens.semantics.declared.declarations import MINIMUM, Declaration
 from commitlens.semantics.declared.syntax import unread
 
 #: Private declarations that tell how to find a crate's code. `rest` has the value.
-SETTING, SIBLING = "setting", "sibling"
+SETTING, SIBLING, ENABLES = "setting", "sibling", "enables"
+UNSTABLE = r"(?:unstable|nightly)(?![a-z])|.*[-_]unstable"
 
 
 def read_manifest(text: str, path: str) -> list[Declaration]:
@@ -54,21 +55,26 @@ def _features(
     lists = {name: list(map(str, own)) for name, own in table.items() if isinstance(own, list)}
     explicit = {entry for entries in lists.values() for entry in entries}
     implicit = {name: list[str]() for name in optional if f"dep:{name}" not in explicit}
-    for name in {"default": []} | implicit | lists:
+    used = {entry.partition("/")[0] for name in lists.keys() - {"default"} for entry in lists[name]}
+    known = {"default": list[str]()} | implicit | lists
+    for name in known:
         enabled, waiting = {name}, [name]
         while waiting:
-            further = set(lists.get(waiting.pop(), ())).intersection(lists) - enabled
+            # `dependency/feature` also turns on the feature of an optional dependency.
+            entries = (entry.partition("/") for entry in known[waiting.pop()])
+            further = {
+                a for a, _, b in entries if a in known and (a in optional or not b)
+            } - enabled
             enabled |= further
             waiting += further
+        yield Declaration(name, ENABLES, path, is_public=False, rest=" ".join(sorted(enabled)))
         line = _line(text, name, text.find("[features]") if name in lists else 0)
         own = Declaration(name, "feature", path, line, is_public=not name.startswith("_"))
-        own.promises = frozenset(
-            f"turning on `{other}`" for other in enabled - {name} if not other.startswith("_")
-        )
-        if name in implicit and name not in lists:
-            own.promises = frozenset()
-            own.doubt = "it only stands for an optional dependency"
-        elif re.match(r"(?:unstable|nightly)(?![a-z])|.*[-_]unstable", name):
+        others = enabled.intersection(lists) - {name}
+        own.promises = frozenset(f"turning on `{each}`" for each in others if each[:1] != "_")
+        if name in used and name not in lists:
+            own.doubt = "it only stands for a dependency of another feature"
+        elif re.match(UNSTABLE, name):
             own.doubt = "it is marked as unstable"
         yield own
 

@@ -17,7 +17,7 @@ from commitlens.semantics.declared.rust.signatures import (
     spelt_bounds,
 )
 from commitlens.semantics.declared.rust.spelling import Speller
-from commitlens.semantics.declared.rust.standard import AUTO_TRAITS, TRAITS, implied
+from commitlens.semantics.declared.rust.standard import AUTO_TRAITS, PRELUDE_METHODS, TRAITS
 from commitlens.semantics.declared.rust.tokens import arguments_at, split
 
 _MOST_HELD = 200  # types whose fields are searched for what rules out an auto trait
@@ -30,7 +30,7 @@ def add_fields(own: Declaration, item: Item, spell: Speller) -> None:
     layouts = [each for mark in item.marked("repr") for each in split(mark[5:-1])]
     own.is_exhaustive = not item.marked("non_exhaustive") and len(shown) == len(inner)
     own.is_exhaustive &= not any(each.is_hidden for each in inner) and item.kind != "union"
-    is_open = own.is_exhaustive or (bool(shown) and item.kind != "enum")
+    is_open = own.is_exhaustive or bool(shown)
     promises = [f"{'an' if item.kind == 'enum' else 'a'} {item.kind}"] * is_open
     if own.is_exhaustive:
         promises.append("exhaustive")
@@ -39,22 +39,31 @@ def add_fields(own: Declaration, item: Item, spell: Speller) -> None:
     if len(shown) == len(inner):
         promises += [f"`repr({each})`" for each in layouts if each != "Rust"]
     else:
-        own.rest = joined(own.rest, *(f"repr({each})" for each in sorted(layouts)))
+        sized = sorted(set(layouts) - {"C", "transparent"})
+        own.rest = joined(own.rest, *(f"repr({each})" for each in sized))
+        own.assurances = frozenset(f"`repr({each})`" for each in layouts if each not in sized)
     own.promises |= set(promises)
     own.demands |= {"packed" for each in layouts if each.startswith("packed") and shown}
     is_numbered = item.kind == "enum" and (layouts or not any(each.members for each in inner))
-    base, step = "", -1
-    for at, each in enumerate(inner):
+    base, step, previous = "", -1, ""
+    for each in inner:
+        following = _discriminant(base, step + 1)
         base, step = (each.rest, 0) if each.rest else (base, step + 1)
         if each.is_public or item.kind in ("enum", "variant"):
             own.members.append(member := declare(each, spell))
             member.required = True
             if each.kind == "variant":
                 add_fields(member, each, spell)
+            # A place is told from the one before it, so that an insertion is one change.
             if is_numbered:
-                member.rest = joined(member.rest, f"= {_discriminant(base, step)}")
+                value = _discriminant(base, step)
+                value = f"{previous} + 1" if previous and value == following else value
+                member.rest = joined(member.rest, f"= {value}")
             elif "C" in layouts and item.kind == "struct":
-                member.rest = joined(member.rest, f"field {at + 1}")
+                member.assurances = frozenset(
+                    {f"laid out after `{previous}`" if previous else "laid out first"}
+                )
+        previous = each.name
 
 
 def _discriminant(base: str, step: int) -> str:
@@ -86,29 +95,48 @@ def implemented(impl: Item, owner: Item, spell: Speller, name: str) -> Iterator[
     # The block's type parameters take the names that the type gives them.
     names = {a: b.name for a, b in zip(arguments * is_plain, owner.generics, strict=False)}
     free = [each for each in written if each not in names]
-    taken = {each.name for each in owner.generics} & set(free) if is_plain else set()
-    names |= {each: f"{each}_" for each in taken}
+    if impl.bases:  # the others are numbered as they appear
+        order = re.findall(r"\w+", f"{impl.bases[0]} {target}") + free
+        names |= {each: f"_{at}" for at, each in enumerate(sorted(free, key=order.index), 1)}
+    elif is_plain:
+        names |= {each.name: f"{each.name}_" for each in owner.generics if each.name in free}
     spell = spell.within(names)
     target = spell(impl.type or "")
     spell = spell.within({"Self": "Self"}, target) if is_plain else spell.within({"Self": target})
-    given = spell.within({each.name: each.name for each in owner.generics})
-    known = {f"{on}: {bound}" for on, bound in spelt_bounds(owner, given) if bound != "?Sized"}
-    bounds = {f"{on}: {bound}" for on, bound in spelt_bounds(impl, spell)} - known
-    bounds = {each for each in bounds if not re.match(r"\w+: const ", each)}
+    bounds = _bounds(impl, spell, owner if is_plain else None)
     if impl.bases:
         if "!" not in impl.words:
-            free = [names.get(each, each) for each in free]
-            own = _trait_impl(impl, spell, bounds, free)
+            own = _trait_impl(impl, spell, bounds)
             yield replace(own, name="impl()") if own.name == impl_name(name) else own
+            if own.name == "impl(Deref)":
+                yield Declaration("Deref", WILDCARD, impl.path, impl.line, is_public=False)
         return
     bounds |= set() if is_plain else {f"Self: {target}"}
     for item in impl.inner:
         if item.is_public:
             own = declare(item, spell, bounds, impl.attributes)
+            if own.name in PRELUDE_METHODS:
+                own.doubt = own.doubt or "a trait may give a method of that name"
             yield replace(own, kind="method") if own.kind == "function" else own
 
 
-def _trait_impl(impl: Item, spell: Speller, bounds: set[str], free: list[str]) -> Declaration:
+def _bounds(item: Item, spell: Speller, owner: Item | None) -> set[str]:
+    """Return the bounds of an implementation for `owner`.
+
+    A parameter with a default may be new to the type, and then old code meets its bounds. So they
+    are written `(S): Bound`, and are left out if the type has them too.
+    """
+    optional = {each.name for each in owner.generics if each.optional} if owner else set()
+    given = spell.within({name: name for name in optional})
+    known = spelt_bounds(owner, given) if owner and optional else []
+    return {
+        f"({on}): {bound}" if on in optional else f"{on}: {bound}"
+        for on, bound in spelt_bounds(item, spell)
+        if not bound.startswith("const ") and not (on in optional and (on, bound) in known)
+    }
+
+
+def _trait_impl(impl: Item, spell: Speller, bounds: set[str]) -> Declaration:
     trait, target = spell(impl.bases[0]), spell(impl.type or "")
     path, bracket, arguments = trait.partition("<")
     if path == "Into":
@@ -117,12 +145,8 @@ def _trait_impl(impl: Item, spell: Speller, bounds: set[str], free: list[str]) -
         bracket = arguments = ""
     if not path.endswith("::Write"):
         path = path.rpartition("::")[2]
-    shared = {each for each in bounds if each.partition(": ")[0] not in free}
-    own = _header(impl, path + bracket + arguments, target, shared)
+    own = _header(impl, path + bracket + arguments, target, bounds)
     own.condition = condition(impl.attributes, spell.given)
-    for name in free:
-        needs = (each.partition(": ") for each in sorted(bounds))
-        own.generics.append(Parameter(name, ", ".join(b for on, _, b in needs if on == name)))
     types = sorted(f"{each.name} = {spell(each.type or '')}" for each in impl.inner)
     own.rest = joined(own.rest, *types)
     if path in ("Drop", "ToString"):
@@ -133,8 +157,8 @@ def _trait_impl(impl: Item, spell: Speller, bounds: set[str], free: list[str]) -
 def _header(at: Item, trait: str, target: str, bounds: set[str]) -> Declaration:
     """Return an implementation of a trait. Those of one trait are told apart as overloads are."""
     own = Declaration(impl_name(trait), "trait implementation", at.path, at.line)
-    own.parameters = [Parameter("impl", f"{trait} for {target}")]
-    own.generics = [Parameter("where", ", ".join(sorted(bounds)))]
+    where = f" where {', '.join(sorted(bounds))}" * bool(bounds)
+    own.parameters = [Parameter("impl", f"{trait} for {target}{where}")]
     if at.kind == "impl":
         own.is_public = not at.is_hidden
         own.doubt = None if own.is_public else HIDDEN
@@ -143,19 +167,14 @@ def _header(at: Item, trait: str, target: str, bounds: set[str]) -> Declaration:
 
 def derived(item: Item, spell: Speller) -> Iterator[Declaration]:
     """Yield the implementations that a type derives."""
-    known = spelt_bounds(item, spell)
-    consts = {on for on, bound in known if bound.startswith("const ")}
+    consts = {on for on, bound in item.bounds if bound.startswith("const ")}
+    types = [each.name for each in item.generics if each.name not in consts]
     for mark in item.marked("derive"):
         listed, _, test = mark.partition(" if ")
         for path in split(listed[7:-1]):
             name = path.rpartition("::")[2]
-            bounds = {
-                f"{each.name}: {name}"
-                for each in item.generics
-                if each.name not in consts
-                if name not in implied({bound for on, bound in known if on == each.name})
-            }
-            own = _header(item, name, "Self", bounds)
+            impl = replace(item, bounds=(*item.bounds, *((each, name) for each in types)))
+            own = _header(item, name, "Self", _bounds(impl, spell, item))
             own.condition = condition([f"cfg({test})"] * bool(test), spell.given)
             if name == "Error" or name not in (*TRAITS, "Serialize", "Deserialize"):
                 own.doubt = "a macro decides what it gives"

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterable
 
+from commitlens.regex import lazy_regex
 from commitlens.semantics.declared.declarations import ALIAS, Declaration, Parameter
 from commitlens.semantics.declared.rust.conditions import condition
 from commitlens.semantics.declared.rust.items import Item
 from commitlens.semantics.declared.rust.spelling import Speller
 
 HIDDEN = "it is hidden from the documentation"
+_CONVERSION = lazy_regex(r"^<(.{1,200}) as TryFrom<(.{1,200})>>::")
 #: Attributes that have a rule of their own, or that only configure a derive.
 _HANDLED = (
     "cfg", "doc", "deprecated", "derive", "non_exhaustive", "repr", "path", "macro_export", "serde",
@@ -69,12 +71,15 @@ def defaults(item: Item, spell: Speller) -> list[Declaration]:
 
 def spelt_bounds(item: Item, spell: Speller) -> list[tuple[str, str]]:
     """Return an item's bounds in order, apart from those that `_lifetimes` tells of."""
-    return sorted({
-        (spell(subject), bound if bound == "'static" else spell(bound))
-        for subject, bound in item.bounds
-        if subject[:1] != "'" and (bound[0] != "'" or bound == "'static")
-        if bound != "Sized" or subject == "Self"
-    })  # fmt: skip
+    found = {
+        (_CONVERSION.sub(r"<\2 as TryInto<\1>>::", spell(on)), spell(bound) or bound)
+        for on, bound in item.bounds
+        if on[:1] != "'" and (bound[0] != "'" or bound == "'static")
+        if bound != "Sized" or on == "Self"
+    }
+    # `A: From<B>` gives `B: Into<A>`.
+    sources = ((on, re.fullmatch(r"(Try|)From<(.+)>", bound)) for on, bound in found)
+    return sorted(found | {(match[2], f"{match[1]}Into<{on}>") for on, match in sources if match})
 
 
 def attributes(marks: Iterable[str]) -> str:

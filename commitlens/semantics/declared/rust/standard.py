@@ -15,6 +15,16 @@ TRAITS = {
         "Unpin": "", "Sized": "", "UnwindSafe": "", "RefUnwindSafe": "", "'static": "",
     }.items()
 }  # fmt: skip
+#: Bounds that imply none of those, apart from what `TRAITS` says.
+KNOWN_TRAITS = {
+    *TRAITS, "?Sized", "AsRef", "AsMut", "Borrow", "Into", "TryInto", "From", "TryFrom", "FromStr",
+    "Fn", "FnMut", "FnOnce", "IntoIterator", "Read", "Seek", "BuildHasher", "Hasher", "Deref",
+}  # fmt: skip
+#: Inherent methods that a trait of the prelude may replace unnoticed.
+PRELUDE_METHODS = (
+    "as_mut", "as_ref", "clone", "cmp", "default", "eq", "from", "into", "into_iter", "next",
+    "to_owned", "to_string",
+)  # fmt: skip
 #: Supertraits that rule out `dyn Trait`.
 NOT_DYN = {"Sized", "Hash", "PartialEq", "From", "Into", "FromStr"}
 #: For each auto trait, the types whose holder lacks it.
@@ -49,5 +59,10 @@ def short(path: str) -> str:
 
 def implied(bounds: set[str]) -> set[str]:
     """Return `bounds` with the supertraits of those from the standard library."""
-    names = (bound.removeprefix("std::error::") for bound in bounds)
-    return bounds.union(*(TRAITS.get(name, ()) for name in names))
+    found = set(bounds)
+    for bound in bounds:
+        name, bracket, rest = bound.removeprefix("std::error::").partition("(")
+        found |= TRAITS.get(name.partition("<Item")[0], set())
+        if name in ("Fn", "FnMut"):
+            found |= {f"FnMut{bracket}{rest}", f"FnOnce{bracket}{rest}"}
+    return found

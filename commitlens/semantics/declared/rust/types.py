@@ -4,12 +4,14 @@ import re
 
 from commitlens.regex import lazy_regex
 from commitlens.semantics.declared.declarations import Types, Verdict
-from commitlens.semantics.declared.rust.conditions import implies
-from commitlens.semantics.declared.rust.standard import PRIMITIVE, TRAITS, implied
+from commitlens.semantics.declared.rust.conditions import judge_conditions
+from commitlens.semantics.declared.rust.standard import KNOWN_TRAITS, PRIMITIVE, TRAITS, implied
 from commitlens.semantics.declared.rust.tokens import split
 
-_WORD = lazy_regex(r"\$++\d++|\w++(?:::\w++)*+|!")
-_GENERIC = lazy_regex(r"\$++\d++")
+_WORD = lazy_regex(r"\$++\d++|\w++(?:::\w++)*+|[!|]")
+#: A type parameter of a declaration, or of an implementation.
+_GENERIC = lazy_regex(r"(?:\$++|\b_)\d++")
+_LENGTH = lazy_regex(r";([^;\[\]]++)\]")
 #: References that coerce to references of another type.
 _COERCED = lazy_regex(r"&(?:mut\b)? ?(?:Vec|String|Box|A?[Rr]c|Cow|\w+Buf|\w+String|\[.*;)")
 
@@ -17,13 +19,21 @@ _COERCED = lazy_regex(r"&(?:mut\b)? ?(?:Vec|String|Box|A?[Rr]c|Cow|\w+Buf|\w+Str
 def judge_types(types: Types) -> Verdict:
     old, new = types.old, types.new
     if types.position == "condition":
-        return False if implies(old, new) else None
+        return judge_conditions(old, new)
     if types.position == "bound":
         return _judge_bounds(old, new)
+    if types.position == "parameter" and len(split(old, "for")) > 1:  # an implementation
+        (old, had, *_), (new, has, *_) = ([*split(each, "where"), ""] for each in (old, new))
+        if old == new or _takes_any_length(old, new, has):
+            return _judge_bounds(had, has)
+        # One for only some type arguments may cover the same uses as one for all.
+        before, after = (re.sub(r"\bfor [\w:]+<.*>$", "for Self", each) for each in (old, new))
+        if (before == old) != (after == new) and _matches(after, before):
+            return None
     words = set(_WORD.findall(old)), set(_WORD.findall(new))
     differing = words[0] ^ words[1]
     # Another crate's name, a macro, a constant or an associated type may stand for anything.
-    if any(map(_is_opaque, differing & types.outside)) or "!" in differing or "as" in differing:
+    if any(map(_is_opaque, differing & types.outside)) or differing & {"!", "as", "|"}:
         return None
     if re.sub(r"\w+::", "", old) == re.sub(r"\w+::", "", new) and "std::" not in old + new:
         return None
@@ -33,15 +43,11 @@ def judge_types(types: Types) -> Verdict:
         return None
     # A new type parameter may have the old type as its default, or be inferred.
     if any(map(_GENERIC.fullmatch, words[1] - words[0])) and (
-        _matches(new, old) or _matches(re.sub(r",\$+\d+(?=[,>])|<\$+\d+>", "", new), old)
+        _matches(new, old) or _matches(re.sub(r",[$_]+\d+(?=[,>])|<[$_]+\d+>", "", new), old)
     ):
         return None
-    if "for" in words[0] and "Self" in differing and new.endswith(">"):
-        return None  # an implementation for only some type arguments may cover the old uses
     if types.position == "parameter":
         return None if _may_accept(old, new) else True
-    if types.position == "result" and (old == "()" and "Future" not in new):
-        return None
     if types.position == "result" and "impl" in words[0]:
         return True if "Future" in differing and _is_plain(new) else None
     return True
@@ -50,6 +56,13 @@ def judge_types(types: Types) -> Verdict:
 def _is_opaque(name: str) -> bool:
     is_foreign = "::" in name and not name.startswith("std::")
     return is_foreign or "::c_" in name or (name.isupper() and len(name) > 1)
+
+
+def _takes_any_length(old: str, new: str, bounds: str) -> bool:
+    """Whether `new` is `old` with a parameter, on which nothing depends, as its array's length."""
+    length = "".join(_LENGTH.findall(new))
+    is_free = bool(_GENERIC.fullmatch(length)) and (new + bounds).count(length) == 1
+    return is_free and length[0] == "_" and _LENGTH.sub("", old) == _LENGTH.sub("", new)
 
 
 def _is_plain(type: str) -> bool:
@@ -93,9 +106,10 @@ def _judge_bounds(old: str, new: str) -> Verdict:
         if "?Sized" in had - has:
             verdicts.add(True)
         for bound in has - implied(had) - {"?Sized"}:
-            is_known = all(each in TRAITS or each == "?Sized" for each in had)
+            is_known = all(re.split("[<(]", each)[0] in KNOWN_TRAITS for each in had)
             is_simple = not subject or bool(_GENERIC.fullmatch(subject))
             is_new = (is_known and bound in TRAITS) or (not had and bound[:1] != "'")
+            is_new &= bool(had) or f"({subject}):" not in new
             verdicts.add(True if is_simple and is_new and bound not in moved else None)
     return True if True in verdicts else None if None in verdicts else False
 
@@ -104,5 +118,5 @@ def _by_subject(bounds: str) -> dict[str, set[str]]:
     found: dict[str, set[str]] = {}
     for each in split(bounds):
         *subject, bound = re.split(r"(?<!:):(?!:)", each, maxsplit=1)
-        found.setdefault("".join(subject), set()).add(bound)
+        found.setdefault(re.sub(r"^\((\$\d+)\)$", r"\1", "".join(subject)), set()).add(bound)
     return found
