@@ -85,6 +85,8 @@ CHANGES = [
     (G + "impl G { pub fn len(&self) {} }", G + "impl Deref for G { type Target = str; }", ["fine G.impl(Deref)", "may G.len"]),
     (G, "#[repr(C)] " + G, ["fine G"]),
     ("#[non_exhaustive] pub enum E { A, C, D }", "#[non_exhaustive] pub enum E { A, B, C, D }", ["fine E.B", "may E.C"]),
+    ("pub struct U;", "#[repr(align(8))] pub struct U;", ["may U"]),
+    (METHOD % ("<T> G<T>", "&self"), METHOD % ("<T> G<T>", "this: &Self"), ["breaks G.f"]),
     (LEAK % "A", LEAK % "A, B", ["fine E.B"]),
 ]
 #: The old and the new features, and the old and the new condition of a function.

@@ -36,12 +36,12 @@ def add_fields(own: Declaration, item: Item, spell: Speller) -> None:
         promises.append("exhaustive")
         promises += [f"a {form} {item.kind}" for form in ("unit", "tuple") if form in item.words]
     # With private fields, a layout is promised only if the documentation says so.
+    named = {f"`repr({each})`" for each in layouts if each != "Rust"}
     if len(shown) == len(inner):
-        promises += [f"`repr({each})`" for each in layouts if each != "Rust"]
+        promises += named
     else:
-        sized = sorted(set(layouts) - {"C", "transparent"})
-        own.rest = joined(own.rest, *(f"repr({each})" for each in sized))
-        own.assurances = frozenset(f"`repr({each})`" for each in layouts if each not in sized)
+        own.assurances = frozenset(named)
+    own.rest = joined(own.rest, *sorted(e for e in layouts if e.startswith(("align", "packed"))))
     own.promises |= set(promises)
     own.demands |= {"packed" for each in layouts if each.startswith("packed") and shown}
     is_numbered = item.kind == "enum" and (layouts or not any(each.members for each in inner))

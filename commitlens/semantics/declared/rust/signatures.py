@@ -48,6 +48,7 @@ def declare(
             own.type = f"impl Future<Output = {own.type}>"
         rest += sorted(word for word in item.words if word.startswith("extern"))
     promises = ["const"] * ("const" in item.words) + ["a constant"] * (item.kind == "constant")
+    promises += {"called on a value" for each in item.parameters or () if each.name == "self"}
     demands = ["unsafe"] * ("unsafe" in item.words)
     if "mutable_specifier" in item.words:
         promises, demands = ["mutable"], ["unsafe"]
