@@ -62,7 +62,11 @@ class Comparison:
             key = place(change)
             change.name = declared.get(key, change.name) if is_inherited else change.name
             once.setdefault((key, change.message, key in declared or change.name), change)
-        return list(once.values())
+        # Overloads that changed alike are one change.
+        alike: dict[object, ApiChange] = {}
+        for change in once.values():
+            alike.setdefault((change.module, change.name, change.message, change.breaking), change)
+        return list(alike.values())
 
     def _lists(
         self, prefix: str, old: Sequence[Seen], new: Sequence[Seen], owner: Declaration | None,
