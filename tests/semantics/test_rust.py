@@ -87,6 +87,9 @@ CHANGES = [
     ("#[non_exhaustive] pub enum E { A, C, D }", "#[non_exhaustive] pub enum E { A, B, C, D }", ["fine E.B", "may E.C"]),
     ("pub struct U;", "#[repr(align(8))] pub struct U;", ["may U"]),
     (METHOD % ("<T> G<T>", "&self"), METHOD % ("<T> G<T>", "this: &Self"), ["breaks G.f"]),
+    (G + "impl Iterator for G { type Item = u8; }", G + "impl Iterator for G { type Item = i8; }", ["breaks G.impl(Iterator)"]),
+    ("pub struct G<T>(T); impl G<u8> { pub fn f() -> Self {} }", "pub struct G<T>(T); impl<T> G<T> { pub fn f() -> Self {} }", ["may G.f"]),
+    (METHOD % ("<T> G<T>", "a: T"), "pub struct G<T, U>(T, U); impl<T, U> G<T, U> { pub fn f(a: U) {} }", ["breaks G"]),
     (LEAK % "A", LEAK % "A, B", ["fine E.B"]),
 ]
 #: The old and the new features, and the old and the new condition of a function.

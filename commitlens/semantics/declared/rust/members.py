@@ -17,7 +17,7 @@ from commitlens.semantics.declared.rust.signatures import (
     spelt_bounds,
 )
 from commitlens.semantics.declared.rust.spelling import Speller
-from commitlens.semantics.declared.rust.standard import AUTO_TRAITS, PRELUDE_METHODS, TRAITS
+from commitlens.semantics.declared.rust.standard import AUTO_TRAITS, PRELUDE_METHOD, TRAITS
 from commitlens.semantics.declared.rust.tokens import arguments_at, split
 
 _MOST_HELD = 200  # types whose fields are searched for what rules out an auto trait
@@ -115,7 +115,7 @@ def implemented(impl: Item, owner: Item, spell: Speller, name: str) -> Iterator[
     for item in impl.inner:
         if item.is_public:
             own = declare(item, spell, bounds, impl.attributes)
-            if own.name in PRELUDE_METHODS:
+            if re.fullmatch(PRELUDE_METHOD, own.name):
                 own.doubt = own.doubt or "a trait may give a method of that name"
             yield replace(own, kind="method") if own.kind == "function" else own
 
@@ -147,8 +147,7 @@ def _trait_impl(impl: Item, spell: Speller, bounds: set[str]) -> Declaration:
         path = path.rpartition("::")[2]
     own = _header(impl, path + bracket + arguments, target, bounds)
     own.condition = condition(impl.attributes, spell.given)
-    types = sorted(f"{each.name} = {spell(each.type or '')}" for each in impl.inner)
-    own.rest = joined(own.rest, *types)
+    own.type = ", ".join(sorted(f"{each.name} = {spell(each.type or '')}" for each in impl.inner))
     if path in ("Drop", "ToString"):
         own.doubt = "code can hardly depend on it" if path == "Drop" else "`Display` gives it"
     return own
@@ -156,7 +155,7 @@ def _trait_impl(impl: Item, spell: Speller, bounds: set[str]) -> Declaration:
 
 def _header(at: Item, trait: str, target: str, bounds: set[str]) -> Declaration:
     """Return an implementation of a trait. Those of one trait are told apart as overloads are."""
-    own = Declaration(impl_name(trait), "trait implementation", at.path, at.line)
+    own = Declaration(impl_name(trait), "trait implementation", at.path, at.line, type="")
     where = f" where {', '.join(sorted(bounds))}" * bool(bounds)
     own.parameters = [Parameter("impl", f"{trait} for {target}{where}")]
     if at.kind == "impl":

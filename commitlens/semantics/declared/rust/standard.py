@@ -21,10 +21,7 @@ KNOWN_TRAITS = {
     "Fn", "FnMut", "FnOnce", "IntoIterator", "Read", "Seek", "BuildHasher", "Hasher", "Deref",
 }  # fmt: skip
 #: Inherent methods that a trait of the prelude may replace unnoticed.
-PRELUDE_METHODS = (
-    "as_mut", "as_ref", "clone", "cmp", "default", "eq", "from", "into", "into_iter", "next",
-    "to_owned", "to_string",
-)  # fmt: skip
+PRELUDE_METHOD = r"as_mut|as_ref|clone|cmp|default|eq|from|into(?:_iter)?|next|to_owned|to_string"
 #: Supertraits that rule out `dyn Trait`.
 NOT_DYN = {"Sized", "Hash", "PartialEq", "From", "Into", "FromStr"}
 #: For each auto trait, the types whose holder lacks it.

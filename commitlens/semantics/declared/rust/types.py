@@ -26,10 +26,6 @@ def judge_types(types: Types) -> Verdict:
         (old, had, *_), (new, has, *_) = ([*split(each, "where"), ""] for each in (old, new))
         if old == new or _takes_any_length(old, new, has):
             return _judge_bounds(had, has)
-        # One for only some type arguments may cover the same uses as one for all.
-        before, after = (re.sub(r"\bfor [\w:]+<.*>$", "for Self", each) for each in (old, new))
-        if (before == old) != (after == new) and _matches(after, before):
-            return None
     words = set(_WORD.findall(old)), set(_WORD.findall(new))
     differing = words[0] ^ words[1]
     # Another crate's name, a macro, a constant or an associated type may stand for anything.
@@ -45,6 +41,11 @@ def judge_types(types: Types) -> Verdict:
     if any(map(_GENERIC.fullmatch, words[1] - words[0])) and (
         _matches(new, old) or _matches(re.sub(r",[$_]+\d+(?=[,>])|<[$_]+\d+>", "", new), old)
     ):
+        return None
+    # An `impl` block for some type arguments may cover the same uses as one for all.
+    every, some = (old, new) if "Self" in words[0] else (new, old)
+    applied = set(re.findall(r"([\w:]++)<", some)) & (differing - types.outside)
+    if "Self" in differing and applied and _matches(re.sub(r"\bSelf\b", "_0", every), some):
         return None
     if types.position == "parameter":
         return None if _may_accept(old, new) else True
