@@ -3,7 +3,8 @@
 The compiler resolves the names, expands the macros and infers the auto traits. The rules here are
 a model of the kinds of break that cargo-semver-checks reports, which reads the same JSON, and they
 also compare types and bounds. Only a crate without required dependencies can be judged. It is built
-with no features, with the default ones, and with all, as far as they need no dependency.
+with no features, with the default ones, and with all, as far as they need no dependency. Of a
+sub-crate that does not build, only the name and the features are compared.
 """
 
 import json
@@ -103,7 +104,7 @@ def breaks(old: Path, new: Path) -> list[str]:
                 )
             except CannotJudgeError as error:
                 failures.append(error)
-        if len(failures) == len(builds):
+        if len(failures) == len(builds) and name == next(iter(before)):
             raise failures[0]
     return sorted(found)
 
@@ -368,9 +369,9 @@ class _Package:
 
 
 def _packages(top: Path) -> dict[str, _Package]:
-    """Return the libraries that are published, and that at the top, by name."""
+    """Return the libraries that are published, and that at the top, by name. That is first."""
     found = {}
-    for path in sorted(top.rglob("Cargo.toml")):
+    for path in sorted(top.rglob("Cargo.toml"), key=lambda each: (len(each.parts), each)):
         try:
             package = _Package(path.parent, tomllib.loads(path.read_text()))
         except (KeyError, tomllib.TOMLDecodeError):
