@@ -35,9 +35,6 @@ _SHOWN = 60  # characters of a type in a message
 class Comparison:
     def __init__(self, language: Language, old: Scope, new: Scope) -> None:
         self._language, self._old, self._new = language, Side(old), Side(new)
-        #: For each type being compared, by its id: the gravity of the change to its type
-        #: parameters, and the members whose signatures only followed.
-        self._retyped: dict[int, tuple[int, list[str]]] = {}
 
     def changes(self, old: Table, new: Table, unparsed: str) -> list[ApiChange]:
         """Return what differs. `unparsed` is the new version's text that could not be read."""
@@ -183,12 +180,6 @@ class Comparison:
             new = within(self._new.target(new.own), new.generics)
         doubt = doubt or old.own.doubt
         findings = list(self._findings(old, new, owner))
-        if findings and id(owner) in self._retyped:
-            level, followers = self._retyped[id(owner)]
-            signature = self._signature(old, new) if self._old.uses_outer(old) else ()
-            follows = [f for f in signature if not f.breaking and gravity(f.breaking) >= level]
-            followers += [name] * bool(follows)
-            findings = [finding for finding in findings if finding not in follows]
         (before, had), (after, has) = self._old.members(old), self._new.members(new)
         outside = [[base for base, is_known in side.items() if not is_known] for side in (had, has)]
         gained = [base for base in outside[1] if base not in had]
@@ -215,25 +206,16 @@ class Comparison:
             )
             findings.append(Finding(f"has a new base type `{base}`", verdict, base=base))
         worst = min((gravity(finding.breaking) for finding in findings), default=0)
-        told = [
-            _change(name, place, _doubted(finding, doubt), old.own)
-            for finding in findings
-            if gravity(finding.breaking) == worst
-        ]
-        yield from told
+        for finding in (each for each in findings if gravity(each.breaking) == worst):
+            yield _change(name, place, _doubted(finding, doubt), old.own)
         is_opaque = ALIAS in (old.own.kind, new.own.kind) and old.own.kind != new.own.kind
         if (before or after) and name.count(".") < DEPTH and not is_opaque:
             lost = next((base for base in outside[0] if base not in has), None)
             unknown = lost, next(iter(gained or outside[1]), None)
-            retyped = list(self._parameters(old, new, old.own.generics, new.own.generics, "bound"))
-            if retyped and told:
-                self._retyped[id(old.own)] = min(gravity(f.breaking) for f in retyped), []
             for change, is_inherited in self._lists(
                 f"{name}.", before, after, old.own, unknown, doubt
             ):
                 yield change, is_inherited or place.is_inherited
-            if followers := self._retyped.pop(id(old.own), (0, []))[1]:
-                told[0][0].message += f", and so changes {len(followers)} of its members"
 
     def _findings(self, old: Seen, new: Seen, owner: Declaration | None) -> Iterator[Finding]:
         """Yield each difference between two declarations, apart from members and base types."""

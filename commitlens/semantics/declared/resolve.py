@@ -94,12 +94,6 @@ class Side:
             bases = further | bases
         return members, bases
 
-    def uses_outer(self, seen: Seen) -> bool:
-        """Whether a member's signature has a type parameter of its owner."""
-        own = seen.own
-        types = [own.type or "", *(each.type for each in (*own.generics, *(own.parameters or ())))]
-        return bool(re.search(r"(?<!\$)\$\d", self.spell(" ".join(types), seen, expand=False)))
-
     def key(self, seen: Seen) -> tuple[str, ...]:
         """Return what tells one overload from another."""
         return seen.own.name, *(self.spell(each.type, seen) for each in seen.own.parameters or ())
