@@ -69,7 +69,11 @@ class Comparison:
             if is_inherited and key in declared:
                 change.name, change.module = declared[key].name, declared[key].module
             once.setdefault((key, change.message, key in declared or change.name), change)
-        return list(once.values())
+        # Overloads that changed alike are one change.
+        alike: dict[object, ApiChange] = {}
+        for change in once.values():
+            alike.setdefault((change.module, change.name, change.message, change.breaking), change)
+        return list(alike.values())
 
     def _lists(
         self, prefix: str, old: Sequence[Seen], new: Sequence[Seen], owner: Declaration | None,
