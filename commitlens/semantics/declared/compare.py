@@ -24,12 +24,13 @@ from commitlens.semantics.declared.declarations import (
     Types,
     Verdict,
 )
-from commitlens.semantics.declared.resolve import DEPTH, NAME, Seen, Side, within
+from commitlens.semantics.declared.resolve import DEPTH, NAME, Seen, Side, Written, within
 from commitlens.semantics.findings import Finding, gravity
 
 #: Each overload is tried against each other. Past this many, only equal ones are paired.
 _MOST_OVERLOADS = 50
 _SHOWN = 60  # characters of a type in a message
+_SAME = ", which is the same type"
 
 
 class Comparison:
@@ -174,6 +175,10 @@ class Comparison:
         ):
             old = within(self._old.target(old.own), old.generics)
             new = within(self._new.target(new.own), new.generics)
+        for each in new.own.generics[len(old.own.generics) :]:
+            if each.name in new.own.defaults:  # old code leaves it out
+                default = self._new.spell(new.own.defaults[each.name], new, expand=False)
+                new = new._replace(generics=new.generics | {each.name: default})
         doubt = doubt or old.own.doubt
         findings = list(self._findings(old, new, owner))
         (before, had), (after, has) = self._old.members(old), self._new.members(new)
@@ -259,8 +264,12 @@ class Comparison:
                 and was.parameters is not None
                 and was.required
                 and finding.breaking is False
+                and not finding.message.endswith(_SAME)
+                and (self._language.is_nominal or finding.change != "parameter-added")
             )
             yield finding._replace(breaking=None) if is_risky else finding
+        if (was.type is None) != (now.type is None) and not (was.rest and now.rest):
+            return  # `rest` stood in for the type, whose change is told
         if was.rest != now.rest and self._old.spell(was.rest, old) != self._new.spell(
             now.rest, new
         ):
@@ -268,12 +277,20 @@ class Comparison:
 
     def _signature(self, old: Seen, new: Seen) -> Iterator[Finding]:
         was, now = old.own, new.own
-        yield from self._parameters(old, new, was.generics, now.generics, "bound")
         if (was.parameters is None) != (now.parameters is None):
-            yield Finding(
-                "can now be called" if was.parameters is None else "is no longer a function", None
-            )
+            if was.kind == now.kind:  # else the new kind says it
+                text = "can now be called" if was.parameters is None else "is no longer a function"
+                yield Finding(text, None)
             return
+        bounds = list(self._parameters(old, new, was.generics, now.generics, "bound"))
+        yield from bounds
+        # Where a type parameter comes or goes in doubt, so do the types that use it.
+        is_told = any(each.change != "changed" and each.breaking is None for each in bounds)
+        yield from (each for each in self._call(old, new) if each.breaking or not is_told)
+
+    def _call(self, old: Seen, new: Seen) -> Iterator[Finding]:
+        """Yield the differences in parameters and type."""
+        was, now = old.own, new.own
         yield from self._parameters(
             old, new, was.parameters or [], now.parameters or [], "parameter"
         )
@@ -354,7 +371,7 @@ class Comparison:
         meant = (self._new.resolve(name, new.own) for name in NAME.findall(before))
         is_aliased = any(own and own.kind == ALIAS and own.type for own in meant)
         if after == before or (is_aliased and after == self._new.spell(before, Seen(new.own, {}))):
-            return Finding(f"{message}, which is the same type", False)
+            return Finding(message + _SAME, False)
         names = set(NAME.findall(before)) ^ set(NAME.findall(after))
         declared = {
             found.name
@@ -362,8 +379,17 @@ class Comparison:
             for name in NAME.findall(type)
             if (found := side.resolve(name, seen.own))
         }
-        types = Types(before, after, position, frozenset(names - declared))
-        return Finding(message, self._language.judge_types(types))
+        written = Written(was, old, self._old), Written(now, new, self._new)
+        types = Types(before, after, position, frozenset(names - declared), written)
+        verdict = self._language.judge_types(types)
+        if (
+            verdict is False
+            and position in ("parameter", "result")
+            and not self._language.is_nominal
+        ):
+            is_same = self._language.judge_types(types._replace(position="alias")) is False
+            message += _SAME * is_same
+        return Finding(message, verdict)
 
 
 def _by_name(members: Sequence[Seen]) -> dict[str, list[Seen]]:

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
 
 from commitlens.semantics.trees import Tree
+
+if TYPE_CHECKING:
+    from commitlens.semantics.declared.resolve import Written
 
 #: True if old code certainly fails, False if it certainly does not, and None if it may.
 Verdict = bool | None
@@ -43,6 +46,8 @@ class Declaration:
     #: None for what cannot be called.
     parameters: list[Parameter] | None = None
     generics: list[Parameter] = field(default_factory=list)
+    #: By name, what a type parameter stands for where it is left out.
+    defaults: dict[str, str] = field(default_factory=dict)
     members: list[Declaration] = field(default_factory=list)
     #: The types whose members it inherits or embeds, as written.
     bases: list[str] = field(default_factory=list)
@@ -103,6 +108,8 @@ class Types(NamedTuple):
     position: Position
     #: The names that only one of them has, and that the repository does not declare.
     outside: frozenset[str]
+    #: Both types as they are written, for a language that looks into what names mean.
+    written: tuple[Written, ...] = ()
 
 
 class Language(NamedTuple):

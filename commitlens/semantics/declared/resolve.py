@@ -99,6 +99,14 @@ class Side:
         return seen.own.name, *(self.spell(each.type, seen) for each in seen.own.parameters or ())
 
 
+class Written(NamedTuple):
+    """A type, with the declaration and the version that give its names their meaning."""
+
+    type: str
+    seen: Seen
+    side: Side
+
+
 def within(own: Declaration, outer: dict[str, str]) -> Seen:
     """Return `own` with its type parameters numbered, so that their names do not count."""
     named = [each.name for each in own.generics]
