@@ -17,10 +17,10 @@ def index(code):
         ("export function f(%s) {}", "a?: string", "a: string", ["breaks f"]),
         ("export function f(%s) {}", "a: string", "a: number", ["breaks f"]),
         ("export function f(%s) {}", "a: string", "a: string | URL, b = 1", ["fine f"]),
-        ("export function f(%s) {}", "a: Set<1>", "a: Iterable<1>", ["may f"]),
+        ("export function f(%s) {}", "a: Set<1>", "a: Bag<1>", ["may f"]),
         ("export function f(%s) {}", "a: (b: 1) => 2", "a: (c: 1) => 2", ["fine f"]),
         ("export function f(a: { %s }) {}", "b: 1", "b: 1, c?: 1", ["fine f"]),
-        ("export function f(a: { %s }) {}", "b: 1", "b: 1, c: 1", ["may f"]),
+        ("export function f(a: { %s }) {}", "b: 1", "b: 1, c: 1", ["breaks f"]),
         ("export class A extends Error { %s }", "", "constructor(a: 1) {}", ["may A.constructor"]),
         ("export function f(): %s {}", "string", "string | null", ["breaks f"]),
         ("export function f(): %s {}", "string", "'a'", ["fine f"]),
@@ -102,6 +102,12 @@ def test_a_subpath_that_is_no_longer_exported_breaks(repo):
     manifest = '{"exports": {".": "./dist/index.js"%s}}'
     old = index("") | {"package.json": manifest % ', "./g": "./dist/g.js"', "src/g.ts": READ}
     assert verdicts(repo, old, {"package.json": manifest % ""}) == ["breaks read"]
+
+
+def test_a_new_condition_for_one_platform_removes_nothing(repo):
+    manifest = '{"exports": {%s"node": "./dist/node.js", "default": "./dist/index.js"}}'
+    old = index("") | {"package.json": manifest % "", "src/node.ts": READ}
+    assert verdicts(repo, old, {"package.json": manifest % '"browser": "./dist/index.js", '}) == []
 
 
 def test_a_newer_node_may_break(repo):

@@ -1,84 +1,165 @@
-"""Judge a change of type. Types are structural, so only primitives and literals are certain."""
+"""Judge a change of type by whether the values of one type can be assigned to the other."""
 
-import re
+from collections.abc import Iterable
 
 from commitlens.regex import lazy_regex
 from commitlens.semantics.declared.declarations import Types, Verdict
-
-_TOKEN = lazy_regex(r"'[^']*+'|=>|\w++|.")
-_PARAMETER_NAME = lazy_regex(r"(?<=[(,])(\.\.\.)?(?!this:)\w++(?=\??:)")
-_PLAIN = lazy_regex(
-    r"(?:string|number|boolean|bigint|symbol|null|undefined|true|false|'[^']*+'|-?[\d.]++)(?:\[\])*+"
+from commitlens.semantics.declared.typescript.meanings import (
+    ANY,
+    UNDEFINED,
+    UNKNOWN,
+    Reading,
+    Type,
+    unfolded,
+    union,
 )
-_TOP = {"any", "unknown"}
+from commitlens.semantics.declared.typescript.shapes import PRESENT, bounds
+
+_EMPTY = ("null", "undefined", "void", "unknown")
+_PRIMITIVES = ("string", "number", "boolean", "bigint", "symbol", *_EMPTY)
+_LITERAL = lazy_regex(r"(?P<string>'.*)|(?P<boolean>true|false)|(?P<number>[-.\d].*(?<!n))")
+#: Built-in objects, each with the others here that it fits if their arguments fit.
+_BUILT_IN = {
+    "Array": "ReadonlyArray Iterable", "ReadonlyArray": "Iterable", "Set": "ReadonlySet Iterable",
+    "ReadonlySet": "Iterable", "Promise": "PromiseLike", "PromiseLike": "", "Iterable": "",
+    "AsyncIterable": "", "Date": "", "RegExp": "", "URL": "",
+}  # fmt: skip
+_OBJECTS = (*_BUILT_IN, "object", "Map", "Error", "Function", "Uint8Array", "ArrayBuffer", "Buffer")
+_MOST_STEPS, _DEEPEST = 1000, 30
 
 
 def judge_types(types: Types) -> Verdict:
     """Return whether a value that one version gives certainly does not fit the other."""
-    old, new = types.old, types.new
+    (before, (was, *_), _), (after, (now, *_), _) = types.written
+    read_old, read_new = (Reading(each, {}).type for each in types.written)
     if types.position == "bound":
-        (old, *had), (new, *has) = _split(old, "="), _split(new, "=")
-        fits = not new or _misfit(_options(old or "unknown"), _options(new)) is False
-        return False if fits and had in ([], has) else None
-    if old.startswith("...") != new.startswith("..."):
+        old_bound, had = next(bounds(was, each) for each in was.generics if each.type == before)
+        new_bound, has = next(bounds(now, each) for each in now.generics if each.type == after)
+        narrowed = _Check().misfit(read_old(old_bound), read_new(new_bound), True)
+        return _any([narrowed, _doubt(bool(had) and read_old(had) != read_new(has))])
+    if before.startswith("...") != after.startswith("..."):
         return None
-    before, after = _options(old), _options(new)
-    if before == after:
-        return False
-    if (had_members := _members(old)) and (has_members := _members(new)):
-        gained_members = has_members - had_members
-        is_optional = all(re.match(r"(?:readonly )?\w+\?", each) for each in gained_members)
-        return False if had_members <= has_members and is_optional else None
+    old, new = read_old(before.removeprefix("...")), read_new(after.removeprefix("..."))
     if types.position == "parameter":
-        return _misfit(before, after)
+        is_optional = any(each.optional and each.type == after for each in now.parameters or ())
+        return _Check().misfit(old, union(new, *[UNDEFINED] * is_optional), True)
     if types.position == "result":
-        if old in ("void", "Promise<void>") and new.startswith(old.removesuffix("void>")):
+        new = old if before == "boolean" and after.split()[1:2] == ["is"] else new
+        return old.name != "void" and _Check().misfit(new, old, False)
+    is_optional = was.kind == "property" and PRESENT not in was.assurances
+    old, new = (union(each, *[UNDEFINED] * is_optional) for each in (old, new))
+    lost, gained = _Check().misfit(old, new, True), _Check().misfit(new, old, False)
+    is_fixed = was.kind == "variable" or "readonly" in was.demands
+    if types.position == "alias" or (is_optional and not is_fixed):  # users mostly write these
+        return _any([lost, _doubt(gained)])
+    return _any([gained, lost if was.required else (is_optional or not is_fixed) and _doubt(lost)])
+
+
+def _any(verdicts: Iterable[Verdict]) -> Verdict:
+    found = set(verdicts)
+    return True if True in found else None if None in found else False
+
+
+def _doubt(verdict: Verdict) -> Verdict:
+    return None if verdict else verdict
+
+
+def _sort(type: Type) -> str | None:
+    """Return the primitive type that holds `type`, or "object"; None if that is not known."""
+    if type.origin:
+        return "object" if type.origin.seen.own.kind in ("class", "interface") else None
+    if type.kind in ("tuple", "object", "function") or type.name in _OBJECTS:
+        return "object"
+    literal = _LITERAL.fullmatch(type.name) if type.kind == "name" else None
+    return literal.lastgroup if literal else type.name if type.name in _PRIMITIVES else None
+
+
+class _Check:
+    """One comparison. It gives up on types that are too large."""
+
+    def __init__(self) -> None:
+        self._steps, self._open = 0, set[object]()
+
+    def misfit(self, given: Type, wanted: Type, is_old: bool) -> Verdict:
+        """Whether some value of `given` does not fit `wanted`. `is_old` is true if `given` is."""
+        key = is_old, *((e, e.origin and e.origin.seen.own.path) for e in (given, wanted))
+        if given == wanted or key in self._open:
             return False
-        return None if old == "void" else True if new == "void" else _misfit(after, before)
-    lost, gained = _misfit(before, after), _misfit(after, before)
-    if lost and (gained or types.position == "alias"):
-        return True
-    return None
+        self._steps += 1
+        if self._steps > _MOST_STEPS or len(self._open) > _DEEPEST:
+            return None
+        self._open.add(key)
+        verdict = self._misfit(given, wanted, is_old)
+        self._open.remove(key)
+        return verdict
 
+    def _misfit(self, given: Type, wanted: Type, is_old: bool) -> Verdict:
+        if ANY in (given, wanted):  # old code may have used an `any` as anything
+            if given == ANY:
+                return is_old and self.misfit(UNKNOWN, wanted, is_old)
+            return False if is_old else None
+        if given.kind == "union":
+            return _any(self.misfit(each, wanted, is_old) for each in given.parts)
+        if wanted == UNKNOWN or (wanted.kind == "union" and given in wanted.parts):
+            return False
+        one, other = _sort(given), _sort(wanted)
+        for at, type in enumerate((given, wanted)):
+            if type.origin and not _sort(type) and (meant := unfolded(type)) is not type:
+                return self.misfit(given if at else meant, meant if at else wanted, is_old)
+        if wanted.kind == "union":
+            found = [self.misfit(given, each, is_old) for each in wanted.parts]
+            # An object whose member is a union may fit several options together, but none alone.
+            is_split = sum(_sort(each) not in _PRIMITIVES for each in wanted.parts) > 1
+            is_split &= unfolded(given).kind in ("object", "tuple")
+            return False not in found and (None if None in found or is_split or not one else True)
+        if one == other == "object":
+            return wanted.name != "object" and self._objects(given, wanted, is_old)
+        if wanted.name == "void":
+            return given != UNDEFINED and None
+        if not (one and other):  # what an old type parameter stands for, old code has chosen
+            return True if one and wanted.name.startswith("$") and not is_old else None
+        if one not in _EMPTY and (
+            wanted.origin or wanted.kind == "object" or wanted.name == "Iterable"
+        ):
+            return None  # a primitive has members too
+        return wanted.name != one
 
-def _split(type: str, separator: str) -> list[str]:
-    """Return the parts of a type between the separators that are outside brackets."""
-    parts, depth = [""], 0
-    for token in _TOKEN.findall(type):
-        depth += (token in "<[({") - (token in ">])}")
-        if token == separator and not depth:
-            parts.append("")
-        else:
-            parts[-1] += token
-    return parts
+    def _objects(self, given: Type, wanted: Type, is_old: bool) -> Verdict:
+        bases = given.origin.side.members(given.origin.seen)[1] if given.origin else {}
+        if wanted.name in bases and not wanted.parts:
+            return False
+        given, wanted = unfolded(given), unfolded(wanted)
+        if given.kind == wanted.kind == "function":
+            (passed, result, *generics), (taken, given_back, *others) = wanted.parts, given.parts
+            results = result.name != "void" and self.misfit(given_back, result, is_old)
+            verdict = _any([results, self._items(passed, taken, not is_old, False)])
+            return verdict if generics == others else None
+        if given.kind == wanted.kind == "tuple":
+            return given.mark > wanted.mark or self._items(given, wanted, is_old, True)
+        if given.kind == wanted.kind == "object":  # a literal may not have members to spare
+            spare = is_old and (True if wanted.parts and not given.origin else None)
+            return self._items(given, wanted, is_old, spare)
+        if given.name in _BUILT_IN and wanted.name in (given.name, *_BUILT_IN[given.name].split()):
+            pairs = zip(given.parts, wanted.parts, strict=False)
+            return _any(self.misfit(one, other, is_old) for one, other in pairs)
+        is_known = (each.kind == "function" or each.name in _BUILT_IN for each in (given, wanted))
+        return all(is_known) or None
 
-
-def _members(type: str) -> set[str]:
-    """Return the members of an object type; none for any other type."""
-    is_whole = all(len(_split(type, separator)) == 1 for separator in "|&?")
-    return set(_split(type[1:-1], ";")) if is_whole and type[:1] + type[-1:] == "{}" else set()
-
-
-def _options(type: str) -> set[str]:
-    """Return the members of a union, without the names of parameters."""
-    type = _PARAMETER_NAME.sub(r"\1_", type.removeprefix("..."))
-    type = re.sub(r"\bArray<(\w+)>", r"\1[]", type)
-    if len(_split(type, "=>")) > 1 or len(_split(type, "?")) > 1:
-        return {type}
-    options = set(_split(type, "|"))
-    return options - {"boolean"} | {"true", "false"} if "boolean" in options else options
-
-
-def _misfit(given: set[str], wanted: set[str]) -> Verdict:
-    """Whether some value of one union does not fit another."""
-    left = {each for each in given - wanted - {"never"} if _widened(each) not in wanted}
-    if not left or wanted & _TOP:
-        return False
-    is_plain = all(map(_PLAIN.fullmatch, wanted)) and any(map(_PLAIN.fullmatch, left))
-    return True if is_plain else None
-
-
-def _widened(type: str) -> str:
-    """Return the primitive type of a literal; any other type as it is."""
-    type = re.sub(r"^(?:true|false)\b", "boolean", type)
-    return re.sub(r"^-?[\d.]+", "number", re.sub(r"^'[^']*'", "string", type))
+    def _items(self, given: Type, wanted: Type, is_old: bool, spare: Verdict) -> Verdict:
+        """Compare members, elements or parameters. `spare` is the verdict on one not wanted."""
+        has, needs = ({each.name: each for each in type.parts} for type in (given, wanted))
+        is_open = any(e.mark == "..." or e.name[:2] == "[]" for e in given.parts + wanted.parts)
+        layouts = [[(each.name, each.mark) for each in type.parts] for type in (given, wanted)]
+        is_overloaded = len(has) + len(needs) < len(given.parts + wanted.parts)
+        if is_overloaded or (is_open and layouts[0] != layouts[1]):
+            return None
+        found = [spare for name in has if name not in needs]
+        for name, other in needs.items():
+            if not (one := has.get(name)):  # old code may read an optional member
+                found.append(not other.mark or (wanted.kind == "object" and not is_old))
+            elif one.mark > other.mark or (not is_old and one.parts[1:] > other.parts[1:]):
+                found.append(True)  # it may be missing, or is now `readonly`
+            else:
+                fitting = union(other.parts[0], *[UNDEFINED] * (other.mark == "?"))
+                found.append(self.misfit(one.parts[0], fitting, is_old))
+        return _any(found)

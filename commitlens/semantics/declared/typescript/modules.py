@@ -18,16 +18,12 @@ from commitlens.semantics.declared.declarations import (
     Table,
 )
 from commitlens.semantics.declared.typescript.packages import MANIFEST, Packages, is_hidden
-from commitlens.semantics.declared.typescript.reader import (
-    AUGMENTATION,
-    EXPORT,
-    IMPORT,
-    TYPE,
-    VALUE,
-)
+from commitlens.semantics.declared.typescript.reader import AUGMENTATION, EXPORT, IMPORT
+from commitlens.semantics.declared.typescript.shapes import TYPE, VALUE
 
 _Named = dict[str, list[Declaration]]
 _NAME = lazy_regex(r"(?<![\w$'.])(typeof )?([^\W\d][\w$]*+(?:\.[\w$]++)*+)(?!\??: )")
+_SUFFIX = lazy_regex(r"\.[jt]s$")
 _DEPTH = 30  # of exports that lead to exports
 _SHORT = 60  # characters of an unexported alias that is replaced by what it stands for
 
@@ -110,6 +106,9 @@ class Modules:
                         continue
                     listed.add((own.path, own.line, own.name))
                     doubt = own.doubt if is_public else "users cannot import it"
+                    if doubt and own.kind == "enum":  # users cannot name its members
+                        values = (f"{each.name} = {each.rest}" for each in own.members)
+                        own = replace(own, members=[], rest=", ".join(values))
                     reached.setdefault(own.name, []).append(
                         replace(own, is_public=True, doubt=doubt)
                     )
@@ -175,7 +174,9 @@ class Modules:
         elif path := self._packages.imported(link.rest, link.path):
             found = self._namespace(link, path) if name == "*" else self._exported(name, path)
         if not found:
-            outside = f"import('{link.rest}').{name}" if link.rest else f"typeof {name}"
+            outside = (
+                f"import('{_SUFFIX.sub('', link.rest)}').{name}" if link.rest else f"typeof {name}"
+            )
             return [Declaration(link.name, ALIAS, link.path, link.line, type=outside)]
         return found if VALUE in link.promises else _as_types(found)
 
@@ -212,7 +213,7 @@ class Modules:
                 kind = "method" if (own.kind, found[0].kind) == ("property", "function") else None
                 return replace(
                     found[0], name=own.name, kind=kind or found[0].kind, is_public=own.is_public,
-                    promises=own.promises, deprecated=own.deprecated,
+                    promises=own.promises, assurances=own.assurances, deprecated=own.deprecated,
                 )  # fmt: skip
         return own
 
@@ -230,7 +231,7 @@ class Modules:
 
 
 def _wildcard(source: str, path: str, line: int) -> _Named:
-    name = f"* from {source.removesuffix('.js')}"
+    name = f"* from {_SUFFIX.sub('', source)}"
     return {name: [Declaration(name, WILDCARD, path, line)]}
 
 

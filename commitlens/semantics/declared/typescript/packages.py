@@ -11,6 +11,7 @@ from commitlens.semantics.declared.declarations import MINIMUM, Declaration, Sou
 
 MANIFEST = "package.json"
 _MAIN = ("types", "typings", "source", "main", "module", "browser")
+_GENERAL = ("types", "import", "require", "default")
 _EXTENSION = lazy_regex(r"(?:\.d)?\.[cm]?[jt]sx?$")
 _SOURCE = lazy_regex(r"(?:\.d)?\.[cm]?tsx?$")
 _HIDDEN = lazy_regex(r"(?:^|/)(?:internal\b|_)")
@@ -45,13 +46,17 @@ def _fields(text: str) -> dict[str, Any]:
 
 
 def _strings(value: object) -> Iterator[str]:
-    """Yield the strings among the values of nested JSON."""
+    """Yield the strings among the values of nested JSON, those for every platform first."""
     stack = [value]
     while stack:
         if isinstance(value := stack.pop(), str):
             yield value
-        elif isinstance(value, dict | list):
-            stack += reversed(value.values() if isinstance(value, dict) else value)
+        elif isinstance(value, dict):
+            stack += [value[key] for key in sorted(value, key=lambda key: key not in _GENERAL)][
+                ::-1
+            ]
+        elif isinstance(value, list):
+            stack += reversed(value)
 
 
 def is_hidden(path: str) -> bool:

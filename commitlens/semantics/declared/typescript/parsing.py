@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from commitlens.regex import lazy_regex
 from commitlens.semantics.declared.declarations import Declaration
 from commitlens.semantics.declared.syntax import is_broken, top_level, unread
-from commitlens.semantics.grammars import GRAMMARS, parse
+from commitlens.semantics.grammars import GRAMMARS, field, parse, text
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -16,6 +18,7 @@ if TYPE_CHECKING:
 #: The name of unread text that was a member of a type.
 MEMBER = "<member>"
 _BODIES = ("class_body", "interface_body", "object_type")
+_OVERLOADS = ("function_signature", "method_signature")
 #: Valid syntax that the grammar lacks, and what stands in for it on the same lines.
 _REPAIRS = (
     # A generic call signature, below a member that has no semicolon.
@@ -48,6 +51,12 @@ def statements(source: bytes, path: str) -> list[Node | Declaration]:
     return list(top_level(source, grammar, path))
 
 
+@lru_cache(maxsize=1000)
+def parse_type(type: str) -> Node | None:
+    root = parse(f"type T = {type}".encode(), GRAMMARS["TypeScript"])
+    return None if root.has_error else root.children[0].child_by_field_name("value")
+
+
 def _broken_members(root: Node) -> set[int]:
     """Return the rows of the members that do not parse and take one line."""
     rows, stack = set(), [root]
@@ -59,3 +68,49 @@ def _broken_members(root: Node) -> set[int]:
             else:
                 stack.append(child)
     return rows
+
+
+def written(node: Node | None) -> str:
+    """Return a type or expression in one layout, without comments and functions' bodies."""
+    if node is None or node.type in ("comment", "statement_block"):
+        return ""
+    if node.type == "string" and node.is_named:
+        return f"'{text(node)[1:-1]}'"
+    if node.type == "nested_type_identifier":
+        return text(node).removeprefix("globalThis.")
+    if not node.child_count or node.type.startswith("template"):
+        return text(node)
+    if node.type in ("object_type", "union_type"):
+        parts = filter(None, map(written, node.named_children))
+        return " | ".join(parts) if node.type == "union_type" else f"{{{'; '.join(parts)}}}"
+    body = node.child_by_field_name("body") if node.type == "arrow_function" else None
+    line, end = "", node.start_byte
+    for child in node.children:
+        if child != body and (part := written(child)):
+            if part in (")", ">", "]", "}"):
+                line = line.removesuffix(",")
+            elif child.start_byte > end and not line.endswith(("(", "<", "[", "{")):
+                line += " "
+            line, end = line + part, child.end_byte
+    return line
+
+
+def annotated(node: Node, name: str = "type") -> Node | None:
+    """Return the type in one of a node's fields, without its colon."""
+    found = node.child_by_field_name(name)
+    return found.named_children[-1] if found and found.type.endswith("annotation") else found
+
+
+def documented(nodes: Iterable[Node]) -> Iterator[tuple[Node, str]]:
+    """Yield statements or members with their comments. The bodies of overloads are left out."""
+    comments, overloaded = "", None
+    for node in nodes:
+        if node.type == "comment":
+            comments += text(node)
+        elif node.type != "decorator":
+            inner = node.child_by_field_name("declaration") or node
+            name = field(inner, "name") or None
+            has_body = inner.child_by_field_name("parameters") and inner.child_by_field_name("body")
+            if not (has_body and name and name == overloaded):
+                yield node, comments
+            comments, overloaded = "", name if inner.type in _OVERLOADS else None
