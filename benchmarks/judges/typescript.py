@@ -7,15 +7,14 @@ from pathlib import Path
 from benchmarks.judges.errors import CannotJudgeError
 from commitlens.model import ApiChange
 
-_ENTRIES = ("src/index.ts", "source/index.ts", "src/{name}.ts", "index.ts", "index.d.ts")
+_SOURCES = ("src/{}.ts", "source/{}.ts", "src/{}/index.ts", "{}.ts", "{}.d.ts")
 
 
 def breaks(old: Path, new: Path) -> list[str]:
-    """Return the broken names of the main entry point. Dependencies are not installed."""
+    """Return the broken names of every entry point. Dependencies are not installed."""
     script = Path(__file__).with_suffix(".cjs")
-    done = subprocess.run(
-        ["node", script, _entry(old), _entry(new)], capture_output=True, text=True
-    )
+    entries = (json.dumps(_entries(folder)) for folder in (old, new))
+    done = subprocess.run(["node", script, *entries], capture_output=True, text=True)
     if done.returncode:
         raise CannotJudgeError(done.stderr[:300])
     return done.stdout.splitlines()
@@ -25,10 +24,20 @@ def covers(change: ApiChange) -> bool:
     return not change.path.endswith("package.json")
 
 
-def _entry(folder: Path) -> Path:
+def _entries(folder: Path) -> dict[str, str]:
+    """Return the source file of each subpath in package.json that is named after it."""
     manifest = folder / "package.json"
-    name = json.loads(manifest.read_text()).get("name") if manifest.exists() else None
-    for entry in _ENTRIES:
-        if (path := folder / entry.format(name=name)).exists():
-            return path
-    raise CannotJudgeError("it has no entry point in TypeScript")
+    fields = json.loads(manifest.read_text()) if manifest.exists() else {}
+    exports = fields.get("exports")
+    stems = {".": ["index", fields.get("name")]}
+    for key in exports if isinstance(exports, dict) else ():
+        if key.startswith("./"):
+            stems[key] = [key[2:], key.rpartition("/")[2]]
+    found = {}
+    for key, names in stems.items():
+        paths = (folder / source.format(name) for name in names for source in _SOURCES)
+        if path := next(filter(Path.is_file, paths), None):
+            found[key] = str(path)
+    if "." not in found:
+        raise CannotJudgeError("it has no entry point in TypeScript")
+    return found
