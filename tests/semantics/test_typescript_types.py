@@ -122,6 +122,8 @@ def test_what_the_source_does_not_decide_may_break(repo):
         ("export function f<A%s): A {}", ">(a: A, b: A", ", B = A>(a: A, b: B", ["fine f"]),
         ("export class A { %s }", "a?: 1", "}\nexport interface A { a?: 1", []),
         ("export class A { %s a = 1 }", "", "static", ["breaks A.a"]),
+        ("type F = (a: 1) => 2\nexport %s", "const f: F = g", "function f(a: 1): 2 {}", []),
+        ("type F = (%s) => 2\nexport const f: F = g", "", "a: 1", ["breaks f"]),
         ("export { a } from './gone%s'", ".js", ".ts", []),
     ],
 )

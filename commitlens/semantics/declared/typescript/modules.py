@@ -18,8 +18,9 @@ from commitlens.semantics.declared.declarations import (
     Table,
 )
 from commitlens.semantics.declared.typescript.packages import MANIFEST, Packages, is_hidden
+from commitlens.semantics.declared.typescript.parsing import parse_type
 from commitlens.semantics.declared.typescript.reader import AUGMENTATION, EXPORT, IMPORT
-from commitlens.semantics.declared.typescript.shapes import TYPE, VALUE
+from commitlens.semantics.declared.typescript.shapes import TYPE, VALUE, read_value
 
 _Named = dict[str, list[Declaration]]
 _NAME = lazy_regex(r"(?<![\w$'.])(typeof )?([^\W\d][\w$]*+(?:\.[\w$]++)*+)(?!\??: )")
@@ -204,9 +205,18 @@ class Modules:
         return replace(own, members=[*own.members, inherited])
 
     def _copied(self, own: Declaration) -> Declaration:
-        """Return a value as what it is a copy of, as in `const a = b` or `const api = { b }`."""
+        """Return a value as what it is a copy of, as in `const a = b` or `const api = { b }`.
+
+        One whose type is a function type with a private name comes as that function.
+        """
         if own.kind == "variable" and own.members:
             return replace(own, members=list(map(self._copied, own.members)))
+        if own.kind == "variable" and (own.type or "") not in self._file(own.path)[1]:
+            for alias in self._file(own.path)[0].get(own.type or "", ()):
+                node = parse_type(alias.type) if alias.kind == ALIAS else None
+                if node and node.type == "function_type" and not alias.generics:
+                    function = read_value(own.name, node, node, None, own.path)
+                    return replace(function, line=own.line, deprecated=own.deprecated)
         if own.kind in ("variable", "property") and not own.type and own.rest.isidentifier():
             found = [each for each in self._lookup(own.rest, own.path) if VALUE in each.promises]
             if len(found) == 1 and found[0].kind in ("function", "variable"):
