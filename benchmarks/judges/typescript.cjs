@@ -281,6 +281,7 @@ all.forEach(([name, old, now, hidden], at) => {
     else if (!holds(one, other, isBuilt)) broken.add(name);
   }
   if (
+    !hidden &&
     old.flags & Value &&
     !(old.flags & Module && !(old.flags & (Class | ts.SymbolFlags.Function)))
   ) {
@@ -291,7 +292,7 @@ all.forEach(([name, old, now, hidden], at) => {
     )
       compareMembers(name, one, other, false, names);
     else if (!holds(...[one, other].map(checker.getBaseTypeOfLiteralType), false)) broken.add(name);
-    if (!hidden && !allServed(one.getConstructSignatures(), other.getConstructSignatures())) {
+    if (!allServed(one.getConstructSignatures(), other.getConstructSignatures())) {
       broken.add(`${name}.constructor`);
     }
   }

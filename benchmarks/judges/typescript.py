@@ -8,13 +8,19 @@ from benchmarks.judges.errors import CannotJudgeError
 from commitlens.model import ApiChange
 
 _SOURCES = ("src/{}.ts", "source/{}.ts", "src/{}/index.ts", "{}.ts", "{}.d.ts")
+_SECONDS = 180  # comparing two copies of a recursive type may never end
 
 
 def breaks(old: Path, new: Path) -> list[str]:
     """Return the broken names of every entry point. Dependencies are not installed."""
     script = Path(__file__).with_suffix(".cjs")
     entries = (json.dumps(_entries(folder)) for folder in (old, new))
-    done = subprocess.run(["node", script, *entries], capture_output=True, text=True)
+    try:
+        done = subprocess.run(
+            ["node", script, *entries], capture_output=True, text=True, timeout=_SECONDS
+        )
+    except subprocess.TimeoutExpired as error:
+        raise CannotJudgeError(f"tsc took more than {_SECONDS} seconds") from error
     if done.returncode:
         raise CannotJudgeError(done.stderr[:300])
     return done.stdout.splitlines()
