@@ -124,6 +124,7 @@ def test_what_the_source_does_not_decide_may_break(repo):
         ("export class A { %s a = 1 }", "", "static", ["breaks A.a"]),
         ("type F = (a: 1) => 2\nexport %s", "const f: F = g", "function f(a: 1): 2 {}", []),
         ("type F = (%s) => 2\nexport const f: F = g", "", "a: 1", ["breaks f"]),
+        ("export %s { A } from 'sea'", "", "type", ["may A"]),
         ("export { a } from './gone%s'", ".js", ".ts", []),
     ],
 )

@@ -178,7 +178,8 @@ class Modules:
             outside = (
                 f"import('{_SUFFIX.sub('', link.rest)}').{name}" if link.rest else f"typeof {name}"
             )
-            return [Declaration(link.name, ALIAS, link.path, link.line, type=outside)]
+            found = [Declaration(link.name, ALIAS, link.path, link.line, type=outside)]
+            found[0].assurances = frozenset({VALUE})  # it may have been one
         return found if VALUE in link.promises else _as_types(found)
 
     def _namespace(self, link: Declaration, path: str) -> list[Declaration]:
@@ -246,7 +247,10 @@ def _wildcard(source: str, path: str, line: int) -> _Named:
 
 
 def _as_types(found: list[Declaration]) -> list[Declaration]:
-    return [replace(own, promises=own.promises - {VALUE}) for own in found]
+    return [
+        replace(own, promises=own.promises - {VALUE}, assurances=own.assurances - {VALUE})
+        for own in found
+    ]
 
 
 def _is_short(own: Declaration) -> bool:
