@@ -28,6 +28,7 @@ def breaks(old: Path, new: Path) -> Iterator[str]:
             raise CannotJudgeError(str(error)[:100]) from error
         for breakage in filter(_is_declared, breakages):
             own = breakage.obj
+            own = own.final_target if own.inherited else own  # on the class that declares it
             name = own.path.removesuffix(".__init__")
             module = own.parent.module.path if own.parent else ""
             # We tell a name where users import it, and griffe where it is defined.

@@ -43,6 +43,9 @@ _NAME_PATTERN = lazy_regex(
 _TEST_CLASS = lazy_regex(r"[a-z0-9](?:Tests?|Suite|IT)\.\w+$")
 _CLASS_EXTENSIONS = {"java", "kt", "scala", "cs", "php", "swift"}
 _NOT_CODE = {"CSV", "Diff", "JSON", "XML"}
+# Code in such a folder is a module that deals with documents.
+_DOC_MODULE = lazy_regex(r"^(?:packages/[^/]++/)?src/(?:[^/]++/)*?docs?/")
+_PAGES = {"HTML", "CSS"}
 
 # Extensions that `identify` or Pygments lacks, gives several languages or names oddly.
 _LANGUAGES = {
@@ -150,7 +153,10 @@ def _role(path: str, language: str | None) -> Role:
     if folder.startswith("..."):  # a diffstat cut the beginning off
         folder = "cut/" + folder.partition("/")[2]
     role = _first_ranked(_name_roles(name), _folder_roles(folder))
-    return role or ("source" if language and language not in _NOT_CODE else "other")
+    is_code = language and language not in _NOT_CODE
+    if role == "docs" and is_code and language not in _PAGES and _DOC_MODULE.search(f"{folder}/"):
+        role = _first_ranked(_name_roles(name), frozenset())
+    return role or ("source" if is_code else "other")
 
 
 @cache

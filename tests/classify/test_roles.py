@@ -6,14 +6,15 @@ from commitlens.config import Config
 PATHS = {
     "source": "src/main.c ui/App.svelte init.nu page.astro lib/index.mts lib/latest.py "
     "contest/entry.go src/config.ts src/lock.rs src/vendor/api.go src/Audit.java nix/module.nix "
-    ".../beam.py .../light/beam.py ...ight/beam.py",
+    "src/doc/Document.ts .../beam.py .../light/beam.py ...ight/beam.py",
     "test": "tests/a.py system-test/run.ts unit_tests/a.cc App.Tests/A.cs pkg/a_test.go a.spec.ts "
     "test_a.py conftest.py src/ReaderTest.java benchmarks/read.py examples/a/tests/b.py "
     "tests/README.md a.config.test.ts",
     "example": "examples/a.py examples/benchmark/run.py demo/Makefile",
     "build": "flake.nix Taskfile.yml Taskfile.dist.yaml .goreleaser.yaml choco/tool.nuspec "
     "Makefile.am src/CMakeLists.txt Dockerfile.dev app/build.gradle.kts vite.config.ts",
-    "docs": "mkdocs.yml .readthedocs.yaml README docs/conf.py src/notes.md changelog.d/12.fixed",
+    "docs": "mkdocs.yml .readthedocs.yaml README docs/conf.py src/notes.md changelog.d/12.fixed "
+    "src/doc/a.md src/docs/a.html docs/src/doc/a.ts",
     "config": "vitest.config.e2e.ts jest.config.js a.base.config.ts .gitignore .vscode/tasks.json "
     "tsconfig.base.json tox.ini",
     "ci": ".github/workflows/test.yml .github/actions/a/run.sh .gitlab-ci.yml Jenkinsfile ci/a.sh",

@@ -89,6 +89,14 @@ def test_a_parameter_may_widen_to_an_interface_of_another_package(repo):
     assert verdicts(repo, old, {"f.go": user.format("I")}) == ["may F"]
 
 
+def test_a_programs_module_that_goes_breaks_nothing(repo):
+    tool = {
+        "pipe/go.mod": "module pipe\n\ngo 1.21\n",
+        "pipe/main.go": "package main\nfunc Run() {}\n",
+    }
+    assert verdicts(repo, MODULE | tool, dict.fromkeys(tool)) == []
+
+
 def test_the_module_path_and_the_minimum_version(repo):
     new = {"go.mod": "module example.org/sea/v2\n\ngo 1.23\n"}
     assert verdicts(repo, MODULE, new) == ["breaks module", "may go"]

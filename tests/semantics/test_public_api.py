@@ -87,7 +87,13 @@ OVERLOADS = "@overload\ndef f(a): ...\n@overload\ndef f(a, b): ...\ndef f(*args)
     [
         ("def f(): ...", "def g(): ...", ["!f: function was removed", "g: function was added"]),
         ("def f(): ...", "async def f(): ...", ["!f: is now async"]),
-        ("def _f(): ...\nimport os\nT = TypeVar('T')", "", []),
+        ("def _f(): ...\nimport os", "T = TypeVar('T')", []),
+        ("T = TypeVar('T')", "", ["?T: variable was removed, but it seems to have been internal"]),
+        (
+            "class A:\n def __hash__(self): ...",
+            "class A:\n def __repr__(self): ...",
+            ["?A.__hash__: method was removed, but Python does without it"],
+        ),
         ("def f(): ...", "def _f(): ...\nf = _f", []),
         ("__all__ = ['f']\nf = g = 1", "__all__ = ['f']\nf = 1", []),
         ("__all__ = ['f']\nf = 1", "__all__ = []", ["!f: variable was removed"]),

@@ -1,8 +1,4 @@
-"""Compare two tables of declarations, in any language.
-
-Every difference is a change. It breaks, or is harmless, only where a rule here shows that; so a
-kind of difference that has no rule may break.
-"""
+"""Compare two tables of declarations, in any language: pair their names, members and overloads."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -16,25 +12,18 @@ from commitlens.semantics.declared.declarations import (
     UNREAD,
     WILDCARD,
     Declaration,
-    Parameter,
-    Position,
     Rules,
     Table,
-    Types,
-    Verdict,
 )
+from commitlens.semantics.declared.differences import base_differences, differences
 from commitlens.semantics.declared.named import (
-    compare_by_name,
-    is_offered,
-    pair_by_name,
     takes_names,
 )
-from commitlens.semantics.declared.resolve import DEPTH, NAME, Base, Resolve, Seen, Side, within
-from commitlens.semantics.findings import Finding, gravity, new_minimum
+from commitlens.semantics.declared.resolve import DEPTH, Resolve, Seen, Side, within
+from commitlens.semantics.findings import Finding, gravity
 
 #: Each overload is tried against each other. Past this many, only equal ones are paired.
 _MOST_OVERLOADS = 50
-_SHOWN = 60  # characters of a type in a message
 
 
 class Comparison:
@@ -107,6 +96,8 @@ class Comparison:
                 )
                 if seen.own.kind == WILDCARD:
                     finding = Finding("the names that it gave may be gone", None, "removed")
+                elif seen.own.kind == MINIMUM:
+                    finding = finding._replace(breaking=False)
                 elif not now and after.get(name):
                     is_hidden = after[name][0].own.doubt
                     finding = Finding(
@@ -117,9 +108,9 @@ class Comparison:
                         message=f"{kind} is now inherited", breaking=False, change="changed"
                     )
                 elif supplier:
-                    finding = _doubted(finding, f"`{supplier}` may supply it")
+                    finding = finding.doubted(f"`{supplier}` may supply it")
                 elif name in self._unparsed:
-                    finding = _doubted(finding, "it may be in code that does not parse")
+                    finding = finding.doubted("it may be in code that does not parse")
                 found.append((seen, finding))
             for seen in came if was else sorted(came, key=lambda s: gravity(s.own.required))[:1]:
                 verdict = seen.own.required if owner and owner.is_exhaustive else False
@@ -128,11 +119,11 @@ class Comparison:
                     f"{'required ' * bool(verdict)}{kind} was added", verdict, "added"
                 )
                 found.append(
-                    (seen, _doubted(finding, lost_base and f"`{lost_base}` may have had it"))
+                    (seen, finding.doubted(lost_base and f"`{lost_base}` may have had it"))
                 )
             for seen, finding in found:
                 yield _change(
-                    prefix + name, seen, _doubted(finding, doubt or seen.own.doubt), seen.own, owner
+                    prefix + name, seen, finding.doubted(doubt or seen.own.doubt), seen.own, owner
                 )
 
     @staticmethod
@@ -185,6 +176,10 @@ class Comparison:
         ):
             old = within(self._old.target(old.own), old.generics)
             new = within(self._new.target(new.own), new.generics)
+        for each in new.own.generics[len(old.own.generics) :]:
+            if each.name in new.own.defaults:  # old code leaves it out
+                default = self._new.spell(new.own.defaults[each.name], new, expand=False)
+                new = new._replace(generics=new.generics | {each.name: default})
         doubt = doubt or old.own.doubt
         findings = list(self._findings(old, new, owner))
         (before, had), (after, has) = self._old.members(old), self._new.members(new)
@@ -192,16 +187,10 @@ class Comparison:
             [name for name, base in side.items() if not base.is_known] for side in (had, has)
         ]
         gained = [base for base in outside[1] if base not in had]
-        findings += self._bases(old.own, had, has) if old.own.kind == new.own.kind or has else ()
-        worst = min((gravity(finding.breaking) for finding in findings), default=0)
-        # A call that names its arguments may meet one of these and not the others.
-        by_name = takes_names(old.own.parameters, new.own.parameters)
-        if (harmless := [f for f in findings if f.is_of_type and f.breaking is False])[1:]:
-            findings = [finding for finding in findings if finding not in harmless]
-            findings.append(Finding("its types changed, and allow what they did", False))
-        for finding in findings:
-            if gravity(finding.breaking) == worst or (by_name and finding.parameter):
-                yield _change(name, place, _doubted(finding, doubt), old.own, owner)
+        if old.own.kind == new.own.kind or has:
+            findings += base_differences(self._rules, old.own, had, has)
+        for finding in _told(findings, by_name=takes_names(old.own.parameters, new.own.parameters)):
+            yield _change(name, place, finding.doubted(doubt), old.own, owner)
         is_opaque = old.own.kind != new.own.kind and (
             ALIAS in (old.own.kind, new.own.kind) or not (before and after)
         )
@@ -213,197 +202,17 @@ class Comparison:
             ):
                 yield change, is_inherited or place.is_inherited
 
-    def _bases(
-        self, old: Declaration, had: dict[str, Base], has: dict[str, Base]
-    ) -> Iterator[Finding]:
-        """Yield the bases that came or went. Those of a public base are told there."""
-        outside = [name for name, base in has.items() if not base.is_known]
-        gained = [name for name in outside if name not in had]
-        for name, base in had.items():
-            if name in has:
-                continue
-            if self._rules.is_nominal and base.is_nearest:
-                lost = Finding(f"base type `{name}` was removed", True, "base-removed", base=name)
-                others = gained if base.is_known else gained or outside
-                yield _doubted(lost, others and f"`{others[0]}` may have it")
-            elif not (self._rules.is_nominal or base.is_known):
-                message = f"no longer has the members of `{name}`"
-                yield Finding(message, None, "base-removed", base=name)
-        is_implemented = old.is_exhaustive and old.kind in ("interface", "trait")
-        for name, base in has.items():
-            is_risky = is_implemented and name in gained
-            if name not in had and (base.is_nearest or is_risky):
-                yield Finding(
-                    f"has a new base type `{name}`", None if is_risky else False, base=name
-                )
-
     def _findings(self, old: Seen, new: Seen, owner: Declaration | None) -> Iterator[Finding]:
-        """Yield each difference between two declarations, apart from members and base types."""
-        was, now = old.own, new.own
-        if was.kind == MINIMUM:
-            yield from new_minimum(was.type or "", now.type or "")
-            return
-        if was.kind != now.kind:
-            yield Finding(
-                f"{was.kind} is now {'an' if now.kind[0] in 'aeiou' else 'a'} {now.kind}",
-                self._rules.kinds.get((was.kind, now.kind)),
-            )
-            if ALIAS in (was.kind, now.kind):
-                return
-        for words, text, verdict in (
-            (was.promises - now.promises, "is no longer", True),
-            (now.demands - was.demands, "is now", True),
-            (was.assurances - now.assurances, "is no longer", None),
-            (now.assurances - was.assurances, "is now", False),
-            (now.promises - was.promises, "is now", False),
-            (was.demands - now.demands, "is no longer", False),
-        ):
-            yield from (Finding(f"{text} {word}", verdict) for word in sorted(words))
-        is_implemented = bool(owner and owner.is_exhaustive)
-        if is_implemented and gravity(now.required) < gravity(was.required):
-            yield Finding("is now required", now.required)
-        if now.deprecated and not was.deprecated:
-            yield Finding("is now deprecated", False)
-        if now.doubt and not was.doubt and was.kind == now.kind:
-            yield Finding(f"is now in doubt, as {now.doubt}", None)
-        if was.condition != now.condition:
-            yield Finding(
-                _difference("now depends on", was.condition, now.condition),
-                self._rules.judge_types(
-                    Types(was.condition, now.condition, "condition", frozenset())
-                ),
-            )
-        for finding in self._signature(old, new):
-            # What suits callers need not suit those who implement it.
-            is_risky = (
-                is_implemented
-                and was.parameters is not None
-                and was.required
-                and finding.breaking is False
-            )
-            yield finding._replace(breaking=None) if is_risky else finding
-        yield from self._rules.judge_more(was, now)
-        if was.kind != now.kind and (was.kind, now.kind) in self._rules.kinds:
-            return
-        if was.value and now.value is not None and was.value != now.value:
-            yield Finding(_difference("its value is now", was.value, now.value), None)
-        if was.rest != now.rest and self._old.spell(was.rest, old) != self._new.spell(
-            now.rest, new
-        ):
-            yield Finding(
-                _difference(
-                    "is now written" + " with" * (not (was.rest and now.rest)), was.rest, now.rest
-                ),
-                None,
-            )
+        return differences(self._rules, (self._old, self._new), old, new, owner)
 
-    def _signature(self, old: Seen, new: Seen) -> Iterator[Finding]:
-        was, now = old.own, new.own
-        yield from self._parameters(old, new, was.generics, now.generics, "bound")
-        if (was.parameters is None) != (now.parameters is None):
-            if was.kind == now.kind:
-                is_value = was.parameters is None
-                yield Finding("can now be called" if is_value else "is no longer a function", None)
-            return
-        yield from self._parameters(
-            old, new, was.parameters or [], now.parameters or [], "parameter"
-        )
-        position: Position = (
-            "alias" if was.kind == ALIAS else "value" if was.parameters is None else "result"
-        )
-        verb = {"alias": "now stands for", "value": "now has type", "result": "now returns"}[
-            position
-        ]
-        if was.type is None or now.type is None:
-            if was.type != now.type:
-                yield Finding(
-                    f"its type is {'now' if was.type is None else 'no longer'} written out", None
-                )
-        elif finding := self._types(old, new, was.type, now.type, position, verb):
-            yield finding._replace(is_of_type=True)
 
-    def _parameters(
-        self,
-        old: Seen,
-        new: Seen,
-        before: list[Parameter],
-        after: list[Parameter],
-        position: Position,
-    ) -> Iterator[Finding]:
-        noun = "parameter" if position == "parameter" else "type parameter"
-
-        def named(parameter: Parameter, at: int) -> str:
-            return (
-                f"{noun} {at + 1}" if parameter.name in ("", "_") else f"{noun} `{parameter.name}`"
-            )
-
-        pairs = list(zip(before, after, strict=False))
-        if takes_names(before, after):
-            paired = pair_by_name(before, after)
-            yield from compare_by_name(before, after, paired)
-            pairs = [(was, now) for was, now in paired.items() if is_offered(was)]
-        elif len(before) != len(after):
-            is_added = len(after) > len(before)
-            short, long = sorted((before, after), key=len)
-            names = [each.name for each in short]
-            at = next((n for n, each in enumerate(long) if each.name not in names), len(short))
-            verdict: Verdict = True
-            if is_added and all(each.optional for each in after[len(before) :]):
-                verdict = (
-                    self._rules.optional_parameter
-                    if at >= len(before) and position == "parameter"
-                    else None
-                    if at < len(before)
-                    else False
-                )
-            elif position == "bound" and new.own.parameters is not None:
-                verdict = None  # calls mostly leave type arguments to be inferred
-            elif not is_added and after and after[-1].type.startswith("..."):
-                verdict = None
-            kind = f"{'optional ' * (is_added and long[at].optional)}{named(long[at], at)}"
-            if is_added:
-                yield Finding(f"{kind} was added", verdict, "parameter-added", long[at].name)
-            else:
-                yield Finding(f"{kind} was removed", verdict, "parameter-removed", long[at].name)
-            if verdict or at < len(short):
-                return
-        for at, (was, now) in enumerate(pairs):
-            if was.optional != now.optional:
-                text = f"{named(now, at)} is now {'optional' if now.optional else 'required'}"
-                yield Finding(text, not now.optional, parameter=was.name)
-            elif was.default != now.default:
-                verb = f"the default of {named(now, at)} is now"
-                text = _difference(verb, was.default, now.default)
-                yield Finding(text, None, parameter=was.name)
-            verb = f"{named(now, at)} now {'takes' if position == 'parameter' else 'needs'}"
-            if finding := self._types(old, new, was.type, now.type, position, verb):
-                yield finding._replace(parameter=was.name, is_of_type=True)
-
-    def _types(
-        self, old: Seen, new: Seen, was: str, now: str, position: Position, verb: str
-    ) -> Finding | None:
-        """Return the difference between two types, unless they are written and mean the same."""
-        shown = self._old.spell(was, old, expand=False), self._new.spell(now, new, expand=False)
-        if shown[0] == shown[1]:
-            return None
-        message = _difference(
-            verb, *((was, now) if was != now else (re.sub(r"\$+", "T", s) for s in shown))
-        )
-        before, after = self._old.spell(was, old), self._new.spell(now, new)
-        # A type that was renamed may have left an alias.
-        meant = (self._new.resolve(name, new.own) for name in NAME.findall(before))
-        is_aliased = any(own and own.kind == ALIAS and own.type for own in meant)
-        if after == before or (is_aliased and after == self._new.spell(before, Seen(new.own, {}))):
-            return Finding(f"{message}, which is the same type", False)
-        names = set(NAME.findall(before)) ^ set(NAME.findall(after))
-        declared = {
-            found.name
-            for side, seen, type in ((self._old, old, was), (self._new, new, now))
-            for name in NAME.findall(type)
-            if (found := side.resolve(name, seen.own))
-        }
-        types = Types(before, after, position, frozenset(names - declared))
-        return Finding(message, self._rules.judge_types(types))
+def _told(findings: list[Finding], *, by_name: bool) -> list[Finding]:
+    """Return the gravest findings. With calls `by_name`, each parameter's stay too."""
+    if (harmless := [f for f in findings if f.types and f.breaking is False])[1:]:
+        findings = [finding for finding in findings if finding not in harmless]
+        findings.append(Finding("its types changed, and allow what they did", False))
+    worst = min((gravity(finding.breaking) for finding in findings), default=0)
+    return [f for f in findings if gravity(f.breaking) == worst or (by_name and f.parameter)]
 
 
 def _by_name(members: Sequence[Seen]) -> dict[str, list[Seen]]:
@@ -412,13 +221,6 @@ def _by_name(members: Sequence[Seen]) -> dict[str, list[Seen]]:
         if seen.own.kind != UNREAD:
             named.setdefault(seen.own.name, []).append(seen)
     return named
-
-
-def _doubted(finding: Finding, why: object) -> Finding:
-    """Return `finding` as one that only may break, if it is a break and there is a reason `why`."""
-    if not (why and finding.breaking):
-        return finding
-    return finding._replace(message=f"{finding.message}, but {why}", breaking=None)
 
 
 def _change(
@@ -430,20 +232,3 @@ def _change(
         old.deprecated or bool(owner and owner.deprecated)
     )
     return change, place.is_inherited
-
-
-def _difference(verb: str, old: str, new: str) -> str:
-    """Return "`verb` `new`, not `old`". Long texts are cut down to where they differ."""
-    if max(len(old), len(new)) > _SHOWN:
-        same = next(
-            (n for n, (a, b) in enumerate(zip(old, new, strict=False)) if a != b),
-            min(len(old), len(new)),
-        )
-        start = max(same - _SHOWN // 4, 0)
-        old, new = (
-            "..." * bool(start) + s[start : start + _SHOWN] + "..." * bool(s[start + _SHOWN :])
-            for s in (old, new)
-        )
-    if not (old and new):
-        return f"{verb} `{new}`" if new else f"{verb.replace('now', 'no longer')} `{old}`"
-    return f"{verb} `{new}`, not `{old}`"

@@ -212,7 +212,9 @@ class _Packages:
         table: Table = {}
         for path in filter(_is_importable, changed):
             if path.endswith("go.mod"):
-                table |= {(path, own.name): [own] for own in self._sources.declarations(path)}
+                # A module that comes or goes changes only what its packages export.
+                rows = self._sources.declarations(path)
+                table |= {(REACHED + path, own.name): [own] for own in rows}
         folders = {posixpath.dirname(path) for path in changed if path.endswith(".go")}
         internal = {folder for folder in folders if not _is_importable(f"{folder}/")}
         for folder in sorted(folders - internal | self._exposing(internal)):

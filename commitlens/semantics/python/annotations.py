@@ -8,6 +8,7 @@ from commitlens.regex import lazy_regex
 from commitlens.semantics.declared.declarations import Types, Verdict
 
 _QUALIFIER = lazy_regex(r"\b(?:\w++\.)++(?=\w)")
+_DOTTED = lazy_regex(r"\w++(?:\.\w++)++")
 _GENERIC = lazy_regex(r"\b(?:List|Dict|Set|FrozenSet|Tuple|Type)\b")
 
 
@@ -16,11 +17,11 @@ def judge_types(types: Types) -> Verdict:
 
     Python does not enforce annotations, so no change of one is a certain break.
     """
-    if types.position == "alias":
-        return None
     if not (types.old and types.new):
         return False
     before, after = _alternatives(types.old), _alternatives(types.new)
+    if types.position == "alias":  # a name of another module may be anything, whatever its end
+        return False if before == after and not _DOTTED.fullmatch(types.old) else None
     narrow, wide = (before, after) if types.position == "parameter" else (after, before)
     suits = wide & {"Any", "object"} or all(
         any(_is_within(one, other) for other in wide) for one in narrow

@@ -39,8 +39,15 @@ _STANDARD = {
     "": builtins, "abc": abc, "enum": enum, "collections": collections,
     "collections.abc": collections.abc, "typing": collections.abc,
 }  # fmt: skip
-# Special methods that callers do not depend on, besides those that `object` has.
-_HOOKS = {"__post_init__", "__attrs_post_init__", "__del__", "__getattr__", "__setstate__"}
+# Special methods without which every use of an object still runs, if perhaps otherwise.
+_HOOKS = {
+    *dir(object),
+    "__post_init__",
+    "__attrs_post_init__",
+    "__del__",
+    "__getattr__",
+    "__setstate__",
+}
 # A function with one of these decorators is called by a framework, and not with its parameters.
 _NOT_CALLED = {"command", "group", "fixture", "receiver"}
 #: Decorators that show in another field, or that leave every call as it was.
@@ -149,6 +156,9 @@ class Declarer:
             other, owner = theirs.get(key), member.parent
             if not isinstance(owner, griffe.Class) or self._is_same(member, other):
                 continue
+            is_hook = key in _HOOKS
+            if is_hook and other is None and not self._is_old:
+                continue
             if not (_is_public_member(member) or (other and _is_public_member(other))):
                 continue
             doubt = None
@@ -164,6 +174,7 @@ class Declarer:
                 ):
                     continue
                 doubt = supplied(unknown + ["__getattr__"] * ("__getattr__" in theirs))
+                doubt = "Python does without it" if is_hook else doubt
             for found in self.declare(member, other, ""):
                 found.is_inherited = owner is not cls
                 found.doubt = doubt if self._is_old and other is None else found.doubt
@@ -251,7 +262,7 @@ def _kind(own: griffe.Object) -> str:
 def _is_public_member(member: griffe.Object) -> bool:
     name = member.name
     if is_dunder(name):
-        return isinstance(member, griffe.Function) and not (name in _HOOKS or name in dir(object))
+        return isinstance(member, griffe.Function) and name not in (CONSTRUCTOR, "__new__")
     return not is_private(name) and not is_incidental(member)
 
 

@@ -10,7 +10,7 @@ from commitlens.semantics.declared.declarations import Declaration
 from commitlens.semantics.python.declare import Declarer, supplied
 from commitlens.semantics.python.layout import Source
 from commitlens.semantics.python.outline import is_private
-from commitlens.semantics.python.tree import Opaque, Target, Tree, Unreadable
+from commitlens.semantics.python.tree import Opaque, Target, Tree, Unreadable, is_incidental
 
 #: A name's declarations in the old version and in the new.
 Both = tuple[list[Declaration], list[Declaration]]
@@ -30,6 +30,11 @@ class Names:
             return
         before, after = old.public_names(module), new.public_names(module)
         members, chosen = new.module(module).members, (before | after) & names | before ^ after
+        if (loaded := old.module(module)).outline.all is None:
+            unoffered = (
+                n for n, own in loaded.members.items() if is_incidental(own) and not is_private(n)
+            )
+            chosen |= {name for name in unoffered if name in names and name not in members}
         # A definition comes before another name for it.
         for name in sorted(chosen, key=lambda n: (isinstance(members.get(n), griffe.Attribute), n)):
             with suppress(Unreadable):
@@ -45,8 +50,12 @@ class Names:
         if isinstance(old, Source):  # a module that goes is told itself, but not its other name
             is_other = old.name.startswith(f"{module}.") and old.name != f"{module}.{name}"
             return [Declaration(name, "name", paths[1])] * (was_public and is_other and not new), []
-        if not was_public:
-            return [], []
+        if not was_public:  # such as a type variable or a logger
+            is_gone = new is None and isinstance(old, griffe.Object) and is_incidental(old)
+            unoffered = replace(
+                self._alone(0, module, name, old), doubt="it seems to have been internal"
+            )
+            return [unoffered] * is_gone, []
         if new is None:
             gone = self._alone(0, module, name, old)
             return [replace(gone, doubt=self._doubt(module, name, old))], []

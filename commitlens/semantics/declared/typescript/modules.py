@@ -18,16 +18,13 @@ from commitlens.semantics.declared.declarations import (
     Table,
 )
 from commitlens.semantics.declared.typescript.packages import MANIFEST, Packages, is_hidden
-from commitlens.semantics.declared.typescript.reader import (
-    AUGMENTATION,
-    EXPORT,
-    IMPORT,
-    TYPE,
-    VALUE,
-)
+from commitlens.semantics.declared.typescript.parsing import parse_type
+from commitlens.semantics.declared.typescript.reader import AUGMENTATION, EXPORT, IMPORT
+from commitlens.semantics.declared.typescript.shapes import TYPE, VALUE, read_value
 
 _Named = dict[str, list[Declaration]]
 _NAME = lazy_regex(r"(?<![\w$'.])(typeof )?([^\W\d][\w$]*+(?:\.[\w$]++)*+)(?!\??: )")
+_SUFFIX = lazy_regex(r"\.[jt]s$")
 _DEPTH = 30  # of exports that lead to exports
 _SHORT = 60  # characters of an unexported alias that is replaced by what it stands for
 
@@ -110,6 +107,9 @@ class Modules:
                         continue
                     listed.add((own.path, own.line, own.name))
                     doubt = own.doubt if is_public else "users cannot import it"
+                    if doubt and own.kind == "enum":  # users cannot name its members
+                        values = (f"{each.name} = {each.rest}" for each in own.members)
+                        own = replace(own, members=[], rest=", ".join(values))
                     reached.setdefault(own.name, []).append(
                         replace(own, is_public=True, doubt=doubt)
                     )
@@ -175,8 +175,11 @@ class Modules:
         elif path := self._packages.imported(link.rest, link.path):
             found = self._namespace(link, path) if name == "*" else self._exported(name, path)
         if not found:
-            outside = f"import('{link.rest}').{name}" if link.rest else f"typeof {name}"
-            return [Declaration(link.name, ALIAS, link.path, link.line, type=outside)]
+            outside = (
+                f"import('{_SUFFIX.sub('', link.rest)}').{name}" if link.rest else f"typeof {name}"
+            )
+            found = [Declaration(link.name, ALIAS, link.path, link.line, type=outside)]
+            found[0].assurances = frozenset({VALUE})  # it may have been one
         return found if VALUE in link.promises else _as_types(found)
 
     def _namespace(self, link: Declaration, path: str) -> list[Declaration]:
@@ -203,16 +206,25 @@ class Modules:
         return replace(own, members=[*own.members, inherited])
 
     def _copied(self, own: Declaration) -> Declaration:
-        """Return a value as what it is a copy of, as in `const a = b` or `const api = { b }`."""
+        """Return a value as what it is a copy of, as in `const a = b` or `const api = { b }`.
+
+        One whose type is a function type with a private name comes as that function.
+        """
         if own.kind == "variable" and own.members:
             return replace(own, members=list(map(self._copied, own.members)))
+        if own.kind == "variable" and (own.type or "") not in self._file(own.path)[1]:
+            for alias in self._file(own.path)[0].get(own.type or "", ()):
+                node = parse_type(alias.type) if alias.kind == ALIAS else None
+                if node and node.type == "function_type" and not alias.generics:
+                    function = read_value(own.name, node, node, None, own.path)
+                    return replace(function, line=own.line, deprecated=own.deprecated)
         if own.kind in ("variable", "property") and not own.type and own.rest.isidentifier():
             found = [each for each in self._lookup(own.rest, own.path) if VALUE in each.promises]
             if len(found) == 1 and found[0].kind in ("function", "variable"):
                 kind = "method" if (own.kind, found[0].kind) == ("property", "function") else None
                 return replace(
                     found[0], name=own.name, kind=kind or found[0].kind, is_public=own.is_public,
-                    promises=own.promises, deprecated=own.deprecated,
+                    promises=own.promises, assurances=own.assurances, deprecated=own.deprecated,
                 )  # fmt: skip
         return own
 
@@ -230,12 +242,15 @@ class Modules:
 
 
 def _wildcard(source: str, path: str, line: int) -> _Named:
-    name = f"* from {source.removesuffix('.js')}"
+    name = f"* from {_SUFFIX.sub('', source)}"
     return {name: [Declaration(name, WILDCARD, path, line)]}
 
 
 def _as_types(found: list[Declaration]) -> list[Declaration]:
-    return [replace(own, promises=own.promises - {VALUE}) for own in found]
+    return [
+        replace(own, promises=own.promises - {VALUE}, assurances=own.assurances - {VALUE})
+        for own in found
+    ]
 
 
 def _is_short(own: Declaration) -> bool:
