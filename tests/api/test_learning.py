@@ -149,6 +149,59 @@ def test_a_change_raises_what_its_like_raised(repo, subject, versions, wanted):
     assert project.notes().next_version == wanted
 
 
+def test_the_latest_releases_of_a_like_size_decide_the_version(repo):
+    project = Project(repo, plain)
+    for version, size in (("1.0.0", 1), ("1.0.1", 1), ("1.0.2", 1), ("1.1.0", 12), ("1.1.1", 1)):
+        for number in range(size):
+            project.change(f"Add lamp {number}")
+        project.release(version)
+    project.change("Add a horn")
+    assert project.notes().next_version == "v1.1.2"
+    for number in range(11):
+        project.change(f"Add bell {number}")
+    assert project.notes().next_version == "v1.2.0"
+
+
+@pytest.mark.parametrize(
+    ("tags", "subject", "wanted"),
+    [
+        ("1.4 1.5", "Add a lamp", "1.6"),
+        ("1.4 1.5", "Fix the lamp", "1.5.1"),
+        ("1.4.2.0 1.4.2.1", "Fix the lamp", "1.4.2.2"),
+        ("1.4.2.0 1.4.2.1", "Add a lamp", "1.5.0.0"),
+        ("1.4.1.0 1.4.2.0", "Fix the lamp", "1.4.3.0"),
+        ("1.4.2 1.4.2.1", "Fix the lamp", "1.4.3"),
+    ],
+)
+def test_the_next_version_has_the_usual_number_of_parts(repo, tags, subject, wanted):
+    for tag in tags.split():
+        repo.commit("Go on", {"README.md": tag})
+        repo.git("tag", tag)
+    repo.commit(subject, {"src/main.c": "long tide;\n"})
+    assert commitlens.changelog(brief=True, repo=repo).next_version == wanted
+
+
+def test_a_version_that_another_branch_released_is_not_proposed(repo):
+    project = with_fixes(repo, plain)
+    project.change("Add a lamp")
+    repo.git("switch", "-qc", "side")
+    project.release("1.1.0")
+    repo.git("switch", "-q", "main")
+    project.change("Add a horn")
+    with pytest.raises(commitlens.InputError, match=r"v1\.1\.0 would be next, but was released"):
+        project.notes(release="auto")
+
+
+def test_a_pull_request_merged_by_rebase_is_known_by_its_words(repo):
+    project = Project(repo, plain)
+    for patch, thing in enumerate(["anchor chain", "harbour lamp", "signal horn"]):
+        repo.commit(f"Mend the {thing}", {"src/main.c": f"int tide = {patch};\n"})
+        project.waiting = [plain(f"The {thing} is mended", 50 + patch)]
+        project.release(f"1.0.{patch}")
+    project.change("Fix the rope")
+    assert "which 3 of 4 earlier changes it lists" in project.notes().learned_from
+
+
 @pytest.mark.parametrize(
     ("script", "wanted"), [("", ("v1.2.0", True)), ("[project.scripts]\n", ("v1.1.1", False))]
 )

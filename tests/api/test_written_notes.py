@@ -56,6 +56,13 @@ def test_a_changelog_as_editors_save_it(tide, encode):
     assert subjects(brief(tide)) == ["Marées are read"]
 
 
+def test_notes_of_a_release_that_were_written_after_its_tag_are_no_news(tide):
+    work(tide, "Add a lamp")
+    tide.git("tag", "v1.1.0")
+    work(tide, "wip", changelog("Buoys stay moored", old=f"## 1.1.0\n\n- A lamp\n\n{OLD}"))
+    assert subjects(brief(tide)) == ["Buoys stay moored"]
+
+
 def test_a_line_under_an_older_release_is_no_news(tide):
     work(tide, "wip", changelog("Buoys stay moored", old=f"{OLD}- A forgotten lamp\n"))
     assert subjects(brief(tide)) == ["Buoys stay moored"]

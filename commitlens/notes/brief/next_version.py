@@ -3,9 +3,16 @@
 from collections.abc import Sequence
 from datetime import date
 
-from commitlens.history.releases import Release
+from commitlens.history.releases import Release, same_version
 from commitlens.notes.entries import Entry
-from commitlens.notes.past.versions import Scheme, after, by_calendar, part_to_raise, spelt_like
+from commitlens.notes.past.versions import (
+    Scheme,
+    after,
+    by_calendar,
+    part_to_raise,
+    spelt_like,
+    with_usual_parts,
+)
 from commitlens.notes.spans import Span
 from commitlens.project.project import Project
 
@@ -28,7 +35,18 @@ def next_version(
         own = after(candidate, 2)
         if not candidate.is_final and own >= numbers:
             numbers, why = own, f"it completes {candidate.name}"
+    numbers = with_usual_parts(numbers, finals) if last.is_final else numbers
     return spelt_like(last.name, numbers), part, why
+
+
+def released_elsewhere(project: Project, span: Span, last: Release, name: str) -> Release | None:
+    """Return the release of the version `name`, if there is one that lacks the span's end."""
+    family = project.releases.families[last.family]
+    taken = next((release for release in family if same_version(release.name, name)), None)
+    if not taken or span.end.tag:
+        return None
+    ahead = project.clone("a range").history.graph([span.end.commit, f"^{taken.commit}"])
+    return taken if ahead.parents else None
 
 
 def _awaited(

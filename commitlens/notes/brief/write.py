@@ -16,7 +16,7 @@ from commitlens.model import ApiChange, Commit, Detail, FileChange, Summary
 from commitlens.notes.brief.condense import Change, entries_of, one_for_each_request
 from commitlens.notes.brief.evidence import Evidence
 from commitlens.notes.brief.net import release_changes
-from commitlens.notes.brief.next_version import next_version
+from commitlens.notes.brief.next_version import next_version, released_elsewhere
 from commitlens.notes.corrections import Corrections
 from commitlens.notes.entries import STALE_NOTE, Changelog, Entry, contacts_of
 from commitlens.notes.past.api import broke_api_before, builds_program
@@ -95,6 +95,10 @@ class Brief:
         if self._is_blind and not any(entry.breaking for entry in new) and part:
             notes.next_version_reason = (
                 "the clone lacks some of the changes, and they may break callers"
+            )
+        elif taken := released_elsewhere(self._project, span, last, name):
+            notes.next_version_reason = (
+                f"{taken.name} would be next, but was released from another branch"
             )
         elif not (new or moved):
             notes.next_version_reason = (

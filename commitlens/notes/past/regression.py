@@ -2,8 +2,7 @@
 
 import math
 import random
-from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 _ROUNDS = 15
@@ -26,24 +25,28 @@ def _sigmoid(score: float) -> float:
 class Regression:
     """Weights with an L2 penalty, fitted by dual coordinate ascent in a fixed order."""
 
-    def __init__(self, examples: Sequence[Example], strength: float = 1) -> None:
-        weights: dict[str, float] = defaultdict(float)
-        strength *= min(1, len(examples) / _ENOUGH)
+    def __init__(
+        self, examples: Sequence[Example], strength: Callable[[str], float], rounds: int = _ROUNDS
+    ) -> None:
+        """Fit `examples`. `strength` gives the inverse of each feature's penalty."""
+        features = {feature for example in examples for feature in example.features}
+        share = min(1, len(examples) / _ENOUGH)
+        steps = {feature: share * strength(feature) for feature in features}
+        norms = [sum(map(steps.__getitem__, example.features)) for example in examples]
+        weights = dict.fromkeys(features, 0.0)
         duals, order = [0.0] * len(examples), list(range(len(examples)))
         shuffle = random.Random(0).shuffle
-        for _ in range(_ROUNDS):
+        for _ in range(rounds):
             shuffle(order)
             for at in order:
-                features, prior, label, weight = examples[at]
-                cost, score = strength * weight, prior + sum(map(weights.__getitem__, features))
-                step = (cost * (label - _sigmoid(score)) - duals[at]) / (
-                    1 + cost * len(features) / 4
-                )
+                own, prior, label, weight = examples[at]
+                error = label - _sigmoid(prior + sum(map(weights.__getitem__, own)))
+                step = (weight * error - duals[at]) / (1 + weight * norms[at] / 4)
                 if abs(step) > 1e-4:
                     duals[at] += step
-                    for feature in features:
-                        weights[feature] += step
-        self._weights = weights
+                    for feature in own:
+                        weights[feature] += step * steps[feature]
+        self.weights = weights
 
     def probability(self, features: Collection[str], prior: float) -> float:
-        return _sigmoid(prior + sum(self._weights.get(feature, 0) for feature in features))
+        return _sigmoid(prior + sum(self.weights.get(feature, 0) for feature in features))

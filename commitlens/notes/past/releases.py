@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from commitlens.git.clone import Clone
 from commitlens.history.lineage import Lineage
@@ -13,6 +14,7 @@ from commitlens.messages.titles import clean
 from commitlens.model import Detail
 from commitlens.notes.entry_form import cited_in
 from commitlens.notes.file import read
+from commitlens.notes.past.features import features_of
 from commitlens.notes.spans import Span
 from commitlens.notes.written.tie import described, telling_words
 from commitlens.project.project import Project
@@ -24,7 +26,7 @@ _MAX_COMMITS = 4000
 _MAX_PARSED = 100_000
 
 
-@dataclass(slots=True)
+@dataclass
 class PastChange:
     unit: Unit
     #: Whether the changelog has it.
@@ -33,6 +35,10 @@ class PastChange:
     has_note: bool = False
     #: Its entry, if that is among the releases that were parsed.
     note: read.Note | None = None
+
+    @cached_property
+    def features(self) -> list[str]:
+        return features_of(self.unit)
 
 
 @dataclass(slots=True)
@@ -133,10 +139,15 @@ def _tie(
         change.note = next((by_name[name] for name in names if name in by_name), None)
         change.has_note = any(is_note(file.path) for file in change.unit.commit.files or ())
         change.is_listed = change.has_note or not cited.isdisjoint(names)
-    if bare := [note for note in notes if not cited_in(note.text)]:
+    tied = {id(change.note) for change in changes}
+    if loose := [note for note in notes if id(note) not in tied]:
         titles = [(telling_words(clean(c.unit.headline()[0])[0]), c) for c in changes]
-        for note in bare:
-            if found := described(telling_words(note.text), titles):
+        # A pull request that was merged by rebase has a number in its entry, and none in git.
+        unnumbered = [each for each in titles if not each[1].unit.commit.pull_request]
+        for note in loose:
+            if found := described(
+                telling_words(note.text), unnumbered if cited_in(note.text) else titles
+            ):
                 found.note, found.is_listed = found.note or note, True
 
 

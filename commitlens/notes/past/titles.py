@@ -11,7 +11,7 @@ from commitlens.notes.brief.sections import section_by_words, section_named
 from commitlens.notes.entries import BREAKING, SECURITY, TITLES, Entry
 from commitlens.notes.entry_form import EntryForm, label_of
 from commitlens.notes.file.read import Note
-from commitlens.notes.past.listing import features_of
+from commitlens.notes.past.features import features_of
 from commitlens.notes.past.regression import Example, Regression
 from commitlens.notes.past.releases import PastChange
 
@@ -34,12 +34,12 @@ class Titles:
         #: The titles that the file usually has, in its order.
         self.order = list(configured) or _usual([list(filter(None, own)) for own in orders])
         known = {title.casefold(): title for title in self.order}
-        titled = ((c.unit, known.get(self._title(c.note).casefold())) for c in changes if c.note)
-        pairs = [(unit, title) for unit, title in titled if title][:_MOST_EXAMPLES]
-        rows = [(_features(unit, own := _section(unit)), own, title) for unit, title in pairs]
+        titled = ((c, known.get(self._title(c.note).casefold())) for c in changes if c.note)
+        pairs = [(change, title) for change, title in titled if title][:_MOST_EXAMPLES]
+        rows = [([f"section {(own := _section(c.unit))}", *c.features], own, t) for c, t in pairs]
         self._models = {
             title: Regression(
-                [Example(f, _prior(title, own), t == title) for f, own, t in rows], 0.3
+                [Example(f, _prior(title, own), t == title) for f, own, t in rows], lambda _: 0.3
             )
             for title in self.order
         }
@@ -66,7 +66,7 @@ class Titles:
                 return named
             if wanted == SECURITY or entry.is_placed or (entry.filed and not self._is_closed):
                 return None
-        features = _features(unit, own) if unit else []
+        features = [f"section {own}", *features_of(unit)] if unit else []
         chances = {
             title: model.probability(features, _prior(title, own))
             for title, model in self._models.items()
@@ -85,10 +85,6 @@ def _section(unit: Unit) -> str:
     title, kind, _ = unit.headline()
     subject, scope, _ = clean(title)
     return section_by_words(subject, kind, scope) or TITLES[kind]
-
-
-def _features(unit: Unit, section: str) -> list[str]:
-    return [f"section {section}", *features_of(unit)]
 
 
 def _prior(title: str, section: str) -> float:

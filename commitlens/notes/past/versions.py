@@ -1,9 +1,7 @@
 """The version that should follow a release, numbered as the project has numbered its others."""
 
-import math
 import re
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from itertools import pairwise
 from typing import NamedTuple
@@ -18,15 +16,15 @@ from commitlens.notes.entry_form import label_of
 from commitlens.notes.past.releases import PastRelease
 
 PARTS = ("major", "minor", "patch")
-#: What a release may hold, the gravest first: the part that it raises by semantic versioning, how
-#: many past releases that rule outweighs, and its name in a reason.
+#: What a release may hold, the gravest first: the part that it raises by semantic versioning, the
+#: votes that this rule has, and its name in a reason.
 _CONTENTS = {
-    "break": (0, 1.5, "breaking changes"),
-    "removal": (0, 0.5, "removals"),
-    "feature": (1, 1.5, "features"),
-    "fix": (2, 1.5, "only fixes"),
+    "break": (0, 1, "breaking changes"),
+    "removal": (0, 0.05, "removals"),
+    "feature": (1, 1, "features"),
+    "fix": (2, 1, "only fixes"),
 }
-_NEAREST = 5  # past releases of a like size that are asked
+_FADING = 0.9  # what a release's vote is worth beside that of the next
 
 
 class Scheme(NamedTuple):
@@ -67,23 +65,30 @@ def part_to_raise(scheme: Scheme, entries: Sequence[Entry], size: int) -> tuple[
         if not scheme.last.number.version.major and (part == 0 or (part == 1 and scheme.is_cargo)):
             part += 1
             why += f", which before 1.0 raises the {PARTS[part]} version"
-        alike = [
-            r
-            for r in scheme.past
-            if r.previous
-            and _past_content(r) == content
-            and (r.previous.number.version.major > 0) == (scheme.last.number.version.major > 0)
+        alike = list(_votes(scheme, content, size))
+        votes = [
+            weight * (each == part) + sum(v for p, v in alike if p == each) for each in range(3)
         ]
-        alike.sort(key=lambda r: abs(math.log((len(r.changes) + 1) / (size + 1))))
-        votes = Counter(raised(r.release, r.previous) for r in alike[:_NEAREST] if r.previous)
-        usual = max(range(3), key=lambda each: votes[each] + weight * (each == part))
+        usual = max(range(3), key=lambda each: (votes[each], each == part))
         if usual != part:
             why = why.partition(", which")[0] + (
-                f", and {votes[usual]} of {votes.total()} like releases with {name}"
-                f" raised the {PARTS[usual]} version"
+                f", and recent releases of this size with {name} raised the {PARTS[usual]} version"
             )
         found.append((usual, why))
     return min(found, key=lambda each: each[0])
+
+
+def _votes(scheme: Scheme, content: str, size: int) -> Iterator[tuple[int, float]]:
+    """Yield the part that each past release with such `content` raised, and its vote.
+
+    The last release has one vote if it has `size` changes too. Older and unlike ones have less.
+    """
+    is_stable = scheme.last.number.version.major > 0
+    for age, own in enumerate(scheme.past):
+        is_alike = own.previous and (own.previous.number.version.major > 0) == is_stable
+        if own.previous and is_alike and _past_content(own) == content:
+            small, large = sorted((len(own.changes) + 5, size + 5))
+            yield raised(own.release, own.previous), _FADING**age * (small / large) ** 3
 
 
 def _content(entry: Entry, scheme: Scheme) -> tuple[str, str]:
@@ -126,6 +131,19 @@ def after(last: Release, part: int) -> list[int]:
     if not last.is_final and not any(numbers[part + 1 :]):
         return numbers
     return [*numbers[:part], numbers[part] + 1, 0, 0][:3]
+
+
+def with_usual_parts(numbers: list[int], releases: Sequence[Release]) -> list[int]:
+    """Return three `numbers` with as many parts as `releases`, oldest first, have of late."""
+    recent = [release.number.version.release for release in releases[-6:]]
+    width, last = min(map(len, recent)), recent[-1]
+    if (
+        width > 3
+        and any(old[:-1] == new[:-1] for old, new in pairwise(recent))
+        and numbers[:2] == [*last[:2]]
+    ):
+        return [*last[:-1], last[-1] + 1]  # the last part counts the fixes
+    return numbers[:2] if width == 2 and not numbers[2] else numbers + [0] * (width - 3)
 
 
 def by_calendar(releases: Sequence[Release], part: int, today: date) -> list[int] | None:

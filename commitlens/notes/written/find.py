@@ -274,7 +274,9 @@ def gained_notes(path: str, old: str, new: str, shipped: Version | None) -> list
         # A higher number further down is from before the project began its numbers again. One at
         # the top is the next version's, written ahead of its release.
         made = made[made[0] > shipped : made.index(shipped) + 1]
-    newest = max(made, default=shipped)
+    # Notes of the last release may have been added only after its tag.
+    late = [shipped] if shipped and shipped in map(_version, after) else []
+    newest = max(made + late, default=shipped)
     open_ = [r for r in after if not (newest and (own := _version(r)) and own <= newest)]
     waiting = _count(before) - _count(r for r in after if r not in open_)
     gone = list(waiting - _count(open_))
