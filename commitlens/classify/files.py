@@ -21,8 +21,8 @@ _RANKED: tuple[Role, ...] = (
 )  # fmt: skip
 
 _TEST_FOLDER_ENDS = lazy_regex(r"[-_]tests?/|\.tests/")
-# Below this, folders spell a package's name, such as com.example, and tell no role.
-_PACKAGE = lazy_regex(r"(?<=src/main/)(?:java|kotlin|scala|groovy)/.*")
+# Below these, folders spell a package's name, such as com.example, and tell no role.
+_PACKAGE = lazy_regex(r"(?<=src/main/)(?:java|kotlin|scala|groovy)/.*|(?<=\binclude)/.*")
 # These hold tests, unless they are part of an example.
 _BENCHMARK_FOLDERS = {"benchmark", "benchmarks", "benches"}
 

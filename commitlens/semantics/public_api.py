@@ -128,7 +128,9 @@ class ApiReader:
         if module := _MANIFESTS.get(basename(path)):
             sibling = posixpath.join(posixpath.dirname(path), "lib.rs")
             return module if self._classifier.describe(sibling, False)[1] == "source" else None
-        file = self._classified(FileChange(path))
+        # Go's tests are told by their names, and users import a package that is called `testing`.
+        shipped = f"/{path}".replace("/testing/", "/")[1:] if path.endswith(".go") else path
+        file = self._classified(FileChange(shipped))
         module = _MODULES.get(file.language or "") if file.role in ("source", "generated") else None
         return None if module == "c" and not path.endswith(_HEADERS) else module
 

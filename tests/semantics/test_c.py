@@ -184,3 +184,9 @@ def test_unknown_syntax_costs_one_declaration(repo):
     diff = compared(repo, {HEADER: "int f();\n1 + 1;\n"}, {HEADER: "\n1 + 2;\n"})
     assert [(change.name, change.breaking) for change in diff.api_changes] == [("f", True)]
     assert f"{HEADER}:2" in str(diff.unjudged)
+
+
+@pytest.mark.parametrize("folder", ["benchmark", "sea/tools", "sea/testing"])
+def test_folders_below_include_only_spell_a_name(repo, folder):
+    old = {f"include/{folder}/sea.h": "int f(void);\n", "src/util.h": "int g(void);\n"}
+    assert verdicts(repo, old, dict.fromkeys(old, "\n")) == ["breaks f"]

@@ -15,6 +15,8 @@ def source(code):
     ("old", "new", "wanted"),
     [
         ("func F(a int) {}", "func F(b int) {}", []),
+        ("type S struct{ a int }", "type S struct{ b string }", []),
+        ("type S struct{ a int }", "type t map[int]int\ntype S struct{ a t }", ["may S"]),
         ("func f(a int) {}", "func f(a string) {}", []),
         ("func F(a int) {}", "func F(a string) {}", ["breaks F"]),
         ("func F(a int) {}", "func F(a, b int) {}", ["breaks F"]),
@@ -95,6 +97,14 @@ def test_a_programs_module_that_goes_breaks_nothing(repo):
         "pipe/main.go": "package main\nfunc Run() {}\n",
     }
     assert verdicts(repo, MODULE | tool, dict.fromkeys(tool)) == []
+
+
+def test_a_package_called_testing_is_public(repo):
+    files = {
+        "testing/fake.go": source("func Fake() {}"),
+        "testing/a_test.go": source("func T() {}"),
+    }
+    assert verdicts(repo, MODULE | files, dict.fromkeys(files)) == ["breaks Fake"]
 
 
 def test_the_module_path_and_the_minimum_version(repo):

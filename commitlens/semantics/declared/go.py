@@ -26,7 +26,7 @@ from commitlens.semantics.declared.declarations import (
     Types,
     Verdict,
 )
-from commitlens.semantics.declared.resolve import NAME
+from commitlens.semantics.declared.resolve import DEPTH, NAME
 from commitlens.semantics.declared.syntax import children, code, comments_above, line_of, top_level
 from commitlens.semantics.grammars import GRAMMARS, field, text
 
@@ -138,23 +138,16 @@ def _type(spec: Node, path: str) -> Declaration:
         own.is_exhaustive = all(method.is_public for method in own.members)
         own.promises = frozenset(["an interface", *["open to implement"] * own.is_exhaustive])
     elif kind == "struct":
-        types = []
         for fields in children(node, "field_declaration_list"):
             for each in children(fields, "field_declaration"):
-                types.append(type := _written(each))
+                type = _written(each)
                 names = [text(name) for name in each.children_by_field_name("name")]
                 if not names:
                     own.bases.append(type)
                     names = [type.partition("[")[0].rpartition(".")[2]]
                     type = "*" * text(each).startswith("*") + type
                 members = (_named(each, name, "field", path) for name in names)
-                own.members += [
-                    replace(member, type=type) for member in members if member.is_public
-                ]
-        # Whether a field of a named type can be compared is not known here, so this only may break.
-        own.rest = "not comparable" * any(
-            type.startswith(("[]", "map[", "func(")) for type in types
-        )
+                own.members += [replace(member, type=type) for member in members]
         own.promises = frozenset({"a struct"})
     else:
         own.type = _written(spec)
@@ -220,11 +213,30 @@ class _Packages:
         for folder in sorted(folders - internal | self._exposing(internal)):
             # The other version may not expose the same packages, so only shared names are compared.
             module = folder if folder in folders else REACHED + folder
-            table |= {(module, name): found for name, found in self._package(folder).items()}
+            for name, found in self._package(folder).items():
+                table[module, name] = list(map(self._with_comparability, found))
         for own in self._reached([own for found in table.values() for own in found]):
             shown = replace(own, is_public=True, doubt="users cannot name the type")
             table[REACHED + posixpath.dirname(own.path), own.name] = [shown]
         return table
+
+    def _with_comparability(self, own: Declaration) -> Declaration:
+        """Return a struct with a mark if `==` does not work on it.
+
+        A field of another module's type may have prevented that before, so this only may break.
+        """
+        is_marked = own.kind == "struct" and own.is_public and self._holds_reference(own, DEPTH)
+        return replace(own, rest="fields that cannot be compared") if is_marked else own
+
+    def _holds_reference(self, own: Declaration, depth: int) -> bool:
+        """Whether a type is or holds a slice, a map or a function."""
+        if own.kind == "struct":
+            return any(self._holds_reference(m, depth) for m in own.members if m.kind == "field")
+        type = own.type or ""
+        named = self.resolve(type, own) if depth and NAME.fullmatch(type) else None
+        if named:
+            return self._holds_reference(named, depth - 1)
+        return type.startswith(("[]", "map[", "func("))
 
     def _exposing(self, internal: set[str]) -> set[str]:
         """Return the importable packages that mention a type of these internal ones."""

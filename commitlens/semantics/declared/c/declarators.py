@@ -165,7 +165,7 @@ def type_of(tokens: list[Token], *, is_typed: bool = True) -> tuple[str, list[st
 
 
 def parameters(group: Token) -> tuple[list[Parameter], list[str]]:
-    """Return a function's parameters, and their marks and default values."""
+    """Return a function's parameters, and the macros that mark them."""
     found, notes = [], []
     for place, part in enumerate(split(folded(group.inner or [])), 1):
         head, default = cut(part, "=")
@@ -177,10 +177,12 @@ def parameters(group: Token) -> tuple[list[Parameter], list[str]]:
         elif not type.endswith(("*", "&", ")", "]")):
             type = type.removeprefix("const ")
         if type != "void":
-            found.append(Parameter(name.text if name else "", type, bool(default) or "..." in type))
-        notes += [f"given a default for parameter {place}, `{written(default[1:])}`"] * bool(
-            default
-        )
+            is_optional = bool(default) or "..." in type
+            found.append(
+                Parameter(
+                    name.text if name else "", type, is_optional, default=written(default[1:])
+                )
+            )
         notes += [f"marked `{mark}` at parameter {place}" for mark in marks]
     return found, notes
 

@@ -29,7 +29,12 @@ def is_outside_include(path: str) -> bool:
 
 def needs_layout(path: str) -> bool:
     """Whether a header may be private for where it lies."""
-    return is_outside_include(path) or "/src/" in _root(path) or bool(_FOREIGN.search(path))
+    return is_outside_include(path) or "/src/" in _root(path) or _is_foreign(path)
+
+
+def _is_foreign(path: str) -> bool:
+    """Whether a header is no part of the library. Folders below `include` only spell its name."""
+    return bool(_FOREIGN.search(path if is_outside_include(path) else _root(path)))
 
 
 def _root(path: str) -> str:
@@ -40,7 +45,7 @@ def _root(path: str) -> str:
 class Layout:
     def __init__(self, sources: Sources) -> None:
         self._sources = sources
-        headers = sorted(p for p in sources.tree if p.endswith(_HEADERS) and not _FOREIGN.search(p))
+        headers = sorted(p for p in sources.tree if p.endswith(_HEADERS) and not _is_foreign(p))
         included = [path for path in headers if not is_outside_include(path)]
         self._roots = roots = tuple(set(map(_root, included)))
         inner = tuple(f"{root}src/" for root in roots)
