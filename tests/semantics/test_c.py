@@ -190,3 +190,9 @@ def test_unknown_syntax_costs_one_declaration(repo):
 def test_folders_below_include_only_spell_a_name(repo, folder):
     old = {f"include/{folder}/sea.h": "int f(void);\n", "src/util.h": "int g(void);\n"}
     assert verdicts(repo, old, dict.fromkeys(old, "\n")) == ["breaks f"]
+
+
+def test_a_macro_in_lower_case_is_known_by_its_definition(repo):
+    defined = "#define sea_deprecated(why)\n#define sea_api extern\n"
+    old, new = (f"{defined}{mark}sea_api int *f(void);\n" for mark in ("", 'sea_deprecated("")\n'))
+    assert verdicts(repo, {HEADER: old}, {HEADER: new}) == ["fine f"]

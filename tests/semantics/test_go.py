@@ -107,6 +107,15 @@ def test_a_package_called_testing_is_public(repo):
     assert verdicts(repo, MODULE | files, dict.fromkeys(files)) == ["breaks Fake"]
 
 
+@pytest.mark.parametrize(
+    ("tags", "wanted"),
+    [("fuzz && !js", "may F"), ("linux || fuzz", "breaks F"), ("!fuzz", "breaks F")],
+)
+def test_code_behind_a_tag_of_the_projects_own_may_break(repo, tags, wanted):
+    old = {"a.go": f"//go:build {tags}\n\n" + source("func F() {}")}
+    assert verdicts(repo, MODULE | old, {"a.go": None}) == [wanted]
+
+
 def test_the_module_path_and_the_minimum_version(repo):
     new = {"go.mod": "module example.org/sea/v2\n\ngo 1.23\n"}
     assert verdicts(repo, MODULE, new) == ["breaks module", "may go"]

@@ -64,6 +64,7 @@ CHANGES = [
     (G, "mod m { pub struct G(u8); } pub use m::*;", []),
     (G, "pub struct H(u8); pub use H as G;", ["fine H"]),
     (G, "pub struct H(u8); pub type G = H;", ["fine H"]),
+    ("pub use b::pin;", "#[macro_export] macro_rules! pin { () => {} }", ["fine pin!", "may pin"]),
     ("pub use b::*;", "", ["may b::*"]),
     ("#[macro_export] macro_rules! m { () => {} }", "macro_rules! m { () => {} }", ["breaks m!"]),
     ("macro_rules! m { () => { n!(~ ~) } } pub fn f() {}", "macro_rules! m { () => { n!(~) } }", ["breaks f"]),

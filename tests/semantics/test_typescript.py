@@ -30,6 +30,7 @@ def index(code):
         ("export %s {}", "function f(a: 1)", "const f = (a: 1) =>", []),
         ("export default function (%s) {}", "", "a: 1", ["breaks default"]),
         ("export function f(a: 1): 1\nexport function f(%s) {}", "a", "a, b", []),
+        ("export class A { f(a?: 1): 1; f(%s: 2): 1 }", "b?", "b", ["may A.f"]),
         ("/** @internal */\nexport function f(%s) {}", "", "a: 1", []),
         ("export class A { private f(%s) {} }", "", "a: 1", []),
         ("export class A { %s f() {} }", "static", "", ["breaks A.f"]),

@@ -43,7 +43,9 @@ def form_of(file: ChangelogFile, format: str, name: str) -> Form:
         return default_form(format)
     newest = [release for release in file.releases if release.notes][:_NEWEST]
     released = [release for release in file.releases if release.version]
-    model = _typical(released[:_NEWEST] or file.releases, lambda release: _marks(release.heading))
+    model = _typical(
+        released[:_NEWEST] or file.releases, lambda r: (_marks(r.heading), bool(r.date_line))
+    )
     notes = [note for release in newest for note in release.notes]
     bullets = (re.sub(r"\d+[.)]", "-", note.bullet) for note in notes if note.bullet)
     pairs = [(a, b) for r in newest for a, b in pairwise(r.notes) if a.section == b.section]

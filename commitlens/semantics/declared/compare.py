@@ -83,12 +83,13 @@ class Comparison:
             if was and now:
                 pairs, gone, came = self._paired(was, now)
                 for one, other in pairs:
-                    yield from self._pair(prefix + name, one, other, owner, doubt)
+                    why = doubt or _other_overload(one, other, now)
+                    yield from self._pair(prefix + name, one, other, owner, why)
             else:
                 gone, came = was, now
             for seen in gone if now else gone[:1]:
                 kind = self._overload(seen) if now else seen.own.kind
-                supplier = min(wild[1] - wild[0], default=None) or (
+                supplier = min(wild[1] - wild[0], default=_namesake(seen, after)) or (
                     new_base if seen.own.overrides is not False else None
                 )
                 finding = Finding(
@@ -213,6 +214,28 @@ def _told(findings: list[Finding], *, by_name: bool) -> list[Finding]:
         findings.append(Finding("its types changed, and allow what they did", False))
     worst = min((gravity(finding.breaking) for finding in findings), default=0)
     return [f for f in findings if gravity(f.breaking) == worst or (by_name and f.parameter)]
+
+
+def _other_overload(old: Seen, new: Seen, overloads: list[Seen]) -> str | None:
+    """Return a doubt if `new` needs more arguments than `old`, and another overload does not."""
+
+    def fewest(seen: Seen) -> int:
+        return sum(not each.optional for each in seen.own.parameters or ())
+
+    is_same_length = len(old.own.parameters or ()) == len(new.own.parameters or ())
+    if not (overloads[1:] and is_same_length and fewest(old) < fewest(new)):
+        return None
+    takes = (fewest(s) <= fewest(old) <= len(s.own.parameters or ()) for s in overloads)
+    return "another overload may take the call" if any(takes) else None
+
+
+def _namesake(gone: Seen, names: dict[str, list[Seen]]) -> str | None:
+    """Return the name that may stand for `gone`: an alias does not show that it is a `macro!`."""
+    name = gone.own.name
+    other = name[:-1] if name.endswith("!") else f"{name}!"
+    return (
+        other if any(ALIAS in (s.own.kind, gone.own.kind) for s in names.get(other, ())) else None
+    )
 
 
 def _by_name(members: Sequence[Seen]) -> dict[str, list[Seen]]:

@@ -13,6 +13,7 @@ from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING
 
+from commitlens.regex import lazy_regex
 from commitlens.semantics.declared.declarations import (
     ALIAS,
     MINIMUM,
@@ -41,6 +42,13 @@ _ERROR = Declaration(
 )  # fmt: skip
 
 
+#: The build tags that the go command sets by itself.
+_PLATFORM = lazy_regex(
+    r"go1\.\d+|cgo|gc|gccgo|unix|linux|darwin|windows|\w+bsd|dragonfly|solaris|illumos|aix|zos|plan9"
+    r"|android|ios|js|wasip1|wasm|386|amd64|arm(?:64)?|loong64|mips\w*|ppc64\w*|riscv64|s390x"
+)
+
+
 def read(source: bytes, path: str) -> list[Declaration]:
     if path.endswith("go.mod"):
         return list(_settings(source.decode(errors="replace"), path))
@@ -53,6 +61,15 @@ def read(source: bytes, path: str) -> list[Declaration]:
             found.append(node)
         else:
             found += _declared(node, path)
+    constraint = re.search(rb"(?m)^//go:build (.{1,300})", source)
+    tags = (
+        re.findall(r"(?<![!\w.])[\w.]+", constraint[1].decode(errors="replace"))
+        if constraint
+        else []
+    )
+    if tags and not any(map(_PLATFORM.fullmatch, tags)):
+        for own in (each for declared in found for each in (declared, *declared.members)):
+            own.doubt = f"it is built only with the tag `{tags[0]}`"
     return found
 
 

@@ -3,8 +3,7 @@
 from itertools import takewhile
 from typing import NamedTuple
 
-from commitlens.regex import lazy_regex
-from commitlens.semantics.declared.c.tokens import Token, cut, folded, split, written
+from commitlens.semantics.declared.c.tokens import ADORNMENT, Token, cut, folded, split, written
 from commitlens.semantics.declared.declarations import Parameter
 
 TAGS = frozenset({"struct", "class", "union", "enum"})
@@ -20,11 +19,6 @@ _NO_NAMES = BUILT_IN | _QUALIFIERS | _SPECIFIERS | TAGS | _ATTRIBUTES | {
     "auto", "decltype", "typeof", "noexcept", "throw", "requires", "typename", "sizeof",
     "_Atomic",
 }  # fmt: skip
-#: A macro whose name shows that it only adorns a declaration.
-ADORNMENT = lazy_regex(
-    r"(?i)API|EXPORT|EXTERN|DLL|PUBLIC|DEPRECAT|ATTR(?!S)|INLINE|CONSTEXPR|NODISCARD|UNUSED"
-    r"|NORETURN|CDECL|CALL\b|VISIB|GUARDED|ALIGN|PACKED|NONNULL|RESTRICT|_DECL_|^__(?!int)"
-)
 
 
 class Declarator(NamedTuple):

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from commitlens.regex import lazy_regex
 from commitlens.semantics.declared.c.declarators import (
-    ADORNMENT,
     TAGS,
     declarator,
     generics,
@@ -15,6 +14,7 @@ from commitlens.semantics.declared.c.declarators import (
     unwrapped,
 )
 from commitlens.semantics.declared.c.tokens import (
+    ADORNMENT,
     Header,
     Token,
     cut,

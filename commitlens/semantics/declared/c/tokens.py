@@ -26,6 +26,11 @@ _UNDEFINED = lazy_regex(r"(?:ifndef |if ! ?defined ?\(? ?)(\w++) ?\)?")
 _IS_CPP = lazy_regex(r"if(?:def| defined)? ?\(? ?__cplusplus ?\)?(?: ?\|\|.*)?")
 #: Where it is false, an `#include` supplies no names. So it cannot make up for a removal.
 _OPT_IN = lazy_regex(r"(?<!of )#(?:ifdef|if|elif) (?!!|__has_include)")
+#: A macro whose name shows that it only adorns a declaration.
+ADORNMENT = lazy_regex(
+    r"(?i)API|EXPORT|EXTERN|DLL|PUBLIC|DEPRECAT|ATTR(?!S)|INLINE|CONSTEXPR|NODISCARD|UNUSED"
+    r"|NORETURN|CDECL|CALL\b|VISIB|GUARDED|ALIGN|PACKED|NONNULL|RESTRICT|_DECL_|^__(?!int)"
+)
 _MACRO = lazy_regex(r"_*+[A-Z][A-Z0-9_]{2,}+|__(?!int\d)[a-z_]++(?<!_t)|_[A-Z][a-z]\w*_")
 _VERSION = lazy_regex(
     r"(?:\b|_)(?:VER|VERSION|VERNUM|MAJOR|MINOR|PATCH|PATCHLEVEL|SONAME)(?:\b|_)|Version$"
@@ -42,6 +47,8 @@ class Token:
     #: The directives that it depends on.
     condition: str = ""
     inner: list[Token] | None = None
+    #: Whether the header has defined it as a macro that only adorns.
+    is_adornment: bool = False
 
     @property
     def is_word(self) -> bool:
@@ -49,8 +56,8 @@ class Token:
 
     @property
     def is_macro(self) -> bool:
-        """Whether it is spelt as macros are."""
-        return bool(_MACRO.fullmatch(self.text))
+        """Whether it is spelt as macros are, or is known to be one."""
+        return self.is_adornment or bool(_MACRO.fullmatch(self.text))
 
 
 @dataclass(slots=True)
@@ -75,6 +82,7 @@ class Header:
         self._open = [self.tokens]
         self._branches = [_Branch("", "", 1, 0)]
         self._previous = ""
+        self._adornments: set[str] = set()
         self._scan(source)
 
     def line(self, token: Token) -> int:
@@ -96,6 +104,7 @@ class Header:
                     stack.pop()
             else:
                 stack[-1].append(token := Token(text, match.start(1), branch.condition))
+                token.is_adornment = text in self._adornments
                 if text in "([{":
                     token.inner = []
                     stack.append(token.inner)
@@ -143,6 +152,8 @@ class Header:
             if listed is None and (is_named_so or (not value and not self.macros)):
                 return  # an include guard
         own = Declaration(name, "macro", self.path, self.line(Token("", offset)))
+        if ADORNMENT.search(name) and name not in ("inline", "constexpr", "extern", "restrict"):
+            self._adornments.add(name)
         if listed is not None:
             names = [each.strip() for each in listed.split(",") if each.strip()]
             own.parameters = [
