@@ -55,7 +55,7 @@ def prepend(path, release):
         ("a.md", "", "## 1.0 (2024-05-02) [YANKED]\n\n- A\n\n---\n\n## 0.9 (2024-01-01)\n",
          f"## 1.1 (2024-09-03)\n\n- {LAMP}\n\n---\n"),
         ("a.md", "", "## [1.0/0.4] 2024-05-02\n\n- A\n", f"## [1.1] 2024-09-03\n\n- {LAMP}\n"),
-        ("a.md", "", "## 1.0\n\n- A\n\n## 0.9\n\n13 Jun 2024\n\n- B\n\n## 0.8\n\n12 Apr 2024\n\n- C\n",
+        ("a.md", "", "## 1.0\n\n- A\n\n## 0.9\n\n13 Jun 2024\n\n## 0.8\n\n12 Apr 2024\n",
          f"## 1.1\n\n3 Sep 2024\n\n- {LAMP}\n"),
         ("a.md", "", "## [1.0 Aurora]\n\n- A\n", f"## [1.1]\n\n- {LAMP}\n"),
         ("a.md", "", "## lens-v1.1\n\n- A\n", f"## lamp-v1.1\n\n- {LAMP}\n"),
