@@ -5,7 +5,7 @@ import random
 from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
-_ROUNDS = 15
+_ROUNDS = 10
 #: With fewer examples than this, each counts for less, so that the prior decides more.
 _ENOUGH = 100
 

@@ -154,7 +154,7 @@ class Declarer:
         names = {last_name(ancestor.path) for ancestor in ancestors}
         for key, member in self._tree.attributes(cls).items():
             other, owner = theirs.get(key), member.parent
-            if not isinstance(owner, griffe.Class) or self._is_same(member, other):
+            if not isinstance(owner, griffe.Class) or self.is_same(member, other):
                 continue
             is_hook = key in _HOOKS
             if is_hook and other is None and not self._is_old:
@@ -180,14 +180,18 @@ class Declarer:
                 found.doubt = doubt if self._is_old and other is None else found.doubt
                 yield found
 
-    def _is_same(self, own: griffe.Object, other: griffe.Object | None) -> bool:
-        """Whether a method is written the same in both versions, as most are."""
+    def is_same(self, own: Target, other: Target | None) -> bool:
+        """Whether a definition is written the same in both versions, as most are."""
+        if isinstance(own, griffe.Function) and isinstance(other, griffe.Function):
+            is_alike = own is other or signatures(own) == signatures(other)
+        elif isinstance(own, griffe.Attribute) and isinstance(other, griffe.Attribute):
+            is_alike = str(own.value) == str(other.value)
+        else:
+            return False
         return (
-            isinstance(own, griffe.Function)
-            and isinstance(other, griffe.Function)
+            is_alike
             and own.labels == other.labels
             and self._tree.details(own)[0] == self._other.details(other)[0]
-            and signatures(own) == signatures(other)
         )
 
     def _bases_of(self, cls: griffe.Class | type) -> list[str]:

@@ -61,6 +61,8 @@ class Names:
             return [replace(gone, doubt=self._doubt(module, name, old))], []
         if any(isinstance(each, Opaque) and self._new.is_own(each.path) for each in (old, new)):
             return [], []  # compiled, generated or not parsed
+        if is_public and self.declarers[0].is_same(old, new):
+            return [], []
         before = self.declarers[0].declare(old, new, paths[0])
         if not is_public and name in (self._old.module(module).outline.all or ()):
             before[0].assurances |= {"in `__all__`"}

@@ -213,14 +213,15 @@ def _details(body: list[ast.stmt], in_class: bool = False) -> dict[str, list[Det
 
 
 def _results(node: _Function, result: str) -> tuple[bool, bool]:
-    """Return whether a function may return something to await, and whether it yields."""
-    body = list(_flatten(node.body))
-    is_wrapped = bool(set(map(_last, node.decorator_list)) - {"staticmethod", "classmethod"})
-    is_open = result.partition("[")[0].lower() not in _PLAIN_TYPES and any(
-        isinstance(each, ast.Return) and isinstance(each.value, _OF_ANY_TYPE) for each in body
-    )
-    yields = any(isinstance(getattr(each, "value", None), ast.Yield) for each in body)
-    return is_wrapped or is_open, yields
+    """Return whether a function may return something to await, and is an async generator."""
+    body = _flatten(node.body)
+    if isinstance(node, ast.AsyncFunctionDef):
+        return True, any(isinstance(getattr(each, "value", None), ast.Yield) for each in body)
+    if set(map(_last, node.decorator_list)) - {"staticmethod", "classmethod"}:
+        return True, False
+    results = (each.value for each in body if isinstance(each, ast.Return))
+    is_plain = result.partition("[")[0].lower() in _PLAIN_TYPES
+    return not is_plain and any(isinstance(value, _OF_ANY_TYPE) for value in results), False
 
 
 def _text(node: ast.expr | None) -> str:
