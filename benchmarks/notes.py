@@ -4,6 +4,8 @@
 
 Each release is written again in a scratch clone, at the commit before its heading entered the
 changelog and without any later tag. The changelog must be in Markdown and cite pull requests.
+A release is passed over if nobody had to choose its entries, as a fifth were written beforehand, or
+if fewer than half of them cite a number that git knows.
 """
 
 import re
@@ -13,6 +15,7 @@ import sys
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 import commitlens
@@ -29,7 +32,7 @@ def git(clone: Path, *arguments: str, lines: str = "") -> str:
 def releases(clone: Path, file: str) -> Iterator[tuple[str, str, str]]:
     """Yield each version, its tag and the commit before its notes, newest first."""
     tags = {tag.removeprefix("v"): tag for tag in git(clone, "tag").split()}
-    for version in _HEADING.findall(git(clone, "show", f"HEAD:{file}")):
+    for version in dict.fromkeys(_HEADING.findall(git(clone, "show", f"HEAD:{file}"))):
         if tag := tags.get(version):
             heading = rf"-G^#+ [^0-9]*{re.escape(version)}([^0-9]|$)"
             wrote = git(
@@ -47,9 +50,9 @@ def notes_of(text: str, version: str | None) -> str:
 
 
 def entries(notes: str) -> list[str]:
-    return [
-        " ".join(e.split()) for e in re.findall(r"(?m)^ {0,2}[-*] .*(?:\n +[^-* \n].*)*", notes)
-    ]
+    """Return the list items. An indented one that cites no number is a detail of another."""
+    items = re.findall(r"(?m)^ {0,2}[-*] .*(?:\n +[^-* \n].*)*", notes)
+    return [" ".join(item.split()) for item in items if item[0] != " " or _NUMBER.search(item)]
 
 
 def form(entry: str) -> tuple[str, str, bool]:
@@ -65,6 +68,12 @@ def titles(notes: str) -> set[str]:
 
 def replay(clone: Path, file: str, version: str, tag: str, before: str) -> Counter[str]:
     published = notes_of(git(clone, "show", f"{tag}:{file}"), version)
+    old = git(clone, "show", f"{before}:{file}")
+    merged = set(_NUMBER.findall(git(clone, "log", "--format=%s", before)))
+    wanted = [own for e in entries(published) if (own := merged.intersection(_NUMBER.findall(e)))]
+    written_before = sum(not own.isdisjoint(_NUMBER.findall(old)) for own in wanted)
+    if not wanted or 2 * len(wanted) < len(entries(published)) or 5 * written_before > len(wanted):
+        return Counter()
     with tempfile.TemporaryDirectory() as folder:
         work = Path(folder)
         git(clone, "clone", "-qsn", ".", folder)
@@ -76,15 +85,10 @@ def replay(clone: Path, file: str, version: str, tag: str, before: str) -> Count
         git(work, "update-ref", "--stdin", lines="".join(f"delete {ref}\n" for ref in later))
         git(work, "remote", "remove", "origin")
         git(work, "remote", "add", "origin", "https://github.com/example/project")
-        old, merged = (
-            (work / file).read_text(),
-            set(_NUMBER.findall(git(work, "log", "--format=%s"))),
-        )
         notes = commitlens.changelog(brief=True, release=tag, file=work / file, repo=work)
         commitlens.prepend_changelog(notes, work / file)
         written = notes_of((work / file).read_text(), version)
     ours, cited = entries(written), set(_NUMBER.findall(published))
-    wanted = [own for e in entries(published) if (own := merged.intersection(_NUMBER.findall(e)))]
     forms = {form(entry) for entry in entries(old)[:60] + entries(published)}
     return Counter(
         releases=1,
@@ -112,8 +116,10 @@ def main(count: int, projects: list[str]) -> None:
     rows = {}
     for project in projects:
         clone, _, file = project.rpartition(":")
-        newest = zip(range(count), releases(Path(clone), file), strict=False)
-        n = sum((replay(Path(clone), file, *release) for _, release in newest), Counter[str]())
+        newest = islice(releases(Path(clone), file), 12)
+        scores = filter(None, (replay(Path(clone), file, *release) for release in newest))
+        n = sum(islice(scores, count), Counter[str]())
+        print(clone, n["releases"], "releases", file=sys.stderr)
         rows[clone] = [n[part] / n[whole] if n[whole] else 1 for part, whole in SHARES.values()]
     rows["mean"] = [statistics.mean(column) for column in zip(*rows.values(), strict=True)]
     for name, row in rows.items():
