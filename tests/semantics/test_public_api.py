@@ -161,7 +161,11 @@ OVERLOADS = "@overload\ndef f(a): ...\n@overload\ndef f(a, b): ...\ndef f(*args)
             ["f: parameter `b` is now optional", "f: optional parameter `b` was added"],
         ),
         (OVERLOADS, "def f(a): ...", ["!f: overload `(a, b)` was removed"]),
-        (f"class A:{METHOD}", f"class A:\n @abstractmethod{METHOD}", ["!A.m: is now required"]),
+        (
+            f"class A:{METHOD}",
+            f"class A:\n @abstractmethod{METHOD}",
+            ["?A.m: must now be given by those who implement it"],
+        ),
         (
             f"class A:\n @staticmethod{METHOD}",
             "class A:\n def m(_, self): ...",
@@ -170,14 +174,14 @@ OVERLOADS = "@overload\ndef f(a): ...\n@overload\ndef f(a, b): ...\ndef f(*args)
         (
             "class A(Sea):\n def __init__(self, a): ...",
             "class A(Sea): ...",
-            ["?A: constructor is now a constructor that cannot be read"],
+            ["?A: constructor is now an inherited or generated constructor"],
         ),
         (
             "class A(dict): ...\nclass B(A): ...",
             "class A: ...\nclass B(A): ...",
             [
                 "!A: base type `dict` was removed",
-                "?A: constructor that cannot be read is now a constructor",
+                "?A: inherited or generated constructor is now a constructor",
             ],
         ),
         (
@@ -195,6 +199,76 @@ OVERLOADS = "@overload\ndef f(a): ...\n@overload\ndef f(a, b): ...\ndef f(*args)
 )
 def test_definitions(repo, before, after, expected):
     assert in_core(repo, before, after) == expected
+
+
+ABC = "from abc import ABC\nclass A(ABC):"
+ABSTRACT = "\n @abstractmethod\n def {}(self): ..."
+STUB = "@overload\ndef f(a: int): ...\n@overload\ndef f(a: {}): ..."
+PARENT = f"{ABC} ...\nclass B(A):{ABSTRACT.format('m')}"
+ENUM = "import enum\nclass A(enum.Enum):\n def __init__(self, {}): ..."
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "expected"),
+    [
+        (ABC + METHOD, ABC + ABSTRACT.format("m"), "!A.m"),
+        (ABC + "\n @abstractproperty" + METHOD, ABC + "\n @property" + ABSTRACT.format("m"), ""),
+        (
+            "class A(metaclass=ABCMeta): ...",
+            "class A(metaclass=ABCMeta):" + ABSTRACT.format("m"),
+            "!A.m",
+        ),
+        (f"{PARENT}\nclass C(A): ...", f"{PARENT}\nclass C(B): ...", "!C.m C"),
+        ("class A(Protocol): ...", "class A(Protocol):" + METHOD, "?A.m"),
+        ("class A(TypedDict):\n a: int", "class A(TypedDict):\n a: int\n b: int", "?A.b"),
+        ("class A(TypedDict, total=False): ...", "class A(TypedDict): ...", "?A"),
+        (
+            "import asyncio\nclass A(asyncio.Protocol): ...",
+            "import asyncio\nclass A(asyncio.Protocol):" + METHOD,
+            "A.m",
+        ),
+        ("class A(Generic[T]): ...", "class A: ...", "?A"),
+        (
+            "from typing import Dict\nclass A(Dict[str, int]): ...",
+            "class A(dict[str, int]): ...",
+            "",
+        ),
+        ("class A: ...", "@deprecated('')\nclass A: ...", "A"),
+        (ENUM.format("a"), ENUM.format("a, b"), ""),
+        ("def f(a): ...", "class f:\n def __init__(self, a, b): ...", "!f"),
+        ("def f(a, b, /): ...", "def f(b, a, /): ...", "!f"),
+        ("def f(a, /): ...", "def f(x, y=None, /): ...", "f"),
+        ("def f(b=0): ...", "@renamed(b='c')\ndef f(c=0): ...", "?f f"),
+        (STUB.format("str"), STUB.format("bytes"), "?f"),
+        (
+            "class A:\n @staticmethod\n def m(): ...",
+            "class A:\n @classmethod\n async def m(c): ...",
+            "!A.m",
+        ),
+        (
+            "class A:\n def __iter__(self): ...",
+            "class A:\n async def __iter__(self): ...",
+            "!A.__iter__",
+        ),
+        (
+            "class A:\n def __exit__(self, *a): ...",
+            "class A:\n def __exit__(s, a, b, c): ...",
+            "?A.__exit__",
+        ),
+        ("class A:\n def __lt__(self, b): ...", "class A: ...", "!A.__lt__"),
+        ("class A:\n __radd__ = __add__", "class A: ...", "!A.__radd__"),
+    ],
+)
+def test_verdicts(repo, before, after, expected):
+    found = dict.fromkeys(line.partition(":")[0] for line in in_core(repo, before, after))
+    assert " ".join(found) == expected
+
+
+def test_a_renamed_base_whose_old_name_stays_is_not_lost(repo):
+    code = "class {0}: ...\nclass Sub({0}): ...\n"
+    before = {INIT: "from ._impl import Old, Sub\n", IMPL: code.format("Old")}
+    after = {INIT: "from ._impl import New, Sub\nOld = New\n", IMPL: code.format("New")}
+    assert told(repo, before, after) == ["tide.New: class was added"]
 
 
 @pytest.mark.parametrize("line", ["from ._impl import read", "from tide._impl import *"])

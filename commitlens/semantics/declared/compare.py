@@ -16,9 +16,6 @@ from commitlens.semantics.declared.declarations import (
     Table,
 )
 from commitlens.semantics.declared.differences import base_differences, differences
-from commitlens.semantics.declared.named import (
-    takes_names,
-)
 from commitlens.semantics.declared.resolve import DEPTH, Resolve, Seen, Side, within
 from commitlens.semantics.findings import Finding, gravity
 
@@ -190,7 +187,7 @@ class Comparison:
         gained = [base for base in outside[1] if base not in had]
         if old.own.kind == new.own.kind or has:
             findings += base_differences(self._rules, old.own, had, has)
-        for finding in _told(findings, by_name=takes_names(old.own.parameters, new.own.parameters)):
+        for finding in _told(findings, by_name=self._rules.by_name):
             yield _change(name, place, finding.doubted(doubt), old.own, owner)
         is_opaque = old.own.kind != new.own.kind and (
             ALIAS in (old.own.kind, new.own.kind) or not (before and after)

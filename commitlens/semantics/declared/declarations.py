@@ -129,6 +129,8 @@ class Rules:
     judge_types: Callable[[Types], Verdict]
     #: Whether code can depend on a base type as such, and not only on its members.
     is_nominal: bool = False
+    #: Whether parameters are paired by their names, as calls can give those.
+    by_name: bool = False
     #: The verdict on a new parameter that calls may leave out.
     optional_parameter: Verdict = False
     #: The verdict on a declaration of one kind that becomes another. Any other pair may break.

@@ -20,16 +20,15 @@ def differences(
         yield from new_minimum(was.type or "", now.type or "")
         return
     if was.kind != now.kind:
-        article = "an" if now.kind[0] in "aeiou" else "a"
-        yield Finding(
-            f"{was.kind} is now {article} {now.kind}", rules.kinds.get((was.kind, now.kind))
-        )
+        kind = f"{'an' if now.kind[0] in 'aeiou' else 'a'} {now.kind}"
+        kind += f" of `{now.type[:60]}`" if now.kind == ALIAS and now.type else ""
+        yield Finding(f"{was.kind} is now {kind}", rules.kinds.get((was.kind, now.kind)))
         if ALIAS in (was.kind, now.kind):
             return
     is_implemented = bool(owner and owner.is_exhaustive)
     yield from _modifiers(rules, was, now)
     if is_implemented and gravity(now.required) < gravity(was.required):
-        yield Finding("is now required", now.required)
+        yield Finding("must now be given by those who implement it", now.required)
     is_overridden = is_implemented and was.required and was.parameters is not None
     for finding in Signatures(rules, sides, old, new).findings():
         # What suits callers need not suit those who implement it.
@@ -39,8 +38,6 @@ def differences(
         is_risky = is_overridden and finding.breaking is False and not suits_all
         yield finding._replace(breaking=None) if is_risky else finding
     yield from rules.judge_more(was, now)
-    if (was.kind, now.kind) in rules.kinds:
-        return
     if was.value and now.value is not None and was.value != now.value:
         yield Finding(difference("its value is now", was.value, now.value), None)
     is_partial = not (was.rest and now.rest)

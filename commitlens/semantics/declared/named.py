@@ -12,11 +12,6 @@ _MAX_LISTED = 4
 Signature = list[Parameter]
 
 
-def takes_names(*signatures: Signature | None) -> bool:
-    """Whether a parameter of one of `signatures` is given otherwise than only by its place."""
-    return any(each.passing != "place" for own in signatures for each in own or ())
-
-
 def is_offered(parameter: Parameter) -> bool:
     """Whether callers give it. An optional one with an underscore is the function's own."""
     return not (parameter.optional and parameter.name.startswith("_"))

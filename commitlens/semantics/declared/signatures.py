@@ -16,7 +16,6 @@ from commitlens.semantics.declared.named import (
     compare_by_name,
     is_offered,
     pair_by_name,
-    takes_names,
 )
 from commitlens.semantics.declared.resolve import NAME, Seen, Side, Written
 from commitlens.semantics.findings import Finding, difference
@@ -58,10 +57,8 @@ class Signatures:
             )
 
     def _parameters(self, old: Signature, new: Signature, position: Position) -> Iterator[Finding]:
-        if old == new == []:
-            return
         pairs = list(zip(old, new, strict=False))
-        if takes_names(old, new):
+        if self._rules.by_name:
             paired = pair_by_name(old, new)
             yield from compare_by_name(old, new, paired)
             pairs = [(was, now) for was, now in paired.items() if is_offered(was)]
@@ -131,6 +128,8 @@ class Signatures:
         message = difference(verb, *texts) + ", which is the same type" * bool(
             is_same and was and now
         )
+        if not now and verdict is False and position != "bound":
+            message = f"{verb.rpartition('now ')[0]}is no longer annotated with `{was}`"
         yield Finding(message, verdict, types="same" if is_same else "other")
 
 

@@ -29,6 +29,11 @@ def judge_types(types: Types) -> Verdict:
     return False if suits else None
 
 
+def means_the_same(old: str, new: str) -> bool:
+    """Whether two annotations differ only in spelling, or one is not written."""
+    return not (old and new) or old == new or _alternatives(old) == _alternatives(new)
+
+
 def _is_within(narrow: str, wide: str) -> bool:
     """Whether each value of one type has the other, as far as the standard library tells."""
     (name, _, arguments), (other, _, expected) = narrow.partition("["), wide.partition("[")

@@ -1,9 +1,5 @@
 """Describe Python's functions, classes and variables as declarations for the shared comparison."""
 
-import abc
-import builtins
-import collections.abc
-import enum
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -11,6 +7,13 @@ import griffe
 
 from commitlens.semantics.declared.declarations import ALIAS, Declaration
 from commitlens.semantics.declared.named import Signature
+from commitlens.semantics.python.classes import (
+    constructor_of,
+    implements,
+    marker,
+    requirement,
+    standard_class,
+)
 from commitlens.semantics.python.outline import (
     OVERRIDE,
     RESULT,
@@ -22,39 +25,23 @@ from commitlens.semantics.python.outline import (
 )
 from commitlens.semantics.python.rules import READ_ONLY, Definition
 from commitlens.semantics.python.signatures import (
+    KNOWN_DECORATORS,
     decorators,
-    is_record,
+    is_harmless,
     last_name,
-    record_signature,
     signatures,
 )
 from commitlens.semantics.python.tree import Opaque, Target, Tree, is_incidental
 
 CONSTRUCTOR = "__init__"
 _OPEN = frozenset(["open to subclasses"])
-# Bases that say how a class is made, and give callers nothing.
-_MARKERS = {"object", "Generic", "Protocol", "ABC", "NamedTuple", "TypedDict"}
-# The standard library's classes whose members and bases we can ask Python for.
-_STANDARD = {
-    "": builtins, "abc": abc, "enum": enum, "collections": collections,
-    "collections.abc": collections.abc, "typing": collections.abc,
-}  # fmt: skip
 # Special methods without which every use of an object still runs, if perhaps otherwise.
 _HOOKS = {
-    *dir(object),
-    "__post_init__",
-    "__attrs_post_init__",
-    "__del__",
-    "__getattr__",
-    "__setstate__",
-}
+    *dir(object), "__post_init__", "__attrs_post_init__", "__del__", "__getattr__", "__setstate__",
+    "__unicode__", "__nonzero__", "__cmp__", "__div__",
+} - {"__lt__", "__le__", "__gt__", "__ge__"}  # fmt: skip
 # A function with one of these decorators is called by a framework, and not with its parameters.
 _NOT_CALLED = {"command", "group", "fixture", "receiver"}
-#: Decorators that show in another field, or that leave every call as it was.
-_KNOWN_DECORATORS = {
-    "property", "cached_property", "staticmethod", "classmethod", "setter", "deleter", "overload",
-    "override", "no_type_check", "wraps", "abstractmethod", "final",
-}  # fmt: skip
 
 
 class Declarer:
@@ -86,7 +73,12 @@ class Declarer:
                     found.members = [*self._constructors(own), *self._members(own, counterpart)]
                 finally:
                     self._open.remove(own.path)
+        if isinstance(own, griffe.Class) and isinstance(counterpart, griffe.Function):
+            return [replace(found, parameters=way.parameters) for way in self._constructors(own)]
         if isinstance(own, griffe.Function) and found.kind.endswith(("function", "method")):
+            if self._is_old and isinstance(counterpart, griffe.Function):
+                added = decorators(counterpart) - decorators(own) - KNOWN_DECORATORS
+                found.doubt = f"`@{min(added)}` may accept old calls" if added else None
             return _overloads(found, signatures(own))
         return [found]
 
@@ -96,87 +88,66 @@ class Declarer:
             line = self._tree.details(own.parent)[1]
         last = details[-1] if details else Details(0)
         marks = {last_name(text): text for text in last.decorators}
-        others = (
-            t
-            for n, t in marks.items()
-            if n not in _KNOWN_DECORATORS and "deprecat" not in n.lower()
-        )
+        rest = [f"@{text}" for name, text in marks.items() if not is_harmless(name)]
+        assurances = frozenset() if "final" in marks else _OPEN
+        if isinstance(own, griffe.Class):
+            rest += (
+                f"{key}={value}"
+                for key, value in own.keywords.items()
+                if last_name(value) != "ABCMeta"
+            )
+            assurances |= {"generic"} if "Generic" in map(last_name, own.bases) else set()
         return Definition(
             own.name, kind, self._tree.source_of(own).path, line or 0,
             type=last.annotations.get(RESULT) or last.annotations.get(VALUE, ""),
             value=last.value if VALUE in last.annotations else None,
-            assurances=frozenset() if "final" in marks else _OPEN,
-            rest=" ".join(f"@{text}" for text in others), required="abstractmethod" in marks,
-            deprecated=last.deprecated, is_async="async" in own.labels, details=details,
+            assurances=assurances, rest=" ".join(rest), deprecated=last.deprecated,
+            is_async="async" in own.labels, details=last if details else None, others=details[:-1],
         )  # fmt: skip
 
     def _constructors(self, cls: griffe.Class) -> list[Declaration]:
-        """Return the ways to call a class. What a base outside or a decorator makes is unknown."""
-        ancestors = [a for a in self._tree.ancestors(cls) if last_name(a.path) not in _MARKERS]
-        owner, method = cls, None
-        ways: list[Signature] = [[]]
-        for index, ancestor in enumerate(ancestors):
-            if isinstance(ancestor, Opaque):
-                ways = []
-                break
-            owner, method = (
-                ancestor,
-                ancestor.members.get(CONSTRUCTOR) or ancestor.members.get("__new__"),
-            )
-            if method:
-                ways = signatures(method) if isinstance(method, griffe.Function) else []
-            elif is_record(owner):
-                ways = [
-                    record_signature([a for a in ancestors[index:] if isinstance(a, griffe.Class)])
-                ]
-            elif owner.decorators or "metaclass" in owner.keywords:
-                ways = []
-            else:
-                continue
-            break
-        own = self._definition(
-            method if isinstance(method, griffe.Function) else owner, "constructor"
+        """Return a declaration for each way to call a class."""
+        source, ways = constructor_of(self._tree, cls)
+        own = self._definition(source, "constructor")
+        own.name, own.type, own.is_inherited = (
+            CONSTRUCTOR,
+            "",
+            source is not cls and source.parent is not cls,
         )
-        own.name, own.type, own.is_inherited = CONSTRUCTOR, "", owner is not cls
         own.deprecated = False  # the class's declaration tells that
-        if not isinstance(method, griffe.Function):
-            own.details, own.rest, own.assurances = (), "", _OPEN
-        return _overloads(own, ways) or [replace(own, kind="constructor that cannot be read")]
+        if isinstance(source, griffe.Class):
+            own.details, own.others, own.rest, own.assurances = None, (), "", _OPEN
+        return _overloads(own, ways) or [replace(own, kind="inherited or generated constructor")]
 
     def _members(self, cls: griffe.Class, counterpart: griffe.Class) -> Iterator[Declaration]:
         """Yield the public members, with inherited ones, except those that are told with a base."""
         theirs, ancestors = self._other.attributes(counterpart), self._other.ancestors(counterpart)
-        outside = [
-            a for a in ancestors if isinstance(a, Opaque) and last_name(a.path) not in _MARKERS
-        ]
-        standard = list(filter(None, map(_standard, outside)))
-        unknown = [base.path for base in outside if not _standard(base)]
+        outside = [a for a in ancestors if isinstance(a, Opaque) and not marker(a.path)]
+        standard = list(filter(None, map(standard_class, outside)))
+        unknown = [base.path for base in outside if not standard_class(base)]
         names = {last_name(ancestor.path) for ancestor in ancestors}
         for key, member in self._tree.attributes(cls).items():
             other, owner = theirs.get(key), member.parent
             if not isinstance(owner, griffe.Class) or self.is_same(member, other):
                 continue
-            is_hook = key in _HOOKS
-            if is_hook and other is None and not self._is_old:
+            is_hook, required = key in _HOOKS, requirement(self._tree, cls, member)
+            if is_hook and other is None and not (self._is_old or required):
                 continue
             if not (_is_public_member(member) or (other and _is_public_member(other))):
                 continue
             doubt = None
             if other is None:
                 is_with_base = (
-                    owner is not cls and owner.name not in names and self._is_public(owner)
+                    owner is not cls and owner.name not in names and self._offering(owner)
                 )
                 overrides = isinstance(member, griffe.Function) and OVERRIDE in decorators(member)
-                if (
-                    is_with_base
-                    or (unknown and overrides)
-                    or any(hasattr(c, key) for c in standard)
-                ):
+                is_supplied = (unknown and overrides) or any(implements(c, key) for c in standard)
+                if (is_with_base or is_supplied) and (self._is_old or not required):
                     continue
                 doubt = supplied(unknown + ["__getattr__"] * ("__getattr__" in theirs))
                 doubt = "Python does without it" if is_hook else doubt
             for found in self.declare(member, other, ""):
-                found.is_inherited = owner is not cls
+                found.is_inherited, found.required = owner is not cls, required
                 found.doubt = doubt if self._is_old and other is None else found.doubt
                 yield found
 
@@ -198,10 +169,10 @@ class Declarer:
         """Return the names of a class's bases, and keep their declarations for `resolve`."""
         names = []
         for each in cls.__bases__ if isinstance(cls, type) else self._tree.bases(cls):
-            base = (_standard(each) or each) if isinstance(each, Opaque) else each
+            base = (standard_class(each) or each) if isinstance(each, Opaque) else each
             path = f"{base.__module__}.{base.__name__}" if isinstance(base, type) else base.path
             name, key = last_name(path), f"class {path}"
-            if name in _MARKERS:
+            if marker(path):
                 continue
             if isinstance(base, Opaque) and not ("(" in path or is_private(name)):
                 names.append(name)
@@ -212,34 +183,38 @@ class Declarer:
                     name, "class", "", is_public=isinstance(base, type)
                 )
                 if isinstance(base, griffe.Class):
-                    later = (
-                        self._other.lookup(base.module.path, base.name) if self._is_old else base
-                    )
+                    later = self._later(base) if self._is_old else base
                     # It may go on under a new name, or be made by a call.
                     own.name = later.name if isinstance(later, griffe.Class) else name
-                    own.is_public = self._is_public(base) and not isinstance(
+                    own.is_public = bool(self._offering(base)) and not isinstance(
                         later, griffe.Attribute
                     )
                 own.bases = [] if isinstance(base, Opaque) else self._bases_of(base)
         return names
 
-    def _is_public(self, cls: griffe.Class) -> bool:
-        """Whether the class's module, or a package above it, offers the class to users."""
+    def _offering(self, cls: griffe.Class) -> list[str]:
+        """Return those of the class's module and the packages above it that offer it to users."""
         parts = cls.module.path.split(".")
         modules = (".".join(parts[:end]) for end in range(len(parts), 0, -1))
-        return any(not is_private(m) and cls.name in self._tree.public_names(m) for m in modules)
+        return [m for m in modules if not is_private(m) and cls.name in self._tree.public_names(m)]
+
+    def _later(self, cls: griffe.Class) -> Target | None:
+        """Return what the name of an old class stands for in the other version."""
+        modules = [cls.module.path, *self._offering(cls)]
+        return next(filter(None, (self._other.lookup(m, cls.name) for m in modules)), None)
 
 
 def _overloads(own: Definition, ways: list[Signature]) -> list[Declaration]:
     """Return a function's declaration for each way to call it, with its annotations."""
-    types = own.details[-1].annotations if own.details and not ways[1:] else {}
+    if not own.details:
+        return [replace(own, parameters=way) for way in ways]
+    is_special = is_dunder(own.name) and own.name not in (CONSTRUCTOR, "__call__")
+    if is_special or ways[1:]:
+        own.others = [*own.others, own.details]
+    if is_special:  # Python makes the calls, so any list of parameters may do
+        return [replace(own, parameters=[])]
+    types = {} if ways[1:] else own.details.annotations
     ways = [[p._replace(type=types.get(p.name.lstrip("*"), "")) for p in way] for way in ways]
-    if is_dunder(own.name) and own.name not in (CONSTRUCTOR, "__call__"):
-        own.doubt = "Python itself makes the calls"
-        ways = [
-            [p._replace(passing="place") if p.passing == "either" else p for p in way]
-            for way in ways
-        ]
     return [replace(own, parameters=way) for way in ways]
 
 
@@ -266,14 +241,11 @@ def _kind(own: griffe.Object) -> str:
 def _is_public_member(member: griffe.Object) -> bool:
     name = member.name
     if is_dunder(name):
-        return isinstance(member, griffe.Function) and name not in (CONSTRUCTOR, "__new__")
+        is_method = isinstance(member, griffe.Function) or is_dunder(
+            str(getattr(member, "value", ""))
+        )
+        return is_method and name not in (CONSTRUCTOR, "__new__")
     return not is_private(name) and not is_incidental(member)
-
-
-def _standard(base: Opaque) -> type | None:
-    module, _, name = base.path.rpartition(".")
-    found = getattr(_STANDARD.get(module), name, None)
-    return found if isinstance(found, type) else None
 
 
 def supplied(suppliers: list[str]) -> str | None:

@@ -476,8 +476,7 @@ def _class(node: ast.ClassDef) -> str:
             members.setdefault(name, f"{name} = {value}")
     bases = (base.value if isinstance(base, ast.Subscript) else base for base in node.bases)
     lines = [f"@{ast.unparse(decorator)}" for decorator in node.decorator_list]
-    metaclass = [keyword for keyword in node.keywords if _last(keyword.value) != "ABCMeta"]
-    lines.append(f"class {node.name}({', '.join(map(ast.unparse, [*bases, *metaclass]))}):")
+    lines.append(f"class {node.name}({', '.join(map(ast.unparse, [*bases, *node.keywords]))}):")
     return "\n".join(lines) + "\n".join(["", *members.values(), "pass"]).replace("\n", "\n ")
 
 

@@ -12,6 +12,12 @@ _PASSING: dict[Kind | None, Passing] = {
 }  # fmt: skip
 _STARS = {"places": "*", "names": "**"}
 _RECORD_DECORATORS = {"dataclass", "define", "frozen", "mutable"}
+ABSTRACT = ("abstractmethod", "abstractproperty", "abstractclassmethod", "abstractstaticmethod")
+#: Decorators that show in a declaration's other fields, or that leave every call as it was.
+KNOWN_DECORATORS = {
+    "property", "cached_property", "staticmethod", "classmethod", "setter", "deleter", "overload",
+    "override", "no_type_check", "wraps", "final", "runtime_checkable", *ABSTRACT,
+}  # fmt: skip
 _FIELD_CALLS = {"field", "Field", "ib", "attrib"}
 
 
@@ -22,6 +28,11 @@ def last_name(dotted: object) -> str:
 
 def decorators(definition: griffe.Function | griffe.Class) -> set[str]:
     return {last_name(decorator.value) for decorator in definition.decorators}
+
+
+def is_harmless(decorator: str) -> bool:
+    """Whether it is no change of its own if a decorator of this name comes or goes."""
+    return decorator in KNOWN_DECORATORS or "deprecat" in decorator.lower()
 
 
 def signatures(function: griffe.Function) -> list[Signature]:
