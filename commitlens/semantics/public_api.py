@@ -128,8 +128,10 @@ class ApiReader:
         if module := _MANIFESTS.get(basename(path)):
             sibling = posixpath.join(posixpath.dirname(path), "lib.rs")
             return module if self._classifier.describe(sibling, False)[1] == "source" else None
-        # Go's tests are told by their names, and users import a package that is called `testing`.
-        shipped = f"/{path}".replace("/testing/", "/")[1:] if path.endswith(".go") else path
+        # Only `_test.go` makes a Go file a test, and users import a package called `testing`.
+        is_go = path.endswith(".go") and not path.endswith("_test.go")
+        folder = f"/{posixpath.dirname(path)}/".replace("/testing/", "/").lstrip("/")
+        shipped = f"{folder}any.go" if is_go else path
         file = self._classified(FileChange(shipped))
         module = _MODULES.get(file.language or "") if file.role in ("source", "generated") else None
         return None if module == "c" and not path.endswith(_HEADERS) else module

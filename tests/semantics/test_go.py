@@ -101,7 +101,7 @@ def test_a_programs_module_that_goes_breaks_nothing(repo):
 
 def test_a_package_called_testing_is_public(repo):
     files = {
-        "testing/fake.go": source("func Fake() {}"),
+        "testing/test.go": source("func Fake() {}"),
         "testing/a_test.go": source("func T() {}"),
     }
     assert verdicts(repo, MODULE | files, dict.fromkeys(files)) == ["breaks Fake"]

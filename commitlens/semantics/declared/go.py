@@ -61,7 +61,7 @@ def read(source: bytes, path: str) -> list[Declaration]:
             found.append(node)
         else:
             found += _declared(node, path)
-    constraint = re.search(rb"(?m)^//go:build (.{1,300})", source)
+    constraint = re.search(rb"(?m)^//(?:go:| \+)build (.{1,300})", source)
     tags = (
         re.findall(r"(?<![!\w.])[\w.]+", constraint[1].decode(errors="replace"))
         if constraint
