@@ -458,3 +458,12 @@ def test_a_change_has_a_code(repo, after, code):
 def test_a_definition_inside_a_string_is_none(repo):
     text = '_HELP = """\ndef {}(): ...\nclass A: ...\n"""\ndef read(): ...\n'
     assert told(repo, {INIT: text.format("f")}, {INIT: text.format("g")}) == []
+
+
+def test_a_member_that_is_now_inherited_changes_for_its_own_class(repo):
+    before = "class A:\n def m(self): ...\nclass B(A):\n def m(self, a): ...\nclass C(A): ..."
+    after = "class A:\n def m(self, *, b=0): ...\nclass B(A): ...\nclass C(A): ..."
+    assert in_core(repo, before, after) == [
+        "!B.m: parameter `a` was removed",
+        "A.m: optional parameter `b` was added",
+    ]

@@ -44,8 +44,7 @@ class Comparison:
                 changes.append((change, is_inherited))
 
         def place(change: ApiChange) -> object:
-            what = change.message.partition(", but ")[0]
-            return change.path, change.line, change.name.rpartition(".")[2], what
+            return change.path, change.line, change.name.rpartition(".")[2]
 
         # What a type inherits from a public one is told only there, and a second export only once.
         declared = {place(change): change for change, inherited in changes[::-1] if not inherited}
@@ -168,7 +167,8 @@ class Comparison:
         self, name: str, old: Seen, new: Seen, owner: Declaration | None, doubt: str | None
     ) -> Iterator[tuple[ApiChange, bool]]:
         """Yield the gravest changes to one declaration, and those to its members."""
-        place = new
+        # A member that was a type's own changes for that type, even if it is inherited now.
+        place = new._replace(is_inherited=old.is_inherited and new.is_inherited)
         if ALIAS in (old.own.kind, new.own.kind) and (
             old.own.kind != new.own.kind or not self._new.target(new.own).is_public
         ):
