@@ -65,7 +65,7 @@ def joins_branches(commit: Commit, owner: str | None) -> bool:
     if not (merge and merge.branch):
         return False
     # A contributor may work on any branch of their fork, and often does on its main one.
-    if merge.owner and merge.owner.lower() != (owner or "").lower():
+    if merge.is_from_fork(owner):
         return not owner and bool(_LONG_LIVED.fullmatch(merge.branch))
     return merge.branch in _MAIN or bool(_LONG_LIVED.fullmatch(merge.branch))
 
@@ -306,7 +306,7 @@ def _is_forks_own(commit: Commit, merge: Commit, owner: str | None) -> bool:
     if not (commit.pull_request and 10 * commit.pull_request < (merge.pull_request or 0)):
         return False
     read = read_merge(merge.subject or "", merge.message or "")
-    return bool(read and read.owner and read.owner.lower() != (owner or "").lower())
+    return bool(read and read.is_from_fork(owner))
 
 
 def _is_plain_merge(commit: Commit) -> bool:

@@ -178,6 +178,10 @@ class Merge(NamedTuple):
     #: Whose repository the branch was in.
     owner: str | None = None
 
+    def is_from_fork(self, owner: str | None) -> bool:
+        """Whether the merged branch is known to be someone else's than the repository's `owner`."""
+        return bool(self.owner) and (self.owner or "").lower() != (owner or "").lower()
+
 
 @cache
 def _pattern(form: str) -> re.Pattern[str]:

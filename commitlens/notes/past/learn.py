@@ -93,9 +93,8 @@ class Habits:
         if private := re.fullmatch(r"(?:\d+\+)?([\w-]+)@users\.noreply\.github\.com", email):
             return private[1]
         merge = read_merge(unit.commit.subject or "", unit.commit.message or "")
-        owner = merge and merge.owner
-        is_fork = owner and self._forge and owner.lower() != self._forge.owner.lower()
-        return self._handles.get(email) or (owner if is_fork and owner else None)
+        is_fork = merge and self._forge and merge.is_from_fork(self._forge.owner)
+        return self._handles.get(email) or (merge.owner if merge and is_fork else None)
 
 
 def in_form_of(notes: Changelog, file: ChangelogFile, format: str) -> Changelog:

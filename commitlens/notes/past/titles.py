@@ -36,7 +36,7 @@ class Titles:
         known = {title.casefold(): title for title in self.order}
         titled = ((c, known.get(self._title(c.note).casefold())) for c in changes if c.note)
         pairs = [(change, title) for change, title in titled if title][:_MOST_EXAMPLES]
-        rows = [([f"section {(own := _section(c.unit))}", *c.features], own, t) for c, t in pairs]
+        rows = [(_features(own := _section(c.unit), c.features), own, t) for c, t in pairs]
         self._models = {
             title: Regression(
                 [Example(f, _prior(title, own), t == title) for f, own, t in rows], lambda _: 0.3
@@ -66,7 +66,7 @@ class Titles:
                 return named
             if wanted == SECURITY or entry.is_placed or (entry.filed and not self._is_closed):
                 return None
-        features = [f"section {own}", *features_of(unit)] if unit else []
+        features = _features(own, features_of(unit)) if unit else []
         chances = {
             title: model.probability(features, _prior(title, own))
             for title, model in self._models.items()
@@ -85,6 +85,10 @@ def _section(unit: Unit) -> str:
     title, kind, _ = unit.headline()
     subject, scope, _ = clean(title)
     return section_by_words(subject, kind, scope) or TITLES[kind]
+
+
+def _features(section: str, others: Sequence[str]) -> list[str]:
+    return [f"section {section}", *others]
 
 
 def _prior(title: str, section: str) -> float:

@@ -16,7 +16,7 @@ from commitlens.semantics.declared.declarations import (
     Table,
 )
 from commitlens.semantics.declared.differences import base_differences, differences
-from commitlens.semantics.declared.resolve import DEPTH, Resolve, Seen, Side, within
+from commitlens.semantics.declared.resolve import DEPTH, Resolve, Seen, Side, outside_of, within
 from commitlens.semantics.findings import Finding, gravity
 
 #: Each overload is tried against each other. Past this many, only equal ones are paired.
@@ -181,9 +181,7 @@ class Comparison:
         doubt = doubt or old.own.doubt
         findings = list(self._findings(old, new, owner))
         (before, had), (after, has) = self._old.members(old), self._new.members(new)
-        outside = [
-            [name for name, base in side.items() if not base.is_known] for side in (had, has)
-        ]
+        outside = outside_of(had), outside_of(has)
         gained = [base for base in outside[1] if base not in had]
         if old.own.kind == new.own.kind or has:
             findings += base_differences(self._rules, old.own, had, has)

@@ -6,7 +6,7 @@ Each breaks, or is harmless, only where a rule here shows that. So one that has 
 from collections.abc import Iterator
 
 from commitlens.semantics.declared.declarations import ALIAS, MINIMUM, Declaration, Rules, Types
-from commitlens.semantics.declared.resolve import Base, Seen, Side
+from commitlens.semantics.declared.resolve import Base, Seen, Side, outside_of
 from commitlens.semantics.declared.signatures import Signatures
 from commitlens.semantics.findings import Finding, difference, gravity, new_minimum
 
@@ -71,7 +71,7 @@ def base_differences(
     rules: Rules, old: Declaration, had: dict[str, Base], has: dict[str, Base]
 ) -> Iterator[Finding]:
     """Yield the bases that came or went. Those of a public base are told there."""
-    outside = [name for name, base in has.items() if not base.is_known]
+    outside = outside_of(has)
     gained = [name for name in outside if name not in had]
     for name, base in had.items():
         if name in has:

@@ -121,6 +121,11 @@ class Written(NamedTuple):
     side: Side
 
 
+def outside_of(bases: dict[str, Base]) -> list[str]:
+    """Return the names of the bases that lie outside the repository."""
+    return [name for name, base in bases.items() if not base.is_known]
+
+
 def within(own: Declaration, outer: dict[str, str]) -> Seen:
     """Return `own` with its type parameters numbered, so that their names do not count."""
     named = [each.name for each in own.generics]
